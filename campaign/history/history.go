@@ -1,0 +1,60 @@
+// Package history is the record of what clients asked and what they were told, and its file formats.
+// Of Conan's packages it imports only the helpers under internal.
+package history
+
+import "time"
+
+// A Kind is what an operation asks for.
+type Kind string
+
+// The kinds of operation. Each key is a register of its own.
+const (
+	Get    Kind = "get"
+	Put    Kind = "put"
+	Delete Kind = "delete"
+	CAS    Kind = "cas" // writes Value if the key holds Expect
+)
+
+// An Outcome says whether an operation took effect.
+type Outcome string
+
+// The outcomes.
+const (
+	OK      Outcome = "ok"
+	Failed  Outcome = "failed"  // surely had no effect
+	Unknown Outcome = "unknown" // may take effect at any time after its start, or never
+)
+
+// A Call is a client's request. The empty string stands for a key that holds nothing.
+type Call struct {
+	Kind   Kind   `json:"kind"`
+	Key    string `json:"key"`
+	Value  string `json:"value,omitempty"`
+	Expect string `json:"expect,omitempty"`
+}
+
+// A Reply is the answer to a Call.
+type Reply struct {
+	Outcome Outcome `json:"outcome"`
+	// Read is what a Get returned.
+	Read string `json:"read,omitempty"`
+	// Swapped says that a CAS which ended OK found Expect, and wrote.
+	Swapped bool   `json:"swapped,omitempty"`
+	Error   string `json:"error,omitempty"`
+	// Unexpected marks an error that no fault excuses.
+	Unexpected bool `json:"unexpected,omitempty"`
+}
+
+// An Operation is one call with its reply. Times count from the start of the workload.
+type Operation struct {
+	Client int `json:"client"`
+	// Node is the number of the node that was asked, from 1, or 0 if that is not known.
+	Node int `json:"node,omitempty"`
+	Call
+	Reply
+	Start time.Duration `json:"start_ns"`
+	End   time.Duration `json:"end_ns"`
+}
+
+// A History is a set of operations in the order of their starts.
+type History []Operation
