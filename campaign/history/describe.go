@@ -1,0 +1,46 @@
+package history
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// String describes op in one line: when, who, what, and the answer.
+func (op Operation) String() string {
+	who := fmt.Sprintf("client %d", op.Client)
+	if op.Node != 0 {
+		who += fmt.Sprintf(" at n%d", op.Node)
+	}
+	return fmt.Sprintf("%.6fs to %.6fs  %s: %s", op.Start.Seconds(), op.End.Seconds(), who, op.Summary())
+}
+
+// Summary describes the call and its answer, without the key.
+func (op Operation) Summary() string {
+	call := string(op.Kind)
+	switch op.Kind {
+	case Put:
+		call += " " + Quote(op.Value)
+	case CAS:
+		call += " " + Quote(op.Expect) + " to " + Quote(op.Value)
+	default:
+	}
+	switch {
+	case op.Outcome != OK:
+		return call + " -> " + string(op.Outcome)
+	case op.Kind == Get:
+		return call + " -> " + Quote(op.Read)
+	case op.Kind == CAS && op.Swapped:
+		return call + " -> swapped"
+	case op.Kind == CAS:
+		return call + " -> not swapped"
+	}
+	return call + " -> ok"
+}
+
+// Quote shows a register's value to a reader.
+func Quote(value string) string {
+	if value == "" {
+		return "nothing"
+	}
+	return strconv.Quote(value)
+}
