@@ -113,7 +113,7 @@ func openGroup(reader *file.Reader, group int, columns []column, size int) ([]fi
 		case *file.Int64ColumnChunkReader:
 			set := reflect.Value.SetInt
 			if c.kind == reflect.Uint64 {
-				set = func(field reflect.Value, n int64) { field.SetUint(uint64(n)) } //nolint:gosec // The same bits.
+				set = func(field reflect.Value, n int64) { field.SetUint(uint64(n)) } // The same bits.
 			}
 			fillers = append(fillers, scatter(c, size, chunk.ReadBatch, set))
 		case *file.Float64ColumnChunkReader:

@@ -138,7 +138,7 @@ func gather[V any](rows reflect.Value, c column, get func(reflect.Value) V) []V 
 
 func integer(v reflect.Value) int64 {
 	if v.CanUint() {
-		return int64(v.Uint()) //nolint:gosec // Parquet stores an unsigned number in the same bits.
+		return int64(v.Uint()) // Parquet stores an unsigned number in the same bits.
 	}
 	return v.Int()
 }
