@@ -37,6 +37,11 @@ type Result struct {
 	Functions int     `json:"functions"`
 	Points    []Point `json:"points"`
 	Skipped   []Skip  `json:"skipped"`
+	// Usage and Asked are set by WithModel.
+	Usage *Usage `json:"usage,omitempty"`
+	Asked []Span `json:"asked,omitempty"`
+
+	listing *source.Listing
 }
 
 // A Skip is a folder (ending in a slash), a file or a part of one that was not searched.
@@ -65,7 +70,7 @@ func search(ctx context.Context, request Request, visit func(parsedFile)) (Resul
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Points: []Point{}, Skipped: []Skip{}}
+	result := Result{Points: []Point{}, Skipped: []Skip{}, listing: listing}
 	for _, skip := range listing.Skipped {
 		result.Skipped = append(result.Skipped, Skip(skip))
 	}
@@ -146,6 +151,6 @@ func pointAt(file string, function *syntax.Function, site *syntax.Statement) Poi
 	return Point{ID: fmt.Sprintf("p%x", sum[:5]), File: file, Line: site.Line, Function: function.Name, Source: text}
 }
 
-func sortPoints(points []Point) {
-	slices.SortStableFunc(points, func(a, b Point) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
+func byPosition(a, b Point) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 }

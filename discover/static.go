@@ -2,6 +2,7 @@ package discover
 
 import (
 	"context"
+	"slices"
 
 	"conan.example/conan/discover/internal/rules"
 )
@@ -28,7 +29,7 @@ func Static(ctx context.Context, request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	sortPoints(points)
+	slices.SortStableFunc(points, byPosition)
 	result.Points = points
 	return result, nil
 }

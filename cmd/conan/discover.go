@@ -1,32 +1,191 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"conan.example/conan/discover"
+	"conan.example/conan/internal/exit"
 )
 
 func init() { commands = append(commands, newDiscover) }
 
+type discoverCommand struct {
+	console *console
+	request discover.Request
+	model   discover.Model
+	llm     bool
+	out     string
+}
+
 func newDiscover(out *console) *cobra.Command {
-	var request discover.Request
+	d := &discoverCommand{console: out, model: discover.DefaultModel()}
+	modelFlags := d.modelFlags()
 	cmd := &cobra.Command{
-		Use:     "discover DIR",
-		Short:   "Find the state change points in a system's source",
-		Example: "  conan discover ./etcd",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			request.Dir = args[0]
-			result, err := discover.Static(cmd.Context(), request)
+		Use:   "discover DIR",
+		Short: "Find the state change points in a system's source",
+		Long: "Find the statements in Go, C, C++, Java or Rust source where consensus state changes or the protocol\n" +
+			"meets a failure, and write them to a points file. Your edits to that file survive a later run.",
+		Example: "  conan discover ./etcd\n" +
+			"  conan discover ./etcd --llm --dry-run\n" +
+			"  conan discover ./etcd --llm --base-url http://127.0.0.1:8080/v1 --model local --max-requests 200",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			modelFlags.VisitAll(func(flag *pflag.Flag) {
+				if flag.Changed && !d.llm {
+					err = exit.Inputf("--%s needs --llm", flag.Name)
+				}
+			})
 			if err != nil {
 				return err
 			}
-			return out.print(result, fmt.Sprintf("%d points in %d functions\n", len(result.Points), result.Functions))
+			d.request.Dir = args[0]
+			return d.run(cmd)
 		},
 	}
-	cmd.Flags().StringVar(&request.Main, "main", "", "search only what this Go package imports")
-	cmd.Flags().StringArrayVar(&request.Modules, "module", nil, "search this Go dependency too (repeatable)")
+	flags := cmd.Flags()
+	flags.StringVar(&d.out, "out", "", "the points file to write or update (default points.yaml, unless that is inside DIR)")
+	flags.StringVar(&d.request.Main, "main", "", "search only what this Go package imports")
+	flags.StringArrayVar(&d.request.Modules, "module", nil, "search this Go dependency too (repeatable)")
+	flags.BoolVar(&d.request.All, "all", false, "search tests, generated files and vendored code too")
+	flags.BoolVar(&d.llm, "llm", false, "send the functions to a language model; the key comes from OPENAI_API_KEY")
+	flags.BoolVar(&d.model.DryRun, "dry-run", false, "send and write nothing; with --llm, print the requests and tokens that a run would take")
+	flags.AddFlagSet(modelFlags)
 	return cmd
+}
+
+func (d *discoverCommand) modelFlags() *pflag.FlagSet {
+	flags, m := pflag.NewFlagSet("model", pflag.ContinueOnError), &d.model
+	flags.StringVar(&m.Name, "model", m.Name, "the model's name")
+	flags.StringVar(&m.BaseURL, "base-url", "", "an OpenAI-compatible server (default $OPENAI_BASE_URL, else OpenAI)")
+	flags.StringVar(&m.Prompts, "prompts", "", "a folder whose system.txt, question.txt or examples/ replace the built-in ones")
+	flags.IntVar(&m.Budget, "budget", 0, "the most tokens to spend, likeliest functions first (default no cap)")
+	flags.IntVar(&m.MaxRequests, "max-requests", 0, "the most requests to pay for (default no cap)")
+	flags.IntVar(&m.Concurrency, "concurrency", m.Concurrency, "requests in flight at once")
+	flags.IntVar(&m.Context, "context", m.Context, "the model's context in tokens; longer functions are split")
+	flags.IntVar(&m.AnswerTokens, "answer-tokens", m.AnswerTokens, "the limit on one answer")
+	flags.DurationVar(&m.Timeout, "timeout", m.Timeout, "the limit on one request")
+	return flags
+}
+
+func (d *discoverCommand) run(cmd *cobra.Command) error {
+	if d.model.DryRun {
+		d.out = ""
+	} else if d.out == "" && !workingInside(d.request.Dir) {
+		d.out = "points.yaml"
+	}
+	if d.out != "" {
+		if err := discover.CheckPointsFile(d.out); err != nil {
+			return err
+		}
+	}
+	result, err := d.search(cmd)
+	if err != nil {
+		return err
+	}
+	d.logSkipped(result.Skipped)
+	if result.Files == 0 {
+		return exit.Inputf("%s holds no Go, C, C++, Java or Rust source to search (--all adds tests, generated files and vendored code)", d.request.Dir)
+	}
+	var review discover.Review
+	if d.out != "" {
+		if review, err = discover.SavePoints(d.out, result); err != nil {
+			return err
+		}
+		result.Points = review.Points
+	}
+	for _, point := range review.Stale {
+		d.console.progress.Logf("%s: your point %s is stale: %s:%d has no statement %q; correct or delete it", d.out, point.ID, point.File, point.Line, point.Source)
+	}
+	return d.console.print(struct {
+		discover.Result
+		Out string `json:"out"`
+	}{result, d.out}, d.summary(result, review))
+}
+
+func (d *discoverCommand) search(cmd *cobra.Command) (discover.Result, error) {
+	if !d.llm {
+		return discover.Static(cmd.Context(), d.request)
+	}
+	d.model.Key = os.Getenv("OPENAI_API_KEY")
+	d.model.BaseURL = cmp.Or(d.model.BaseURL, os.Getenv("OPENAI_BASE_URL"), discover.DefaultModel().BaseURL)
+	d.model.Progress = func(done, total int) {
+		d.console.progress.Update(done, total, fmt.Sprintf("asked %d of %d", done, total))
+	}
+	return discover.WithModel(cmd.Context(), d.request, d.model)
+}
+
+// workingInside reports whether the working folder is dir or lies under it.
+func workingInside(dir string) bool {
+	searched, err := os.Stat(dir)
+	if err != nil {
+		return false
+	}
+	here, _ := os.Getwd()
+	here, _ = filepath.EvalSymlinks(here)
+	for ; here != filepath.Dir(here); here = filepath.Dir(here) {
+		if info, err := os.Stat(here); err == nil && os.SameFile(info, searched) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *discoverCommand) logSkipped(skipped []discover.Skip) {
+	const shown = 20
+	routine, losses := map[string]int{}, 0
+	for _, skip := range skipped {
+		if skip.Routine() {
+			routine[skip.Reason]++
+		} else if losses++; losses <= shown {
+			d.console.progress.Logf("skipped %s: %s", strings.TrimSuffix(fmt.Sprintf("%s:%d", skip.File, skip.Line), ":0"), skip.Reason)
+		}
+	}
+	if losses > shown {
+		d.console.progress.Logf("skipped %d more; --json names them all", losses-shown)
+	}
+	var counts []string
+	for _, reason := range slices.Sorted(maps.Keys(routine)) {
+		counts = append(counts, fmt.Sprintf("%d %s", routine[reason], reason))
+	}
+	if len(counts) > 0 {
+		d.console.progress.Logf("files and folders left out: %s (--json names them, --all searches them)", strings.Join(counts, ", "))
+	}
+}
+
+func (d *discoverCommand) summary(result discover.Result, review discover.Review) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Files: %d  Functions: %d\n", result.Files, result.Functions)
+	if usage := result.Usage; usage != nil {
+		fmt.Fprintf(&text, "Requests: %d (%d more cached, %d over the budget)\nTokens: about %d in, at most %d out\n",
+			usage.Requests, usage.Cached, usage.OverBudget, usage.InputTokens, usage.MaxOutputTokens)
+		if d.model.DryRun {
+			return text.String() + "Dry run: nothing was sent.\n"
+		}
+		fmt.Fprintf(&text, "The server counted %d tokens. Claims moved to a statement: %d; refused: %d\n", usage.ReportedTokens, usage.Moved, usage.Refused)
+	}
+	categories := map[discover.Category]int{}
+	for _, point := range result.Points {
+		categories[point.Category]++
+	}
+	fmt.Fprintf(&text, "Points: %d (%d property, %d error)\n", len(result.Points), categories[discover.Property], categories[discover.Error])
+	switch {
+	case d.model.DryRun:
+		text.WriteString("Dry run: nothing was written.\n")
+	case d.out == "":
+		text.WriteString("Not saved, so as to leave the searched folder unchanged. Name a file with --out.\n")
+	case review.Edits > 0:
+		fmt.Fprintf(&text, "Wrote %s, keeping %d of your edits.\n", d.out, review.Edits)
+	default:
+		fmt.Fprintf(&text, "Wrote %s.\n", d.out)
+	}
+	return text.String()
 }

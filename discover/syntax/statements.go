@@ -34,7 +34,7 @@ func isCase(n *node) bool {
 func (r *bodyReader) block(nodes []*node, parent *open, how entry, braced bool) {
 	block := &Block{Kind: how.kind, Guard: how.guard}
 	if parent != nil {
-		block.Parent, parent.Compound = parent.Statement, true
+		block.Parent, parent.Nested = parent.Statement, append(parent.Nested, block)
 	}
 	for _, n := range nodes {
 		r.statement(n, block, parent, braced)

@@ -71,14 +71,14 @@ type Statement struct {
 	Line, EndLine int
 	Offset        int // in bytes from the start of the file
 	// Site says that a call can be inserted at Offset, and that no earlier site starts on Line.
-	Site     bool
-	Text     string // without comments
-	Returns  bool
-	Throws   bool
-	Compound bool // it has blocks of its own
-	Block    *Block
-	Writes   []Write
-	Calls    []Call
+	Site    bool
+	Text    string // without comments
+	Returns bool
+	Throws  bool
+	Block   *Block // the one it stands in
+	Nested  []*Block
+	Writes  []Write
+	Calls   []Call
 }
 
 // A Name is one identifier in a chain such as a.b[i].c.
@@ -153,10 +153,19 @@ func (f *Function) SiteFor(line int) *Statement {
 			return nil
 		}
 	}
-	if around == nil || !around.Site || around.Compound {
+	if around == nil || !around.Site || len(around.Nested) > 0 {
 		return nil
 	}
 	return around
+}
+
+// FailureBranch returns the first statement under an "if", since a call before the "if" itself would
+// count successes too. Any other statement is returned as it is.
+func (s *Statement) FailureBranch() *Statement {
+	if len(s.Nested) > 0 && s.Nested[0].Kind == Then && len(s.Nested[0].Statements) > 0 && s.Nested[0].Statements[0].Site {
+		return s.Nested[0].Statements[0]
+	}
+	return s
 }
 
 func opensBranch(line string) bool {

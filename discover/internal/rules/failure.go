@@ -18,7 +18,7 @@ func (j judge) failure(statement *syntax.Statement) (Match, bool) {
 		return Match{}, false
 	}
 	for _, s := range block.Statements {
-		if s.Compound || !j.Protocol && !topicWords.in(s.Text) {
+		if len(s.Nested) > 0 || !j.Protocol && !topicWords.in(s.Text) {
 			continue
 		}
 		if weight, reason := j.signOfFailure(s); reason != "" {

@@ -1,0 +1,179 @@
+// Package llm asks an OpenAI-compatible server for a function's points, and remembers the answers.
+// It imports prompts and the helpers under internal.
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/sashabaranov/go-openai"
+
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/prompts"
+)
+
+const (
+	attempts    = 4
+	longestWait = 5 * time.Minute
+)
+
+// ErrUnanswered marks a failure that may concern only one request. Any other error would meet them all.
+var ErrUnanswered = errors.New("no answer")
+
+// A Client is safe for concurrent use.
+type Client struct {
+	BaseURL, Key, Model string
+	AnswerTokens        int
+	Timeout             time.Duration
+	// Sleep waits between attempts.
+	Sleep func(context.Context, time.Duration) error
+
+	// What the server turned out not to support.
+	formatsRefused atomic.Int32
+	reasoning      atomic.Bool
+}
+
+// A Reply is what the model said.
+type Reply struct {
+	Text   string
+	CutOff bool
+	// Tokens is the server's count, or 0 if it gave none.
+	Tokens int
+}
+
+var formats = []*openai.ChatCompletionResponseFormat{
+	{
+		Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
+		JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "points", Schema: json.RawMessage(answerSchema), Strict: true},
+	},
+	{Type: openai.ChatCompletionResponseFormatTypeJSONObject},
+	nil,
+}
+
+var (
+	aboutFormat  = regexp.MustCompile(`(?i)response_format|json_schema|grammar`)
+	aboutContext = regexp.MustCompile(`(?i)context.(length|size|window)|too long`)
+)
+
+// Ask sends one chat. It waits out busy servers, and gives up features that the server refuses.
+func (c *Client) Ask(ctx context.Context, messages []prompts.Message) (Reply, error) {
+	for attempt := 1; ; {
+		format, reasoning := c.formatsRefused.Load(), c.reasoning.Load()
+		exchange := &exchange{}
+		reply, err := c.send(ctx, exchange, c.request(messages, formats[format], reasoning))
+		if err == nil || ctx.Err() != nil {
+			return reply, ctx.Err()
+		}
+		cause, status := c.describe(err), exchange.status
+		invalid := status == http.StatusBadRequest || status == http.StatusUnprocessableEntity || status == http.StatusNotImplemented
+		switch {
+		case !reasoning && (errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) || invalid && strings.Contains(cause, "max_completion_tokens")):
+			c.reasoning.Store(true)
+			continue
+		case status == http.StatusUnauthorized || status == http.StatusForbidden:
+			return Reply{}, exit.Inputf("the model server refused the key (%s); check OPENAI_API_KEY", cause)
+		case status == http.StatusNotFound:
+			return Reply{}, exit.Inputf("the model server has no such model or path (%s); check --model, and that --base-url ends in /v1 or the like", cause)
+		case status == http.StatusRequestEntityTooLarge || invalid && aboutContext.MatchString(cause):
+			return Reply{}, fmt.Errorf("%w: the request is too long for the model (%s); lower --context", ErrUnanswered, cause)
+		case formats[format] != nil && (invalid || status == http.StatusInternalServerError && aboutFormat.MatchString(cause)):
+			c.formatsRefused.CompareAndSwap(format, format+1)
+			continue
+		case status/100 == 4 && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout:
+			return Reply{}, fmt.Errorf("%w: the model server refused the request (%s)", ErrUnanswered, cause)
+		case attempt == attempts:
+			return Reply{}, fmt.Errorf("%w from the model server in %d attempts (%s)", ErrUnanswered, attempts, cause)
+		}
+		wait := max(exchange.retryAfter, time.Second<<attempt/4)
+		if wait > longestWait {
+			return Reply{}, fmt.Errorf("the model server asks for a wait of %s (%s)", wait.Round(time.Second), cause)
+		}
+		if err := c.Sleep(ctx, wait); err != nil {
+			return Reply{}, err
+		}
+		attempt++
+	}
+}
+
+func (c *Client) request(messages []prompts.Message, format *openai.ChatCompletionResponseFormat, reasoning bool) openai.ChatCompletionRequest {
+	request := openai.ChatCompletionRequest{Model: c.Model, ResponseFormat: format}
+	for _, message := range messages {
+		request.Messages = append(request.Messages, openai.ChatCompletionMessage{Role: message.Role, Content: message.Content})
+	}
+	if reasoning {
+		request.MaxCompletionTokens = c.AnswerTokens
+	} else {
+		// go-openai leaves a temperature of zero out, and the server's default would apply.
+		request.MaxTokens, request.Temperature = c.AnswerTokens, 0.01 //nolint:staticcheck // many compatible servers know only max_tokens
+	}
+	return request
+}
+
+func (c *Client) send(ctx context.Context, exchange *exchange, request openai.ChatCompletionRequest) (Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	config := openai.DefaultConfig(c.Key)
+	config.BaseURL, config.HTTPClient = c.BaseURL, exchange
+	response, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, request)
+	reply := Reply{Tokens: response.Usage.TotalTokens}
+	if len(response.Choices) > 0 {
+		choice := response.Choices[0]
+		reply.Text, reply.CutOff = c.withoutKey(choice.Message.Content), choice.FinishReason == openai.FinishReasonLength
+	}
+	return reply, err
+}
+
+func (c *Client) describe(err error) string {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Sprintf("timed out after %s; raise --timeout", c.Timeout)
+	}
+	return fmt.Sprintf("%.300s", printable(c.withoutKey(strings.TrimPrefix(err.Error(), "error, "))))
+}
+
+// withoutKey is needed because servers quote the key back. Local servers are given placeholders such as "x",
+// which are no secret and would match ordinary text.
+func (c *Client) withoutKey(text string) string {
+	if len(c.Key) < 8 {
+		return text
+	}
+	return strings.ReplaceAll(text, c.Key, "[key]")
+}
+
+// An exchange keeps the parts of a response that go-openai's errors leave out.
+type exchange struct {
+	status     int
+	retryAfter time.Duration
+}
+
+func (e *exchange) Do(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	e.status = response.StatusCode
+	header := response.Header.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(header, 64); err == nil {
+		e.retryAfter = time.Duration(min(seconds, 1e9) * float64(time.Second))
+	} else if date, err := http.ParseTime(header); err == nil {
+		e.retryAfter = time.Until(date)
+	}
+	return response, nil
+}
+
+// Sleep waits for a time, or until ctx ends.
+func Sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

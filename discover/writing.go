@@ -1,0 +1,99 @@
+package discover
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/token"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"conan.example/conan/internal/yamlfile"
+)
+
+const (
+	headComment = `# State change points. Change, add or delete them, or add "disabled: true": conan discover keeps your edits.`
+	tailComment = `# What was proposed, to tell your edits by. Remove an id here to get its deleted point back.`
+)
+
+// readComments gives each comment to the point that it stands in or above.
+func (d *draft) readComments(doc *yamlfile.Document) error {
+	data, err := os.ReadFile(d.path)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	}
+	if err != nil {
+		return err
+	}
+	at := 0
+	for _, t := range lexer.Tokenize(strings.ReplaceAll(string(data), "\r\n", "\n")) {
+		comment := strings.TrimSpace("#" + t.Value)
+		if t.Type != token.CommentType || comment == headComment || comment == tailComment {
+			continue
+		}
+		for at < len(d.Points) && lastLine(doc, at) < t.Position.Line {
+			at++
+		}
+		if at == len(d.Points) || t.Position.Line < doc.Line("version") {
+			d.comments = append(d.comments, comment)
+		} else {
+			d.Points[at].comments = append(d.Points[at].comments, comment)
+		}
+	}
+	return nil
+}
+
+func lastLine(doc *yamlfile.Document, point int) int {
+	line := 0
+	for _, key := range []string{"id", "file", "line", "function", "source", "category", "weight", "reason", "proposer", "disabled"} {
+		line = max(line, doc.Line(fmt.Sprintf("points.%d.%s", point, key)))
+	}
+	return line
+}
+
+// text quotes every string. Go's escapes are all YAML's too.
+func (d *draft) text() string {
+	var text strings.Builder
+	for _, comment := range append([]string{headComment}, d.comments...) {
+		fmt.Fprintln(&text, comment)
+	}
+	fmt.Fprintf(&text, "version: %d\npoints:\n", formatVersion)
+	for _, e := range d.Points {
+		for _, comment := range e.comments {
+			fmt.Fprintln(&text, " ", comment)
+		}
+		fmt.Fprintf(&text, "  - id: %q\n    file: %q\n    line: %d\n    function: %q\n    source: %q\n", e.ID, e.File, e.Line, e.Function, e.Source)
+		fmt.Fprintf(&text, "    category: %s\n    weight: %v\n    reason: %q\n    proposer: %q\n", e.Category, e.Weight, e.Reason, e.Proposer)
+		if e.Disabled {
+			text.WriteString("    disabled: true\n")
+		}
+	}
+	fmt.Fprintf(&text, "%s\nproposed:\n", tailComment)
+	for _, id := range slices.Sorted(maps.Keys(d.Proposed)) {
+		fmt.Fprintf(&text, "  %q: %q\n", id, d.Proposed[id])
+	}
+	return text.String()
+}
+
+// save replaces the file in one step, so that a full disk or a kill cannot lose a review.
+func (d *draft) save() error {
+	if err := os.MkdirAll(filepath.Dir(d.path), 0o755); err != nil {
+		return err
+	}
+	scratch, err := os.CreateTemp(filepath.Dir(d.path), ".points-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(scratch.Name()) }()
+	_, err = scratch.WriteString(d.text())
+	if err := errors.Join(err, scratch.Chmod(d.mode), scratch.Close()); err != nil {
+		return err
+	}
+	return os.Rename(scratch.Name(), d.path)
+}
