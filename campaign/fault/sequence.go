@@ -1,0 +1,166 @@
+// Package fault is the fault sequence, and all that is done to one: validating, reading, writing,
+// generating and mutating. It is pure: no processes, no clock, and randomness is passed in.
+// Of Conan's packages it imports only the helpers under internal.
+package fault
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Sequence is a flat list: a trigger, the faults to run when it matches, then the next trigger.
+type Sequence []Step
+
+// A Kind says what a step does.
+type Kind string
+
+// The steps that hold back the rest of a sequence.
+const (
+	OnTrigger Kind = "trigger" // until a message matches
+	Wait      Kind = "wait"    // for Time
+)
+
+// The faults. The first six are the paper's.
+const (
+	Delay     Kind = "delay"     // holds the message for Time
+	Drop      Kind = "drop"      // loses the message
+	Term      Kind = "term"      // adds By to the message's term
+	Restart   Kind = "restart"   // kills Node, and starts it again after Down
+	NetLoss   Kind = "netloss"   // loses Percent of Node's packets for Duration
+	NetDelay  Kind = "netdelay"  // delays Node's packets by Time for Duration
+	Stall     Kind = "stall"     // blocks the thread at the trigger for Time
+	Duplicate Kind = "duplicate" // delivers the message now, and again after Time
+	Partition Kind = "partition" // cuts Node from Peers, or from all, for Duration
+	Pause     Kind = "pause"     // stops Node's process for Duration
+)
+
+// Kinds returns every kind of fault.
+func Kinds() []Kind { return append(PaperKinds(), Stall, Duplicate, Partition, Pause) }
+
+// PaperKinds returns the six faults of the paper's Table II, in its order.
+func PaperKinds() []Kind { return []Kind{Delay, Drop, Term, Restart, NetLoss, NetDelay} }
+
+// IsFault reports whether a step of this kind acts, rather than waits.
+func (k Kind) IsFault() bool { return k != OnTrigger && k != Wait }
+
+// ActsOnMessage reports whether the fault applies to each message that its trigger matches.
+func (k Kind) ActsOnMessage() bool {
+	return k == Delay || k == Drop || k == Term || k == Stall || k == Duplicate
+}
+
+// A Step is a trigger, a wait or a fault. Only the fields that its Kind names are set.
+type Step struct {
+	Kind      Kind
+	Trigger   Trigger
+	Node      Node
+	Peers     []Node
+	Direction Direction
+	Time      time.Duration
+	Duration  time.Duration
+	Down      time.Duration
+	Percent   int
+	By        int64
+}
+
+// A Trigger picks a moment in the exchange of messages.
+type Trigger struct {
+	Site
+	Message string // empty for any
+	Nth     int    // the match to act on, from 1
+	Count   int    // how many matches in a row the message faults apply to, from 1
+}
+
+// A Site is a trigger point.
+type Site struct {
+	When When `json:"when"`
+	Role Role `json:"role"`
+	Op   Op   `json:"op"`
+}
+
+// When, Role and Op are the three fields of a trigger point.
+type (
+	When string
+	Role string
+	Op   string
+)
+
+// The values of a trigger point's fields.
+const (
+	Before When = "before"
+	After  When = "after"
+
+	Follower  Role = "follower"
+	Leader    Role = "leader"
+	Candidate Role = "candidate"
+
+	Send    Op = "send"
+	Receive Op = "receive"
+)
+
+// Sites returns every trigger point, in the order that the client protocol numbers them.
+func Sites() []Site {
+	var sites []Site
+	for _, when := range []When{Before, After} {
+		for _, role := range []Role{Follower, Leader, Candidate} {
+			sites = append(sites, Site{when, role, Send}, Site{when, role, Receive})
+		}
+	}
+	return sites
+}
+
+// A Direction narrows a partition to the packets that travel one way. Empty means both.
+type Direction string
+
+// The directions, as the partitioned node sees them.
+const (
+	Inbound  Direction = "in"
+	Outbound Direction = "out"
+)
+
+// A Node is "n1" to "nN", or a name that is resolved when its fault runs.
+type Node string
+
+// The names that are resolved when a fault runs.
+const (
+	LeaderNode   Node = "leader"
+	FollowerNode Node = "follower"
+	SelfNode     Node = "self" // the node that hit the trigger
+)
+
+// NodeNumbered names a node by its number, from 1.
+func NodeNumbered(number int) Node { return Node("n" + strconv.Itoa(number)) }
+
+// Number returns the number in a name such as "n2", or 0 for any other name.
+func (n Node) Number() int {
+	number, err := strconv.Atoi(strings.TrimPrefix(string(n), "n"))
+	if err != nil || number < 1 || n != NodeNumbered(number) {
+		return 0
+	}
+	return number
+}
+
+// Faults counts the steps that act.
+func (s Sequence) Faults() int {
+	count := 0
+	for _, step := range s {
+		if step.Kind.IsFault() {
+			count++
+		}
+	}
+	return count
+}
+
+// triggerOf returns the trigger that governs position i, or nil if a wait or the start does.
+func (s Sequence) triggerOf(i int) *Trigger {
+	for _, step := range slices.Backward(s[:i]) {
+		switch step.Kind {
+		case OnTrigger:
+			return &step.Trigger
+		case Wait:
+			return nil
+		}
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+// Package conan is the Conan Client for Go: the calls that an instrumented node makes. They are safe
+// from any goroutine, and do nothing when Conan is absent or dead.
+//
+// It imports the standard library only, so that a target's dependency versions stay as they are,
+// and keeps to the language of Go 1.20, so that a target's GODEBUG defaults do.
+package conan
+
+import (
+	"os"
+	"strconv"
+	"time"
+)
+
+// When, Role and Op are the three fields of a trigger point.
+type (
+	When uint8
+	Role uint8
+	Op   uint8
+)
+
+// The values of a trigger point's fields.
+const (
+	Before When = 0
+	After  When = 1
+
+	Follower  Role = 0
+	Leader    Role = 1
+	Candidate Role = 2
+
+	Send    Op = 0
+	Receive Op = 1
+)
+
+const (
+	eventPoint = iota
+	eventRole
+	eventCommit
+)
+
+// An Action is what the caller must do with a message. The zero Action lets it pass.
+type Action struct {
+	Drop      bool
+	TermBy    int64         // add to the message's term, wrapping
+	Delay     time.Duration // hold the message, and let later ones pass
+	Duplicate time.Duration // deliver it again this long after the first time
+}
+
+var server, shared = connect()
+
+func connect() (*connection, *mapping) {
+	address := os.Getenv("CONAN_ADDRESS")
+	node, err := strconv.ParseUint(os.Getenv("CONAN_NODE"), 10, 32)
+	if address == "" || err != nil {
+		return nil, nil
+	}
+	return dial(address, node), openMapping(os.Getenv("CONAN_MAP"))
+}
+
+// Hit counts a state change point.
+func Hit(point int) {
+	if shared != nil {
+		shared.hit(point)
+	} else if server != nil {
+		report(eventPoint, uint64(point), 0, 0)
+	}
+}
+
+// Became reports the node's new role.
+func Became(role Role, term uint64) { report(eventRole, uint64(role), term, 0) }
+
+// Committed reports a log entry that is committed and saved.
+func Committed(index, term, checksum uint64) { report(eventCommit, index, term, checksum) }
+
+func report(event, subject, term, checksum uint64) {
+	if shared != nil {
+		shared.log(event, subject, term, checksum)
+	} else if server != nil {
+		server.call("Report", event, subject, term, checksum)
+	}
+}
+
+// Trigger marks a trigger point, and returns what to do with the message. It blocks while a stall
+// lasts. The message is the type's place in the hook rule's list.
+func Trigger(when When, role Role, op Op, message int) Action {
+	if server == nil || when > After || role > Candidate || op > Receive || uint(message) >= messageTypes {
+		return Action{}
+	}
+	var counted uint64
+	if shared != nil {
+		if !shared.pass((int(when)*3+int(role))*2+int(op), message) {
+			return Action{}
+		}
+		counted = 1
+	}
+	reply := server.call("Trigger", uint64(when), uint64(role), uint64(op), uint64(message), counted)
+	time.Sleep(time.Duration(reply[1]))
+	return Action{Drop: reply[2] != 0, TermBy: int64(reply[3]), Delay: time.Duration(reply[4]), Duplicate: time.Duration(reply[5])}
+}

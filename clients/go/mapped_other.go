@@ -1,0 +1,5 @@
+//go:build !unix
+
+package conan
+
+func mapFile(string) []byte { return nil }

@@ -1,0 +1,154 @@
+package instrument
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"conan.example/conan/discover"
+	"conan.example/conan/internal/exit"
+)
+
+// A rewrite gathers the changes to a program's files. It writes nothing.
+type rewrite struct {
+	program *program
+	sources map[string]*source // by path
+	added   []change
+	build   Build
+}
+
+// A change is one file as instrumenting leaves it.
+type change struct {
+	pkg      *goPackage
+	file     string
+	original []byte // nil for a new file
+	readable []byte
+	compiled []byte // readable, with line directives
+}
+
+func (r *rewrite) open(pkg *goPackage, file string) (*source, error) {
+	path := filepath.Join(pkg.Dir, file)
+	if r.sources[path] == nil {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if r.sources[path], err = parseSource(path, text); err != nil {
+			return nil, fmt.Errorf("%s does not compile:\n%w", pkg.ImportPath, err)
+		}
+	}
+	return r.sources[path], nil
+}
+
+const maxStaleShown = 5
+
+// count inserts a call for each point. A point in a file that this program leaves out is skipped.
+func (r *rewrite) count(points []discover.Point) error {
+	owners := map[string]*goPackage{}
+	for _, pkg := range r.program.packages {
+		for _, file := range pkg.sources() {
+			owners[filepath.Join(pkg.Dir, file)] = pkg
+		}
+	}
+	var stale []string
+	paths, positions := map[string]string{}, map[string][]position{}
+	for _, point := range points {
+		path, located := paths[point.File]
+		if !located {
+			path = r.program.locate(point.File)
+			paths[point.File] = path
+		}
+		if path == "" {
+			stale = append(stale, fmt.Sprintf("%s:%d (%s): there is no such file", point.File, point.Line, point.ID))
+			continue
+		}
+		if owners[path] == nil {
+			continue
+		}
+		parsed, err := r.open(owners[path], filepath.Base(path))
+		if err != nil {
+			return err
+		}
+		if positions[path] == nil {
+			positions[path] = parsed.positions()
+		}
+		at, err := place(point, positions[path])
+		if err != nil {
+			stale = append(stale, fmt.Sprintf("%s:%d (%s): %v", point.File, point.Line, point.ID, err))
+			continue
+		}
+		point.Line = at.line
+		parsed.countBefore(at.statement, len(r.build.Points))
+		r.build.Points = append(r.build.Points, point)
+	}
+	if len(stale) > 0 {
+		return exit.Inputf("stale points, %d of %d; run \"conan discover\" on this version of the source:\n  %s",
+			len(stale), len(points), strings.Join(stale[:min(len(stale), maxStaleShown)], "\n  "))
+	}
+	return nil
+}
+
+// place finds a point's statement: on its line, or else wherever the same text alone now stands in
+// the same function.
+func place(point discover.Point, positions []position) (position, error) {
+	var moved []position
+	for _, at := range positions {
+		if (point.Function != "" && at.function != point.Function) || (point.Source != "" && at.text != point.Source) {
+			continue
+		}
+		if at.line == point.Line {
+			return at, nil
+		}
+		moved = append(moved, at)
+	}
+	switch {
+	case point.Source == "":
+		return position{}, fmt.Errorf("no statement of %s starts on that line", point.Function)
+	case len(moved) == 0:
+		return position{}, fmt.Errorf("%s no longer has the statement %q", point.Function, point.Source)
+	case len(moved) > 1:
+		return position{}, fmt.Errorf("%q has moved, and %s has it %d times", point.Source, point.Function, len(moved))
+	}
+	return moved[0], nil
+}
+
+func (r *rewrite) hook(rule rule) error {
+	pkg := r.program.find(rule.Packages)
+	if pkg == nil || r.build.Library != "" {
+		return nil
+	}
+	lines, err := r.patch(pkg, rule.Patch, rule.Messages)
+	if err != nil {
+		return fmt.Errorf("the hook rule does not fit %s: %w", pkg.Module, err)
+	}
+	r.build.Library, r.build.Messages, r.build.HookLines = pkg.Module.String(), rule.Messages, lines
+	return nil
+}
+
+func (r *rewrite) changes() ([]change, error) {
+	changes := slices.Clone(r.added)
+	for _, pkg := range r.program.packages {
+		for _, file := range pkg.sources() {
+			parsed := r.sources[filepath.Join(pkg.Dir, file)]
+			if parsed == nil || !parsed.changed {
+				continue
+			}
+			parsed.finish()
+			readable, err := parsed.print()
+			if err != nil {
+				return nil, fmt.Errorf("rewriting %s: %w", r.program.nameOf(pkg, file), err)
+			}
+			compiled, err := parsed.printWithLines()
+			if err != nil {
+				return nil, fmt.Errorf("rewriting %s: %w", r.program.nameOf(pkg, file), err)
+			}
+			changes = append(changes, change{pkg, file, parsed.original, readable, compiled})
+		}
+	}
+	slices.SortFunc(changes, func(a, b change) int {
+		return strings.Compare(r.program.nameOf(a.pkg, a.file), r.program.nameOf(b.pkg, b.file))
+	})
+	return changes, nil
+}
