@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"conan.example/conan/discover/internal/llm"
+	"conan.example/conan/discover/internal/rules"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/prompts"
 )
@@ -73,7 +74,7 @@ func WithModel(ctx context.Context, request Request, model Model) (Result, error
 		return Result{}, err
 	}
 	var candidates []candidate
-	result, err := search(ctx, request, func(file parsedFile) { candidates = append(candidates, candidatesIn(file)...) })
+	result, err := search(ctx, request, func(file *rules.File) { candidates = append(candidates, candidatesIn(file)...) })
 	if err != nil {
 		return Result{}, err
 	}

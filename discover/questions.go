@@ -49,17 +49,17 @@ type candidate struct {
 }
 
 // candidatesIn rates each function by the signs of consensus in it, for its length.
-func candidatesIn(file parsedFile) []candidate {
+func candidatesIn(file *rules.File) []candidate {
 	var candidates []candidate
-	for _, function := range file.functions {
+	for _, function := range file.Functions {
 		signs := float64(rules.Mentions(function))
-		for _, match := range rules.Find(function, file.setting) {
+		for _, match := range file.Find(function) {
 			signs += match.Weight
 		}
-		if file.setting.Protocol {
+		if file.Protocol {
 			signs = 3 * (signs + 1)
 		}
-		candidates = append(candidates, candidate{file.name, file.setting.Language, function, signs / math.Sqrt(float64(len(function.Lines)+10))})
+		candidates = append(candidates, candidate{file.Name, file.Language, function, signs / math.Sqrt(float64(len(function.Lines)+10))})
 	}
 	return candidates
 }

@@ -56,16 +56,9 @@ func (s Skip) Routine() bool {
 	return s.Reason == source.Test || s.Reason == source.Generated || s.Reason == source.Vendored
 }
 
-// A parsedFile is a file with all that the rules need to know about it.
-type parsedFile struct {
-	name      string
-	functions []*syntax.Function
-	setting   rules.Setting
-}
-
 // search reads the files in scope a folder at a time, so that memory does not grow with the source.
 // It calls visit for one file at a time, in no fixed order.
-func search(ctx context.Context, request Request, visit func(parsedFile)) (Result, error) {
+func search(ctx context.Context, request Request, visit func(*rules.File)) (Result, error) {
 	listing, err := source.List(ctx, source.Scope(request))
 	if err != nil {
 		return Result{}, err
@@ -90,7 +83,7 @@ func search(ctx context.Context, request Request, visit func(parsedFile)) (Resul
 			result.Skipped = append(result.Skipped, skipped...)
 			for _, file := range parsed {
 				result.Files++
-				result.Functions += len(file.functions)
+				result.Functions += len(file.Functions)
 				visit(file)
 			}
 			return ctx.Err()
@@ -106,11 +99,8 @@ func search(ctx context.Context, request Request, visit func(parsedFile)) (Resul
 	return result, nil
 }
 
-// protocolMentions is how many different consensus words mark a file as part of the protocol.
-const protocolMentions = 8
-
-func readFolder(ctx context.Context, listing *source.Listing, types *source.Types, files []source.File) (parsed []parsedFile, skipped []Skip) {
-	var facts map[string]map[int]source.Fact
+func readFolder(ctx context.Context, listing *source.Listing, types *source.Types, files []source.File) (parsed []*rules.File, skipped []Skip) {
+	facts := map[string]map[string]map[int]source.Fact{}
 	for _, file := range files {
 		if ctx.Err() != nil {
 			break
@@ -128,13 +118,16 @@ func readFolder(ctx context.Context, listing *source.Listing, types *source.Type
 		for _, gap := range tree.Gaps {
 			skipped = append(skipped, Skip{File: file.Name, Line: gap.Line, Reason: gap.Reason})
 		}
-		mentions := rules.Mentions(tree.Functions...)
-		if facts == nil && file.Package != "" && (file.Library || mentions > 0) {
-			facts = types.Facts(file.Package)
+		judged := rules.NewFile(file.Name, tree, file.Library)
+		if file.Package != "" && (judged.Protocol || rules.Mentions(tree.Functions...) > 0) {
+			if facts[file.Package] == nil {
+				facts[file.Package] = types.Facts(file.Package)
+			}
+			judged.Facts = facts[file.Package][file.Path]
 		}
-		protocol := file.Library || mentions >= protocolMentions || mentions > 1 && source.NamedForConsensus(file.Name)
-		parsed = append(parsed, parsedFile{file.Name, tree.Functions, rules.Setting{Language: tree.Language, Protocol: protocol, Facts: facts[file.Path]}})
+		parsed = append(parsed, judged)
 	}
+	rules.Link(parsed)
 	return parsed, skipped
 }
 

@@ -8,16 +8,16 @@ import (
 )
 
 // Version changes whenever Static may give other points for the same source. It belongs in cache keys.
-const Version = "1"
+const Version = "2"
 
 // Static finds points without a model, by the words and structure that consensus implementations share.
 // Code that does not compile is searched as far as it can be read.
 func Static(ctx context.Context, request Request) (Result, error) {
 	points := []Point{}
-	result, err := search(ctx, request, func(file parsedFile) {
-		for _, function := range file.functions {
-			for _, match := range rules.Find(function, file.setting) {
-				point := pointAt(file.name, function, match.Statement)
+	result, err := search(ctx, request, func(file *rules.File) {
+		for _, function := range file.Functions {
+			for _, match := range file.Find(function) {
+				point := pointAt(file.Name, function, match.Statement)
 				point.Category, point.Weight, point.Reason, point.Proposer = Property, match.Weight, match.Reason, "static"
 				if match.Failure {
 					point.Category = Error

@@ -10,17 +10,12 @@ func (r *bodyReader) effects(n *node, statement *Statement) {
 	case "throw_statement":
 		statement.Throws = true
 	case "assignment_statement", "assignment_expression", "compound_assignment_expr":
-		values := listOf(n.child("right"))
-		for i, target := range listOf(n.child("left")) {
-			write := Write{Target: r.chain(target), Indirect: isIndirect(target)}
-			if len(values) > 0 {
-				write.Value = r.source(values[min(i, len(values)-1)])
-			}
-			statement.addWrite(write)
+		for _, target := range listOf(n.child("left")) {
+			r.write(target, statement)
 		}
 	case "inc_statement", "dec_statement", "update_expression":
 		if len(n.children) > 0 {
-			statement.addWrite(Write{Target: r.chain(n.children[0]), Indirect: isIndirect(n.children[0])})
+			r.write(n.children[0], statement)
 		}
 	case "call_expression", "method_invocation", "macro_invocation":
 		r.call(n, statement)
@@ -44,10 +39,22 @@ func (r *bodyReader) effects(n *node, statement *Statement) {
 	}
 }
 
-func (s *Statement) addWrite(write Write) {
-	if len(write.Target) > 0 {
-		s.Writes = append(s.Writes, write)
+func (r *bodyReader) write(target *node, statement *Statement) {
+	if names := r.place(target); len(names) > 0 {
+		statement.Writes = append(statement.Writes, Write{Target: names, Indirect: isIndirect(target)})
 	}
+}
+
+// place is chain for something written. In view(a.b)[i], that is a.b.
+func (r *bodyReader) place(n *node) []Name {
+	call := n
+	if isIndirect(n) && len(n.children) > 0 {
+		call = n.children[0]
+	}
+	if arguments := call.child("arguments"); call.child("function").is("identifier") && arguments != nil && len(arguments.children) == 1 {
+		return r.chain(arguments.children[0])
+	}
+	return r.chain(n)
 }
 
 func (r *bodyReader) call(n *node, statement *Statement) {
@@ -55,7 +62,7 @@ func (r *bodyReader) call(n *node, statement *Statement) {
 	if arguments := n.child("arguments"); arguments != nil {
 		call.Arguments = r.source(arguments)
 		if len(arguments.children) > 0 {
-			call.First = r.chain(arguments.children[0])
+			call.First = r.place(arguments.children[0])
 		}
 	} else if n.is("macro_invocation") {
 		call.Arguments = r.source(n.find("token_tree"))

@@ -1,16 +1,26 @@
 package syntax
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // A splitter collects the functions of one file.
 type splitter struct {
-	file  *File
-	text  []byte
-	lines []string
-	spans [][2]int // of the functions and test modules read so far
+	file        *File
+	text        []byte
+	definitions []definition
+	tests       []*node // Rust keeps its tests in the same file
+}
+
+// A definition is a function whose statements are not yet read.
+type definition struct {
+	name, owner          string
+	start, line, endLine int
+	header               []*node
+	body                 *node
 }
 
 var rustTestAttribute = regexp.MustCompile(`^#\[(cfg\((all\()?test\b|(\w+::)*test\b)`)
@@ -33,7 +43,7 @@ func (s *splitter) declarations(n *node, owner string) {
 			test = test || rustTestAttribute.MatchString(s.source(child))
 			continue
 		case test:
-			s.spans = append(s.spans, [2]int{child.start, child.end})
+			s.tests = append(s.tests, child)
 		case child.is("function_declaration", "method_declaration", "constructor_declaration",
 			"compact_constructor_declaration", "function_definition", "function_item"):
 			s.function(child, owner)
@@ -42,6 +52,8 @@ func (s *splitter) declarations(n *node, owner string) {
 			s.declarations(child, s.source(child.child("name")))
 		case child.is("impl_item"):
 			s.declarations(child, s.source(child.child("type").find("type_identifier")))
+		case child.is("func_literal", "lambda_expression", "closure_expression", "static_initializer") && child.endLine > child.line:
+			s.gap(child.line, "code outside any named function")
 		default:
 			s.declarations(child, owner)
 		}
@@ -67,19 +79,28 @@ func (s *splitter) function(n *node, owner string) {
 	if receiver := n.child("receiver"); receiver != nil {
 		owner = s.source(receiver.find("type_identifier"))
 	}
-	function := &Function{
-		Name: name, Owner: owner, Line: n.line, EndLine: n.endLine,
-		Lines: s.lines[n.line-1 : n.endLine], Variables: map[string]Variable{},
-	}
-	reader := bodyReader{splitter: s, function: function}
-	for _, child := range n.children {
-		if child != body {
-			reader.parameters(child)
+	header := slices.DeleteFunc(slices.Clone(n.children), func(child *node) bool { return child == body })
+	s.definitions = append(s.definitions, definition{name, owner, n.start, n.line, n.endLine, header, body})
+}
+
+// read turns the definitions into functions, in source order.
+func (s *splitter) read(lines []string) {
+	slices.SortFunc(s.definitions, func(a, b definition) int { return cmp.Compare(a.start, b.start) })
+	seen := map[[2]string]int{}
+	reader := bodyReader{splitter: s}
+	for _, d := range s.definitions {
+		key := [2]string{d.owner, d.name}
+		reader.function = &Function{
+			Name: d.name, Owner: d.owner, Overload: seen[key], Line: d.line, EndLine: d.endLine,
+			Lines: lines[d.line-1 : d.endLine], Variables: map[string]Variable{},
 		}
+		seen[key]++
+		for _, part := range d.header {
+			reader.parameters(part)
+		}
+		reader.expression(d.body, nil, entry{})
+		s.file.Functions = append(s.file.Functions, reader.function)
 	}
-	reader.expression(body, nil, entry{})
-	s.file.Functions = append(s.file.Functions, function)
-	s.spans = append(s.spans, [2]int{n.start, n.end})
 }
 
 // declaredName splits a C or C++ function's name from its class.

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -62,6 +63,7 @@ func (r *bodyReader) statement(n *node, block *Block, parent *open, braced bool)
 	}
 	block.Statements = append(block.Statements, statement.Statement)
 	r.function.Statements = append(r.function.Statements, statement.Statement)
+	statement.Bare = n.is("expression_statement") && len(n.children) > 0 && n.children[0].is("call_expression", "method_invocation")
 	// In Rust, an expression with no semicolon is its block's value.
 	statement.Returns = r.file.Language == Rust && n.is("call_expression", "identifier", "boolean_literal")
 	r.expression(n, statement, entry{})
@@ -89,6 +91,9 @@ func (r *bodyReader) callCanPrecede(n *node) bool {
 func (r *bodyReader) expression(n *node, statement *open, how entry) {
 	if statement != nil && (n.isComment() || isBlock(n) || isCase(n)) {
 		statement.holes = append(statement.holes, n)
+	}
+	if n.is("ERROR") && n.endLine > n.line+1 {
+		r.gap(n.line, fmt.Sprintf("%s: the grammar cannot read lines %d to %d", r.function.Name, n.line, n.endLine))
 	}
 	switch {
 	case isBlock(n):
@@ -121,7 +126,7 @@ func (r *bodyReader) caseBody(n *node, statement *open) {
 			body = append(body, child)
 		}
 	}
-	if len(body) > 0 && body[0].is("compound_statement") {
+	if len(body) > 0 && body[0].is("compound_statement", "block") && r.file.Language != Go {
 		body = slices.Concat(body[0].children, body[1:])
 	}
 	r.block(body, statement, entry{Case, strings.Join(labels, ", ")}, true)

@@ -73,6 +73,7 @@ type Statement struct {
 	// Site says that a call can be inserted at Offset, and that no earlier site starts on Line.
 	Site    bool
 	Text    string // without comments
+	Bare    bool   // it is a call whose result is not used
 	Returns bool
 	Throws  bool
 	Block   *Block // the one it stands in
@@ -90,8 +91,7 @@ type Name struct {
 // A Write is an assignment, an increment or a decrement.
 type Write struct {
 	Target   []Name
-	Indirect bool   // the target is indexed or dereferenced
-	Value    string // empty for an increment or a decrement
+	Indirect bool // the target is indexed or dereferenced
 }
 
 // A Call is a call of a function, method or macro.
@@ -107,7 +107,15 @@ func Parse(name string, source []byte) (*File, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s is not Go, C, C++, Java or Rust source", name)
 	}
-	root, text, err := bestTree(language, source)
+	split := splitter{file: &File{Language: language}, text: readable(language, source)}
+	root, err := parse(language, split.text, 0, 1)
+	if err == nil {
+		split.declarations(root, "")
+		// In Go and Java, which have no macros, a tree without errors is right.
+		if root.broken > 0 || language != Go && language != Java {
+			err = split.recoverLost()
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("parsing %s: %w", name, err)
 	}
@@ -115,17 +123,8 @@ func Parse(name string, source []byte) (*File, error) {
 	for i, line := range lines {
 		lines[i] = strings.TrimSuffix(line, "\r")
 	}
-	split := splitter{file: &File{Language: language}, text: text, lines: lines}
-	split.declarations(root, "")
-	split.recoverLost()
-	slices.SortStableFunc(split.file.Functions, func(a, b *Function) int { return cmp.Compare(a.Line, b.Line) })
-	slices.SortStableFunc(split.file.Gaps, func(a, b Gap) int { return cmp.Compare(a.Line, b.Line) })
-	seen := map[[2]string]int{}
-	for _, function := range split.file.Functions {
-		key := [2]string{function.Owner, function.Name}
-		function.Overload = seen[key]
-		seen[key]++
-	}
+	split.read(lines)
+	slices.SortFunc(split.file.Gaps, func(a, b Gap) int { return cmp.Compare(a.Line, b.Line) })
 	return split.file, nil
 }
 

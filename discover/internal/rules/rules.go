@@ -4,11 +4,15 @@
 package rules
 
 import (
+	"path"
 	"strings"
 
 	"conan.example/conan/discover/internal/source"
 	"conan.example/conan/discover/syntax"
 )
+
+// protocolMentions is how many different consensus words mark a file as part of the protocol.
+const protocolMentions = 9
 
 // A Match is a statement that a rule picked.
 type Match struct {
@@ -16,24 +20,38 @@ type Match struct {
 	Failure   bool
 	Weight    float64
 	Reason    string
+
+	changes *concept
 }
 
-// A Setting is what is known around a function.
-type Setting struct {
-	Language syntax.Language
-	// Protocol says that the file implements consensus, rather than using it.
+// A File is a source file with what is known around it.
+type File struct {
+	*syntax.File
+	Name  string
+	Facts map[int]source.Fact
+	// Protocol says that the file implements consensus, rather than using it or serving it.
 	Protocol bool
-	Facts    map[int]source.Fact
+
+	mutators mutators
+}
+
+// NewFile decides whether a file is part of the protocol. A library file belongs to a module named for consensus.
+func NewFile(name string, tree *syntax.File, library bool) *File {
+	mentions := Mentions(tree.Functions...)
+	base := path.Base(name)
+	named := library || mentions > 0 && source.NamedForConsensus(name) ||
+		mentions > 2 && tree.Language != syntax.Go && protocolFiles.in(name)
+	return &File{File: tree, Name: name, Protocol: mentions >= protocolMentions || named && !plumbingFiles.in(base)}
 }
 
 type judge struct {
-	Setting
+	*File
 	function *syntax.Function
 }
 
-// Find returns a function's points in source order.
-func Find(function *syntax.Function, setting Setting) []Match {
-	j := judge{setting, function}
+// Find returns the points of one of the file's functions, in source order.
+func (f *File) Find(function *syntax.Function) []Match {
+	j := judge{f, function}
 	var matches []Match
 	for _, statement := range function.Statements {
 		if !statement.Site {
@@ -43,6 +61,8 @@ func Find(function *syntax.Function, setting Setting) []Match {
 			matches = append(matches, match)
 		} else if match, ok := j.failure(statement); ok {
 			matches = append(matches, match)
+		} else if match, ok := j.unbraced(statement); ok {
+			matches = append(matches, match)
 		}
 	}
 	return matches
@@ -51,14 +71,14 @@ func Find(function *syntax.Function, setting Setting) []Match {
 // Mentions counts the different words of a consensus protocol in the functions' code.
 func Mentions(functions ...*syntax.Function) int {
 	seen := wordSet{}
-	for _, function := range functions {
-		note := func(text string) {
-			for _, word := range words(text) {
-				if protocolWords[word] {
-					seen[strings.TrimSuffix(word, "s")] = true
-				}
+	note := func(text string) {
+		for _, word := range words(text) {
+			if protocolWords[word] {
+				seen[strings.TrimSuffix(word, "s")] = true
 			}
 		}
+	}
+	for _, function := range functions {
 		note(function.Name)
 		for _, statement := range function.Statements {
 			note(statement.Text)

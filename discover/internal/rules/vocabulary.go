@@ -8,32 +8,42 @@ type concept struct {
 	specific, common wordSet
 }
 
-// concepts is in order of precedence: "commitIndex" is about commits, not the log.
-var concepts = []concept{
-	{"leadership transfer", 7, setOf("transferee"), setOf("transfer")},
-	{"the snapshot", 7, setOf("snapshot snap"), setOf("checkpoint restore")},
-	{"the commit index", 1, setOf("committed"), setOf("commit commitment chosen decided executed learned")},
-	{"the applied index", 1, setOf("applied"), setOf("applying")},
-	{"the vote", 7, setOf("vote voted prevote votefor promised"), setOf("granted promise accepted election campaign")},
-	{"membership", 9, setOf("voter nonvoter learner member membership joint witness"),
-		setOf("conf config configuration cfg peer quorum suffrage incoming outgoing observer")},
-	{"replication progress", 2, setOf("inflight"), setOf("match matched next progress prs probe replicate replication paused pause active contact ack acked")},
-	{"the role", 8, setOf("follower candidate stepdown"), setOf("role state")},
-	{"the known leader", 8, setOf("leader lead leadership"), setOf("primary master proposer")},
-	{"the term", 8, setOf("term ballot"), setOf("epoch view round proposal")},
-	{"the log", 2, setOf("hardstate"), setOf("log entry entries ent index idx offset stable unstable persisted lsn slot zxid instance compact truncate")},
-}
+var (
+	transfer = &concept{"leadership transfer", 7, setOf("transferee"), setOf("transfer")}
+	snapshot = &concept{"the snapshot", 6, setOf("snapshot snap"), setOf("checkpoint")}
+	commit   = &concept{"the commit index", 1, setOf("committed"), setOf("commit commitment chosen decided executed learned")}
+	applied  = &concept{"the applied index", 1, setOf("applied"), setOf("applying")}
+	vote     = &concept{"the vote", 7, setOf("vote voted prevote votefor promised"), setOf("granted promise accepted election campaign")}
+	members  = &concept{"membership", 9, setOf("voter nonvoter learner member membership joint witness"),
+		setOf("conf config configuration cfg peer quorum suffrage incoming outgoing")}
+	progress = &concept{"replication progress", 2, setOf("inflight"),
+		setOf("match matched next progress probe replicate replication paused pause active ack acked")}
+	role   = &concept{"the role", 8, setOf("follower candidate stepdown"), setOf("role state")}
+	leader = &concept{"the known leader", 8, setOf("leader lead leadership"), setOf("primary master proposer")}
+	term   = &concept{"the term", 8, setOf("term ballot"), setOf("epoch view round proposal")}
+	log    = &concept{"the log", 2, setOf("hardstate"),
+		setOf("log entry entries ent index idx offset stable unstable persisted lsn slot zxid instance compact truncate")}
+
+	// concepts is in order of precedence: "commitIndex" is about commits, not the log.
+	concepts = []*concept{transfer, snapshot, commit, applied, vote, members, progress, role, leader, term, log}
+)
 
 // conceptOf returns the concept that the words name, or nil.
 func conceptOf(words []string, protocol bool) *concept {
-	for i := range concepts {
-		if c := &concepts[i]; c.specific.any(words) || protocol && c.common.any(words) {
-			return c
+	for _, c := range concepts {
+		if !c.specific.any(words) && (!protocol || !c.common.any(words)) {
+			continue
 		}
+		// "lastLogTerm" and "leaderCommit" move with every write, unlike the term or the leader.
+		if (c == term || c == leader || c == role) && positionWords.any(words) {
+			return log
+		}
+		return c
 	}
 	return nil
 }
 
+// Words for what code is about.
 var (
 	// protocolWords are rare outside a consensus implementation.
 	protocolWords = setOf("term vote voted voter leader follower candidate quorum ballot election learner acceptor proposer " +
@@ -41,35 +51,60 @@ var (
 	// topicWords tie an application's code to the consensus below it.
 	topicWords = setOf("raft paxos consensus leader leadership quorum election term vote voter learner proposal propose snapshot " +
 		"ballot committed applied heartbeat follower")
+	protocolFiles = setOf("election elect replication replica quorum vote leader follower candidate acceptor proposer learner progress log")
+	progressTypes = setOf("progress inflight replication")
+	positionWords = setOf("log entry index idx hard")
+	epochWords    = setOf("term ballot epoch view")
+	// durableWords and remoteWords name what the protocol depends on and cannot trust.
+	durableWords = setOf("log entry entries snapshot snap stable storage store wal persist sink term vote configuration")
+	remoteWords  = setOf("rpc transport trans replicate replication heartbeat pipeline")
+	// plumbingWords name functions and files whose failures are not the protocol's.
+	plumbingWords = setOf("validate valid parse marshal unmarshal encode decode serialize deserialize string format describe print " +
+		"dump main json flag alloc stat stats metric uuid")
+	plumbingFiles = setOf("transport net tcp socket conn file util future observer metric logger option cli cmd " +
+		"example proxy client tool ctl")
+)
 
-	// bookkeeping names what is kept about the state rather than being it.
+// Words for things that are not a node's state.
+var (
+	// bookkeeping is kept about the state rather than being it.
 	bookkeeping = setOf("metric stat stats counter gauge histogram label elapsed timer timeout tick ticker interval deadline " +
 		"duration time ms mutex mu lock cond ch chan channel notify cb callback listener handler hook logger trace tracer " +
-		"buf buffer pool size len bytes cap capacity max limit threshold option opt path dir file name url thread executor err error count cnt total")
-	// carriers are values on their way somewhere, not a node's state.
+		"buf buffer pool size len bytes cap capacity max limit threshold option opt path dir file name url thread executor " +
+		"err error count cnt total output level read watch contact failure retry")
+	amounts = setOf("count bytes size buffer")
+	// carriers are values on their way somewhere.
 	carriers = setOf("msg message req request resp response reply rsp res result args rpc event ready future builder " +
-		"pb proto header out ret option opt status metric stats ctx")
+		"pb proto header out ret option opt status metric stats ctx pack packet param")
+)
 
-	// changeVerbs change what the rest of a function's name, or its receiver, names.
-	changeVerbs = setOf("set become reset update advance append truncate compact restore install apply commit persist save store " +
+// Words in the names of functions.
+var (
+	// changeVerbs change what the rest of the name, or the receiver, names.
+	changeVerbs = setOf("set reset update advance append truncate compact restore install apply commit persist save store " +
 		"add remove delete del insert put clear increase increment incr inc decrease decr bump promote demote switch change " +
-		"record mark abort grant transition convert rollback free pause resume enter leave")
-	// containerVerbs change their receiver.
+		"record mark abort grant transition convert rollback free pause resume enter leave create take purge trunc")
+	// containerVerbs change their receiver, or in C their first argument.
 	containerVerbs = setOf("set store add put insert push emplace append remove delete erase clear pop reset swap truncate " +
-		"resize drain extend retain take replace increment decrement fetch compare update assign")
+		"resize drain extend retain replace increment decrement fetch compare update assign")
+	roleVerbs = setOf("become stepdown campaign")
 	// hedges may stand before a verb.
 	hedges     = setOf("maybe try do must unsafe force safe atomic")
-	queryWords = setOf("get is has can should need check new make create find load read describe print to as with on send encode decode")
-	roleVerbs  = setOf("become stepdown campaign")
+	queryWords = setOf("get is has can should need check new find load read describe print with encode decode")
+	// dispatchVerbs start functions that change state only on their way to something else.
+	dispatchVerbs = setOf("step handle replicate run tick on send recv receive request loop main serve bcast broadcast propose " +
+		"notify wait init close stop shutdown")
+)
 
-	failureWords = setOf("fail failed failure reject rejected rejecting refuse refused denied deny stale drop dropped dropping " +
-		"ignore ignored ignoring mismatch conflict unreachable lost expired timeout timed corrupt corrupted unexpected " +
-		"cannot unable outdated inconsistent")
-	fatalWords    = setOf("panic panicf fatal fatalf fatalln abort unreachable")
-	warningWords  = setOf("warn warnf warning warningf error errorf err severe wn er bail")
+// Words in branches that fail.
+var (
+	failureWords = setOf("fail failed failure reject rejected rejecting rejection refuse refused denied deny stale drop dropped " +
+		"dropping ignore ignored ignoring mismatch conflict unreachable lost expired timeout timed corrupt corrupted unexpected " +
+		"cannot unable outdated inconsistent abort aborted error duplicate")
+	fatalWords    = setOf("panic panicf fatal fatalf fatalln unreachable")
+	warningWords  = setOf("warn warnf warning warningf error errorf err severe wn er war")
 	loggingWords  = setOf("log logger logging info infof debug debugf trace printf println print lg")
-	shutdownWords = setOf("shutdown stop stopped stopping close closed closing done quit exit canceled cancelled destroy")
-	// plumbingWords name functions whose failures are not the protocol's.
-	plumbingWords = setOf("validate parse marshal unmarshal encode decode serialize deserialize string format describe print " +
-		"dump new init main json flag alloc")
+	shutdownWords = setOf("shutdown stop stopped stopping closed closing done quit exit canceled cancelled destroy")
+	// misuseWords blame the caller rather than the cluster.
+	misuseWords = setOf("unsupported supported version invalid illegal argument nil null nullptr empty unknown found bootstrap")
 )

@@ -56,8 +56,16 @@ func (t *Types) Facts(importPath string) map[string]map[int]Fact {
 				fact := Fact{Outside: info.Uses[selector.Sel] == nil}
 				if selection := info.Selections[selector]; selection != nil {
 					fact = Fact{Type: typeName(selection.Type()), Owner: typeName(selection.Recv()), Copy: isCopy(info, selector)}
+					if method, ok := selection.Obj().(*types.Func); ok && len(selection.Index()) > 1 && method.Signature().Recv() != nil {
+						fact.Owner = typeName(method.Signature().Recv().Type()) // the embedded type
+					}
 				}
 				known[positions.Offset(selector.Sel.Pos())] = fact
+			}
+			if name, ok := n.(*ast.Ident); ok {
+				if variable, ok := info.Uses[name].(*types.Var); ok && !variable.IsField() && typeName(variable.Type()) != "" {
+					known[positions.Offset(name.Pos())] = Fact{Type: typeName(variable.Type())}
+				}
 			}
 			return true
 		})
