@@ -67,13 +67,13 @@ func leaves(statement *syntax.Statement) bool {
 
 // concerns keeps an application's failures to those that speak of consensus.
 func (j judge) concerns(statement *syntax.Statement) bool {
-	return j.Protocol || !plumbingFiles.in(j.Name) && topicWords.in(statement.Text)
+	return j.Protocol || !j.aside && topicWords.in(statement.Text)
 }
 
 func isFatal(statement *syntax.Statement) bool {
 	return len(statement.Nested) == 0 && slices.ContainsFunc(statement.Calls, func(call syntax.Call) bool {
-		name := words(last(call.Callee).Text)
-		return len(name) <= 2 && fatalWords.any(name) && !changeVerbs.any(name) && name[0] != "report" || last(call.Callee).Text == "abort" && len(call.Callee) == 1
+		name, whole := words(last(call.Callee).Text), joined(call.Callee)
+		return len(name) <= 2 && fatalWords.any(name) && !changeVerbs.any(name) || whole == "abort" || whole == "unreachable"
 	})
 }
 
@@ -85,13 +85,17 @@ func (j judge) signOfFailure(statement *syntax.Statement) (weight float64, reaso
 	guard := statement.Block.Guard
 	message := words(protocolTag.ReplaceAllString(strings.Join(quoted.FindAllString(statement.Text, -1), " "), ""))
 	named := namedError.FindString(statement.Text)
-	if shutdownWords.in(named) || misuseWords.in(named) {
+	if len(statement.Calls) > 0 && named == last(statement.Calls[0].Callee).Text {
+		named = "" // a macro such as RETURN_IF_ERROR, which runs on success too
+	}
+	if shutdownWords.in(named) || misuseWords.in(named) || j.Language != syntax.Go && j.looksUp() ||
+		misuseWords.any(message) && !topicWords.any(message) && !durableWords.any(message) {
 		return 0, ""
 	}
 	logs := false
 	for _, call := range statement.Calls {
 		callee := words(joined(call.Callee))
-		warns := warningWords.in(last(call.Callee).Text) && len(message) > 0 && !statement.Returns && callee[0] != "fmt"
+		warns := warningWords.in(last(call.Callee).Text) && len(message) > 0 && !statement.Returns && !errorMakers.any(callee[:1])
 		logs = logs || warns || loggingWords.any(callee) || j.Language != syntax.Go && len(call.Callee) == 1 && len(message) > 2
 		if warns {
 			return 4, "the branch warns of a failure"
@@ -112,7 +116,7 @@ func (j judge) signOfFailure(statement *syntax.Statement) (weight float64, reaso
 
 // looksUp reports whether the function only reads, so that its errors are answers and not failures.
 func (j judge) looksUp() bool {
-	name := words(j.function.Name)
+	name := verbFirst(j.function.Name, j.Language)
 	return len(name) == 0 || queryWords[name[0]] && name[0] != "check" || len(name) == 1 && conceptOf(name, true) != nil
 }
 

@@ -31,7 +31,7 @@ func Link(files []*File) {
 // purpose returns the state that the function mostly changes, if it always makes a change or changes are a fair part of it.
 func (j judge) purpose() *concept {
 	name := verbFirst(j.function.Name, j.Language)
-	if len(name) == 0 || dispatchVerbs[name[0]] || queryWords[name[0]] && name[0] != "load" || j.Language == syntax.C && dispatchVerbs.any(name) {
+	if len(name) == 0 || plumbingWords.in(j.function.Name) || dispatchVerbs[name[0]] || queryWords[name[0]] && name[0] != "load" || j.Language == syntax.C && dispatchVerbs.any(name) {
 		return nil
 	}
 	var most *concept

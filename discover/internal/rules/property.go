@@ -51,8 +51,10 @@ func (j judge) written(target []syntax.Name, indirect bool) *concept {
 		owner = j.function.Owner
 	}
 	switch {
+	case endsIn(carriers, owner):
+		return nil
 	case j.Protocol && tracksProgress(owner) && (!bookkeeping.any(name) || amounts.any(name)):
-		return progress
+		return cmp.Or(conceptOf(name, false), progress)
 	case bookkeeping.any(name), carriers.any(name[max(0, len(name)-1):]) && !protocolWords.any(name):
 		return nil
 	}
@@ -91,7 +93,9 @@ func (j judge) lasts(target []syntax.Name, indirect bool) bool {
 		return false
 	case local && !variable.Parameter && (variable.Value == "" && !strings.Contains(variable.Type, "*") || freshValue.MatchString(variable.Value)):
 		return false
-	case local && endsIn(carriers, variable.Type):
+	case !local && fact.Outside && len(target) == 2:
+		return false // a package's variable of a foreign type, such as a metric
+	case local && endsIn(carriers, variable.Type), variable.Parameter && j.Language == syntax.C && j.looksUp():
 		return false
 	}
 	holders := target[:len(target)-1]
@@ -118,13 +122,13 @@ func (j judge) changedBy(call syntax.Call, bare bool) *concept {
 	if fillsCarrier(call) {
 		return nil
 	}
-	if c := j.mutatorCalled(call); c != nil {
-		if named := conceptOf(object, true); named != nil && c != progress {
-			return named
+	if c := j.mutatorCalled(call); c != nil && !roleVerbs[verb] {
+		if tracksProgress(fact.Owner) {
+			return progress
 		}
-		return c
+		return cmp.Or(conceptOf(object, true), c)
 	}
-	if len(receiver) > 0 && !j.lasts(call.Callee, true) || bookkeeping.any(object) || carriers.any(object) {
+	if len(receiver) > 0 && !j.lasts(call.Callee, true) && j.mutatorCalled(call) == nil || bookkeeping.any(object) || carriers.any(object) {
 		return nil
 	}
 	switch {

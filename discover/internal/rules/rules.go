@@ -5,14 +5,18 @@ package rules
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"conan.example/conan/discover/internal/source"
 	"conan.example/conan/discover/syntax"
 )
 
-// protocolMentions is how many different consensus words mark a file as part of the protocol.
-const protocolMentions = 9
+// So many different consensus words mark a file as part of the protocol: by themselves, or with another sign.
+const (
+	manyMentions = 9
+	someMentions = 3
+)
 
 // A Match is a statement that a rule picked.
 type Match struct {
@@ -32,16 +36,28 @@ type File struct {
 	// Protocol says that the file implements consensus, rather than using it or serving it.
 	Protocol bool
 
+	aside    bool // it is named for plumbing, or lies among tools and examples
 	mutators mutators
 }
 
+// sideFolder holds programs that use a system rather than being it.
+var sideFolder = regexp.MustCompile(`(?i)(examples?|ctl|utl|\b(tools?|cli|shell))/`)
+
 // NewFile decides whether a file is part of the protocol. A library file belongs to a module named for consensus.
 func NewFile(name string, tree *syntax.File, library bool) *File {
-	mentions := Mentions(tree.Functions...)
-	base := path.Base(name)
-	named := library || mentions > 0 && source.NamedForConsensus(name) ||
-		mentions > 2 && tree.Language != syntax.Go && protocolFiles.in(name)
-	return &File{File: tree, Name: name, Protocol: mentions >= protocolMentions || named && !plumbingFiles.in(base)}
+	mentions, speaking := Mentions(tree.Functions...), 0
+	for _, function := range tree.Functions {
+		speaking += min(1, Mentions(function))
+	}
+	file := &File{File: tree, Name: name, aside: sideFolder.MatchString(name) || plumbingFiles.in(path.Base(name))}
+	if file.aside {
+		file.Protocol = mentions >= 2*manyMentions && !sideFolder.MatchString(name)
+		return file
+	}
+	file.Protocol = library || mentions >= manyMentions ||
+		mentions > 0 && source.NamedForConsensus(name) ||
+		mentions >= someMentions && (2*speaking >= len(tree.Functions) || protocolFiles.in(name))
+	return file
 }
 
 type judge struct {

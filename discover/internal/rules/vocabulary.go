@@ -1,5 +1,7 @@
 package rules
 
+import "slices"
+
 // A concept is one part of a node's consensus state, with the words that implementations use for it.
 type concept struct {
 	name   string
@@ -35,8 +37,11 @@ func conceptOf(words []string, protocol bool) *concept {
 			continue
 		}
 		// "lastLogTerm" and "leaderCommit" move with every write, unlike the term or the leader.
-		if (c == term || c == leader || c == role) && positionWords.any(words) {
+		if (c == term || c == leader || c == role || c == vote) && positionWords.any(words) {
 			return log
+		}
+		if c == role && slices.Contains(words, "machine") {
+			return applied
 		}
 		return c
 	}
@@ -47,7 +52,7 @@ func conceptOf(words []string, protocol bool) *concept {
 var (
 	// protocolWords are rare outside a consensus implementation.
 	protocolWords = setOf("term vote voted voter leader follower candidate quorum ballot election learner acceptor proposer " +
-		"heartbeat campaign majority promise epoch commit committed applied snapshot proposal")
+		"heartbeat campaign majority promise promised zxid view primary epoch commit committed applied snapshot proposal")
 	// topicWords tie an application's code to the consensus below it.
 	topicWords = setOf("raft paxos consensus leader leadership quorum election term vote voter learner proposal propose snapshot " +
 		"ballot committed applied heartbeat follower")
@@ -62,7 +67,7 @@ var (
 	plumbingWords = setOf("validate valid parse marshal unmarshal encode decode serialize deserialize string format describe print " +
 		"dump main json flag alloc stat stats metric uuid")
 	plumbingFiles = setOf("transport net tcp socket conn file util future observer metric logger option cli cmd " +
-		"example proxy client tool ctl")
+		"proxy client config param printer")
 )
 
 // Words for things that are not a node's state.
@@ -71,7 +76,7 @@ var (
 	bookkeeping = setOf("metric stat stats counter gauge histogram label elapsed timer timeout tick ticker interval deadline " +
 		"duration time ms mutex mu lock cond ch chan channel notify cb callback listener handler hook logger trace tracer " +
 		"buf buffer pool size len bytes cap capacity max limit threshold option opt path dir file name url thread executor " +
-		"err error count cnt total output level read watch contact failure retry")
+		"err error count cnt total output level read watch contact failure retry enable enabled disable skip gap distance warning observer")
 	amounts = setOf("count bytes size buffer")
 	// carriers are values on their way somewhere.
 	carriers = setOf("msg message req request resp response reply rsp res result args rpc event ready future builder " +
@@ -90,7 +95,7 @@ var (
 	roleVerbs = setOf("become stepdown campaign")
 	// hedges may stand before a verb.
 	hedges     = setOf("maybe try do must unsafe force safe atomic")
-	queryWords = setOf("get is has can should need check new find load read describe print with encode decode")
+	queryWords = setOf("get query is has can should need check new find load read describe print with encode decode")
 	// dispatchVerbs start functions that change state only on their way to something else.
 	dispatchVerbs = setOf("step handle replicate run tick on send recv receive request loop main serve bcast broadcast propose " +
 		"notify wait init close stop shutdown")
@@ -101,10 +106,11 @@ var (
 	failureWords = setOf("fail failed failure reject rejected rejecting rejection refuse refused denied deny stale drop dropped " +
 		"dropping ignore ignored ignoring mismatch conflict unreachable lost expired timeout timed corrupt corrupted unexpected " +
 		"cannot unable outdated inconsistent abort aborted error duplicate")
-	fatalWords    = setOf("panic panicf fatal fatalf fatalln unreachable")
+	fatalWords    = setOf("panic panicf fatal fatalf fatalln")
 	warningWords  = setOf("warn warnf warning warningf error errorf err severe wn er war")
+	errorMakers   = setOf("fmt errors http status")
 	loggingWords  = setOf("log logger logging info infof debug debugf trace printf println print lg")
 	shutdownWords = setOf("shutdown stop stopped stopping closed closing done quit exit canceled cancelled destroy")
 	// misuseWords blame the caller rather than the cluster.
-	misuseWords = setOf("unsupported supported version invalid illegal argument nil null nullptr empty unknown found bootstrap")
+	misuseWords = setOf("unsupported supported version invalid illegal argument nil null nullptr empty unknown found bootstrap initialized inited json memcpy memset malloc alloc")
 )
