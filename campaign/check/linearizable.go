@@ -42,9 +42,9 @@ func Linearizable(h history.History, timeout time.Duration) Linearizability {
 	}
 	result := Linearizability{Verdict: Legal}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		switch judgeRegister(byKey[key], timeout) {
+		switch verdict, part := decidingPart(byKey[key], timeout); verdict {
 		case porcupine.Illegal:
-			return explainIllegal(byKey[key], timeout)
+			return explainIllegal(part, timeout)
 		case porcupine.Unknown:
 			result = Linearizability{Verdict: Undecided, Key: key}
 		case porcupine.Ok:
@@ -54,6 +54,22 @@ func Linearizable(h history.History, timeout time.Duration) Linearizability {
 }
 
 func judgeRegister(h history.History, timeout time.Duration) porcupine.CheckResult {
-	model, operations := registerSearch(h)
-	return porcupine.CheckOperationsTimeout(model, operations, timeout)
+	verdict, _ := decidingPart(h, timeout)
+	return verdict
+}
+
+// decidingPart judges the operations of one key, and returns a part of them that has the same verdict.
+//
+// Proving a history illegal means trying every use of its open writes, and most of those uses are to excuse
+// a CAS that did not swap. Such a CAS changes nothing, so what is illegal without them is illegal with them.
+func decidingPart(h history.History, timeout time.Duration) (porcupine.CheckResult, history.History) {
+	search := func(h history.History) porcupine.CheckResult {
+		model, operations := registerSearch(h)
+		return porcupine.CheckOperationsTimeout(model, operations, timeout)
+	}
+	part := matching(h, func(op history.Operation) bool { return op.Kind != history.CAS || changes(op) })
+	if verdict := search(part); verdict != porcupine.Ok || len(part) == len(h) {
+		return verdict, part
+	}
+	return search(h), h
 }

@@ -11,7 +11,11 @@ func (op Operation) String() string {
 	if op.Node != 0 {
 		who += fmt.Sprintf(" at n%d", op.Node)
 	}
-	return fmt.Sprintf("%.6fs to %.6fs  %s: %s", op.Start.Seconds(), op.End.Seconds(), who, op.Summary())
+	when := fmt.Sprintf("%.6fs to %.6fs", op.Start.Seconds(), op.End.Seconds())
+	if op.Lines[0] != 0 {
+		when = fmt.Sprintf("lines %d to %d", op.Lines[0], op.Lines[1])
+	}
+	return fmt.Sprintf("%s  %s: %s", when, who, op.Summary())
 }
 
 // Summary describes the call and its answer, without the key.

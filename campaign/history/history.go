@@ -54,6 +54,8 @@ type Operation struct {
 	Reply
 	Start time.Duration `json:"start_ns"`
 	End   time.Duration `json:"end_ns"`
+	// Lines places the call and the reply in a file of Jepsen's. There, Start and End give only their order.
+	Lines [2]int `json:"-"`
 }
 
 // A History is a set of operations in the order of their starts.

@@ -2,8 +2,13 @@ package history
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"slices"
 )
 
 const (
@@ -30,4 +35,65 @@ func Write(w io.Writer, h History) error {
 		}
 	}
 	return buffer.Flush()
+}
+
+func parseJSONLines(text []byte) (History, error) {
+	var h History
+	number, headed := 0, false
+	for line := range bytes.Lines(text) {
+		number++
+		var err error
+		switch {
+		case len(bytes.TrimSpace(line)) == 0:
+		case !headed:
+			headed, err = true, checkHeader(line)
+		default:
+			var op Operation
+			op, err = parseOperation(line)
+			h = append(h, op)
+		}
+		if err != nil {
+			return nil, lineError{number, err}
+		}
+	}
+	slices.SortStableFunc(h, func(a, b Operation) int { return cmp.Compare(a.Start, b.Start) })
+	return h, nil
+}
+
+func checkHeader(line []byte) error {
+	var got header
+	if json.Unmarshal(line, &got) != nil || got.Format != formatName {
+		return fmt.Errorf(`a history in JSON starts with the line {"format":%q,"version":%d}, and has an operation on each line after it`, formatName, formatVersion)
+	}
+	if got.Version != formatVersion {
+		return fmt.Errorf("the history has version %d and this Conan reads %d", got.Version, formatVersion)
+	}
+	return nil
+}
+
+func parseOperation(line []byte) (Operation, error) {
+	const absent = -1 << 63
+	op := Operation{Start: absent, End: absent}
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	// A misspelt "read" would turn into a read of nothing, and a false alarm.
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&op); err != nil {
+		return op, fmt.Errorf("reading the operation: %w", err)
+	}
+	if op.Outcome == Unknown && op.End == absent {
+		op.End = op.Start
+	}
+	switch {
+	case len(bytes.TrimSpace(line[decoder.InputOffset():])) > 0:
+		return op, errors.New("there is more after the operation; give each its own line")
+	case !slices.Contains([]Kind{Get, Put, Delete, CAS}, op.Kind):
+		return op, fmt.Errorf("the kind is %q; it must be get, put, delete or cas", op.Kind)
+	case !slices.Contains([]Outcome{OK, Failed, Unknown}, op.Outcome):
+		return op, fmt.Errorf("the outcome is %q; it must be ok, failed or unknown", op.Outcome)
+	case op.Start == absent || op.End == absent:
+		return op, errors.New("the operation needs start_ns and end_ns")
+	case op.End < op.Start:
+		return op, errors.New("the operation ends before it starts")
+	}
+	return op, nil
 }

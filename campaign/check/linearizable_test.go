@@ -1,0 +1,221 @@
+package check
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/anishathalye/porcupine"
+	"pgregory.net/rapid"
+
+	"conan.example/conan/campaign/history"
+)
+
+// registerScript reads operations of the form "START-END KIND VALUES OUTCOME", separated by semicolons. "_" is nothing.
+func registerScript(script string) history.History {
+	var h history.History
+	for client, line := range strings.Split(script, ";") {
+		words := strings.Fields(line)
+		value := func(i int) string { return strings.Trim(words[i], "_") }
+		op := history.Operation{Client: client, Call: history.Call{Kind: history.Kind(words[1]), Key: "k"}}
+		_, _ = fmt.Sscanf(words[0], "%d-%d", &op.Start, &op.End)
+		outcome := words[len(words)-1]
+		op.Outcome = history.Outcome(strings.Replace(outcome, "refused", "ok", 1))
+		switch op.Kind {
+		case history.Get:
+			op.Read = value(2)
+		case history.Put:
+			op.Value = value(2)
+		case history.CAS:
+			op.Expect, op.Value, op.Swapped = value(2), value(3), outcome == "ok"
+		default:
+		}
+		h = append(h, op)
+	}
+	return h
+}
+
+func TestLinearizableVerdictsAndWitnesses(t *testing.T) {
+	for _, c := range []struct {
+		name, script string
+		anomaly      Anomaly // none if legal
+		witness      []int
+	}{
+		{"a read during a write", "1-2 put a ok; 3-6 put b ok; 4-5 get a ok", "", nil},
+		{"an open write lands late", "1-2 put a unknown; 3-4 put b ok; 5-6 get a ok", "", nil},
+		{"only a refused CAS shows an open write", "1-2 put a ok; 3-4 put b unknown; 5-6 cas a c refused", "", nil},
+		{"a chain of open writes", "1-2 cas a b unknown; 3-4 put a unknown; 5-6 get b ok", "", nil},
+		{"two open deletes", "1-2 delete unknown; 1-2 delete unknown; 3-4 put a ok; 5-6 get _ ok; 7-8 put b ok; 9-10 get _ ok", "", nil},
+		{"one open delete twice", "1-2 delete unknown; 3-4 put a ok; 5-6 get _ ok; 7-8 put b ok; 9-10 get _ ok", NoOrder, []int{0, 1, 2, 3, 4}},
+		{"a stale read", "1-2 put z ok; 3-4 put a ok; 5-6 put b ok; 7-8 get b ok; 9-10 get a ok; 11-12 get z ok", StaleValue, []int{1, 2, 4}},
+		{"a lost write", "1-2 put a ok; 3-4 get _ ok", StaleValue, []int{0, 1}},
+		{"an open write lands twice", "1-2 put a unknown; 3-4 get a ok; 5-6 put b ok; 7-8 cas a c ok", StaleValue, []int{0, 1, 2, 3}},
+		{"a failed write is read", "1-2 put a failed; 3-4 get a ok", UnwrittenValue, []int{0, 1}},
+		{"a CAS is refused for no reason", "1-2 put a ok; 3-4 cas a b refused", RefusedCAS, []int{0, 1}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			got := Linearizable(registerScript(c.script), 0)
+			var witness []int
+			for _, op := range got.Witness {
+				witness = append(witness, op.Client)
+			}
+			if (got.Verdict == Legal) != (c.anomaly == "") || got.Anomaly != c.anomaly || !slices.Equal(witness, c.witness) {
+				t.Errorf("got %s, %q, %v\n%s", got.Verdict, got.Anomaly, witness, got.Explanation)
+			}
+		})
+	}
+}
+
+// plainlyLinearizable is the textbook model, with every open write left free.
+func plainlyLinearizable(h history.History) bool {
+	var operations []porcupine.Operation
+	for _, op := range h {
+		end := int64(op.End)
+		if op.Outcome == history.Unknown {
+			end = math.MaxInt64
+		}
+		if op.Outcome != history.Failed {
+			operations = append(operations, porcupine.Operation{Input: op, Call: int64(op.Start), Return: end})
+		}
+	}
+	return porcupine.CheckOperations(porcupine.Model{
+		Init: func() any { return "" },
+		Step: func(state, input, _ any) (bool, any) {
+			op := input.(history.Operation)
+			open := op.Outcome == history.Unknown
+			switch {
+			case op.Kind == history.Get:
+				return open || op.Read == state, state
+			case op.Kind != history.CAS:
+				return true, op.Value
+			case op.Expect == state:
+				return open || op.Swapped, op.Value
+			}
+			return open || !op.Swapped, state
+		},
+	}, operations)
+}
+
+// A registerRun makes histories of correct registers.
+type registerRun struct {
+	operations, clients, keys, values int
+	open                              float64 // the share of operations whose outcome is unknown
+}
+
+func (r registerRun) simulate(random *rand.Rand) history.History {
+	h := make(history.History, r.operations)
+	effect, order := make([]time.Duration, len(h)), make([]int, len(h))
+	free := make([]time.Duration, r.clients)
+	for i := range h {
+		op := &h[i]
+		op.Client, op.Key, op.Outcome = i%r.clients, fmt.Sprint("k", random.IntN(r.keys)), history.OK
+		op.Kind = []history.Kind{history.Get, history.Get, history.Put, history.Put, history.CAS, history.CAS, history.Delete}[random.IntN(7)]
+		op.Start = free[op.Client] + 1
+		effect[i], order[i] = op.Start+time.Duration(random.IntN(10)), i
+		op.End = effect[i] + time.Duration(random.IntN(10))
+		free[op.Client] = op.End
+		if random.Float64() < r.open {
+			op.Outcome = history.Unknown
+			effect[i] += []time.Duration{0, 30, math.MaxInt32}[random.IntN(3)]
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(effect[a], effect[b]) })
+	past := map[string][]string{}
+	for _, i := range order {
+		op := &h[i]
+		values := append([]string{"", ""}, past[op.Key][max(0, len(past[op.Key])-2):]...)
+		now, fresh := values[len(values)-1], fmt.Sprint("v", random.IntN(r.values))
+		switch op.Kind {
+		case history.Get:
+			op.Read = now
+			continue
+		case history.CAS:
+			op.Value, op.Expect = fresh, values[len(values)-1-random.IntN(2)]
+			if op.Swapped = op.Expect == now; !op.Swapped {
+				continue
+			}
+		case history.Put:
+			op.Value = fresh
+		default:
+		}
+		past[op.Key] = append(past[op.Key], op.Value)
+	}
+	return h
+}
+
+func TestLinearizableAgreesWithThePlainModel(t *testing.T) {
+	verdicts := map[Legality]int{}
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		for range 30 {
+			h := registerRun{2 + random.IntN(13), 1 + random.IntN(3), 1, []int{2, 4, math.MaxInt}[random.IntN(3)], random.Float64() * 0.6}.simulate(random)
+			for range random.IntN(4) {
+				op, other := &h[random.IntN(len(h))], h[random.IntN(len(h))]
+				op.Read, op.Swapped = other.Value, !op.Swapped
+			}
+			got := Linearizable(h, 0)
+			verdicts[got.Verdict]++
+			if (got.Verdict == Legal) != plainlyLinearizable(h) {
+				t.Fatalf("got %s for %v", got.Verdict, h)
+			}
+			if got.Verdict == Illegal {
+				if err := got.WriteView(new(bytes.Buffer), h, 0); err != nil {
+					t.Fatalf("%v: %v", err, h)
+				}
+			}
+		}
+	})
+	if verdicts[Legal] < 100 || verdicts[Illegal] < 100 {
+		t.Errorf("too few histories of one kind: %v", verdicts)
+	}
+}
+
+// fullRound is a large round's history, and the same with a stale read near its end.
+func fullRound() (legal, illegal history.History) {
+	legal = registerRun{2000, 10, 3, math.MaxInt, 0.045}.simulate(rand.New(rand.NewPCG(1, 2)))
+	illegal = slices.Clone(legal)
+	reads := matching(legal, func(op history.Operation) bool {
+		return op.Key == "k2" && op.Kind == history.Get && op.Outcome == history.OK && op.Read != ""
+	})
+	illegal[slices.Index(legal, reads[len(reads)-1])].Read = reads[len(reads)-12].Read
+	return legal, illegal
+}
+
+func TestLinearizableOnAFullRound(t *testing.T) {
+	legal, illegal := fullRound()
+	if got := Linearizable(legal, 0); got.Verdict != Legal {
+		t.Errorf("a correct register is %s: %s", got.Verdict, got.Explanation)
+	}
+	got := Linearizable(illegal, 0)
+	if got.Key != "k2" || got.Anomaly != StaleValue {
+		t.Fatalf("got %+v", got)
+	}
+	var first, second bytes.Buffer
+	if err := cmp.Or(got.WriteView(&first, illegal, 0), got.WriteView(&second, illegal, 0)); err != nil || first.String() != second.String() {
+		t.Errorf("the view must be the same each time: %v", err)
+	}
+}
+
+func TestLinearizableGivesUp(t *testing.T) {
+	script := "3-4 get never ok" + strings.Repeat("; 1-2 put a ok", 60) // 2^60 orders to rule out
+	if got := Linearizable(registerScript(script), time.Millisecond); got.Verdict != Undecided || got.Key != "k" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func BenchmarkLinearizable(b *testing.B) {
+	legal, illegal := fullRound()
+	for name, h := range map[string]history.History{"legal": legal, "illegal": illegal} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				Linearizable(h, 0)
+			}
+		})
+	}
+}
