@@ -8,7 +8,6 @@ import (
 	"path"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -140,7 +139,7 @@ func pointAt(file string, function *syntax.Function, site *syntax.Statement) Poi
 			repeat++
 		}
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s\n%d\n%s\n%d", file, function.Owner, function.Name, function.Overload, strings.Join(strings.Fields(text), ""), repeat))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s\n%d\n%s\n%d", file, function.Owner, function.Name, function.Overload, text, repeat))
 	return Point{ID: fmt.Sprintf("p%x", sum[:5]), File: file, Line: site.Line, Function: function.Name, Source: text}
 }
 

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -112,6 +113,7 @@ func (s *splitter) recoverLost() error {
 	}
 	for _, o := range outlines(language, bare) {
 		if s.isSettled(o) {
+			s.correctName(o)
 			continue
 		}
 		if o.end == 0 {
@@ -146,6 +148,15 @@ func (s *splitter) isSettled(o outline) bool {
 	return slices.ContainsFunc(s.tests, inside) || slices.ContainsFunc(s.definitions, func(d definition) bool {
 		return d.body.broken == 0 && (d.body.start == o.body || inside(d.body) && o.end != 0 && o.end <= d.body.end && s.file.Language != CPP)
 	})
+}
+
+// correctName undoes the grammar's reading of "f() LOCKED(mu) {" as a function named LOCKED.
+func (s *splitter) correctName(o outline) {
+	for i := range s.definitions {
+		if d := &s.definitions[i]; d.body.start == o.body && d.name == strings.ToUpper(d.name) {
+			d.name, d.owner, d.line = o.name, cmp.Or(o.owner, d.owner), min(d.line, s.lineAt(o.start))
+		}
+	}
 }
 
 var macroHead = regexp.MustCompile(`^\s*#\s*define\s+\w+(\([^)]*\))?`)

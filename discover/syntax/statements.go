@@ -83,8 +83,14 @@ func (r *bodyReader) callCanPrecede(n *node) bool {
 		return false
 	}
 	before := strings.TrimRight(string(r.text[max(0, n.start-80):n.start]), " \t\r\n")
-	// A call would take over a Rust attribute, or split a C loop macro from its body.
-	return !(r.file.Language == Rust && strings.HasSuffix(before, "]")) && !(isBlock(n) && r.file.Language != Go && strings.HasSuffix(before, ")"))
+	switch r.file.Language {
+	case Rust:
+		return !strings.HasSuffix(before, "]") // the call would take over an attribute
+	case C, CPP:
+		return !isBlock(n) || !strings.HasSuffix(before, ")") // it would part a loop macro from its body
+	default:
+		return true
+	}
 }
 
 // expression notes what n does, as part of statement, and reads the blocks nested in it.

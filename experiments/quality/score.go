@@ -95,5 +95,7 @@ func (l *labelSet) score(points []discover.Point) score {
 	return s
 }
 
-func (s score) precision() float64 { return float64(s.matched) / float64(max(1, s.matched+len(s.extra))) }
-func (s score) recall() float64    { return float64(s.matched) / float64(max(1, s.matched+len(s.missed))) }
+func (s score) precision() float64 {
+	return float64(s.matched) / float64(max(1, s.matched+len(s.extra)))
+}
+func (s score) recall() float64 { return float64(s.matched) / float64(max(1, s.matched+len(s.missed))) }

@@ -178,6 +178,8 @@ func (l *Listing) Read(file File) (text []byte, reason string) {
 		return nil, "unreadable: " + errors.Unwrap(err).Error()
 	case bytes.Count(text, []byte{0}) > len(text)/8:
 		return nil, "binary or UTF-16; save it as UTF-8"
+	case bytes.Count(text, []byte("\r")) > 2*bytes.Count(text, []byte("\n")):
+		return nil, "its lines end in CR alone; save it with LF or CRLF"
 	case !l.scope.All && generatedHeader.Match(text[:min(len(text), 2048)]):
 		return nil, Generated
 	}

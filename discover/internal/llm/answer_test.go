@@ -1,0 +1,43 @@
+package llm
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+const item = `{"line":2,"category":"error","weight":3,"reason":"a ] b"}`
+
+var claim = Claim{2, "error", 3, "a ] b"}
+
+func TestClaimsAreFoundInUntidyAnswers(t *testing.T) {
+	for _, text := range []string{
+		`{"points":[` + item + `]}`,
+		"Sure [see below]:\n```json\n{\"points\": [" + item + "]}\n```\nDone.",
+		"<think>\"points\":[1]</think>\n[" + item + "]",
+		`{"points":[{"Line":"2","category":" Error","weight":"3","reason":"a ]\nb"}]}`,
+	} {
+		if got, err := (Reply{Text: text}).Claims(); err != nil || !slices.Equal(got, []Claim{claim}) {
+			t.Errorf("%q gave %v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", "none", `{"points":7}`, `{"points":[` + item + `,`} {
+		if got, err := (Reply{Text: text}).Claims(); err == nil {
+			t.Errorf("%q gave %v", text, got)
+		}
+	}
+}
+
+func TestACutOffAnswerKeepsItsWholeItems(t *testing.T) {
+	const opening = `{"points":[`
+	whole := opening + strings.Repeat(item+",", 3)
+	rapid.Check(t, func(t *rapid.T) {
+		text := whole[:rapid.IntRange(len(opening), len(whole)).Draw(t, "cut")]
+		got, err := Reply{Text: text, CutOff: true}.Claims()
+		if err != nil || !slices.Equal(got, slices.Repeat([]Claim{claim}, strings.Count(text, item))) {
+			t.Fatalf("%q gave %v, %v", text, got, err)
+		}
+	})
+}

@@ -1,0 +1,119 @@
+package discover
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"conan.example/conan/internal/exit"
+)
+
+const reviewed = `void f(node *n) {
+	n->term++;
+	n->vote = 0;
+	n->leader = 0;
+	n->snapshot = 0;
+	n->applied = 0;
+	flush(n);
+	unlock(n);
+}
+`
+
+type reviewer struct {
+	*testing.T
+	dir, path string
+}
+
+func newReviewer(t *testing.T) reviewer {
+	r := reviewer{t, t.TempDir(), filepath.Join(t.TempDir(), "points.yaml")}
+	r.discover(reviewed)
+	return r
+}
+
+func (r reviewer) discover(source string) Review {
+	write(r, filepath.Join(r.dir, "a.c"), source)
+	return must(SavePoints(r.path, must(Static(r.Context(), Request{Dir: r.dir}))))
+}
+
+func (r reviewer) text() string { return string(must(os.ReadFile(r.path))) }
+
+func (r reviewer) edit(from, to string) {
+	if !strings.Contains(r.text(), from) {
+		r.Fatalf("no %q in\n%s", from, r.text())
+	}
+	write(r, r.path, strings.Replace(r.text(), from, to, 1))
+}
+
+func TestEditsSurviveARerunOnMovedCode(t *testing.T) {
+	r := newReviewer(t)
+	r.edit("weight: 8", "weight: 2.5 # too common")
+	r.edit("    line: 3\n", "    line: 3\n    disabled: yes\n")
+	r.edit("  - id"+strings.Split(r.text(), "  - id")[3], "")
+	r.edit("line: 5", "line: 8")
+	r.edit("points:\n", "points:\n  - {file: a.c, line: 7, category: Error}\n")
+	r.discover(reviewed)
+
+	for range 2 {
+		review := r.discover("\n\n" + reviewed)
+		points := must(ReadPoints(r.path))
+		if want := []string{"a.c:4", "a.c:8", "a.c:9", "a.c:10"}; !slices.Equal(positions(points), want) || !slices.Equal(points, review.Points) {
+			t.Fatalf("got %v, want %v", positions(points), want)
+		}
+		if points[0].Weight != 2.5 || points[2].Source != "flush(n);" || points[2].Proposer != "user" || points[3].Source != "unlock(n);" {
+			t.Errorf("got %+v", points)
+		}
+		if review.Edits != 5 || len(review.Stale) != 0 || strings.Count(r.text(), "# too common\n  - id: \""+points[0].ID) != 1 {
+			t.Errorf("got %+v and\n%s", review, r.text())
+		}
+	}
+}
+
+func TestOnlyEditedPointsOutliveTheirStatement(t *testing.T) {
+	r := newReviewer(t)
+	r.edit("weight: 8", "weight: 3")
+	review := r.discover("void f(node *n) {\n\tflush(n);\n}\n")
+	if len(review.Points) != 1 || len(review.Stale) != 1 || review.Stale[0].Source != "n->term++;" {
+		t.Errorf("got %+v", review)
+	}
+}
+
+func TestABadPointsFileIsNamedAndLeftAlone(t *testing.T) {
+	for point, want := range map[string]string{
+		"{line: 1}":                                ":3: a point needs a file",
+		"{file: a.c}":                              ":3: a point needs a line",
+		"{file: ../a.c, line: 1}":                  "outside the searched folder",
+		"{file: a.c, line: 1, weight: -1}":         "cannot be negative",
+		"{file: a.c, line: 1, category: eror}":     "error",
+		"{file: a.c, line: 1, wieght: 1}":          "weight",
+		"{file: a, line: 1}\n- {file: a, line: 1}": ":4: the point at line 3 has the id",
+	} {
+		path, text := filepath.Join(t.TempDir(), "points.yaml"), "version: 1\npoints:\n- "+point+"\n"
+		write(t, path, text)
+		_, err := SavePoints(path, Result{})
+		if exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), want) || string(must(os.ReadFile(path))) != text {
+			t.Errorf("%s: got %v, want %q", point, err, want)
+		}
+	}
+}
+
+func TestAnyTextSurvivesThePointsFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "points.yaml")
+	rapid.Check(t, func(t *rapid.T) {
+		_ = os.Remove(path)
+		point := Point{
+			ID: "1e3", File: "a b.c", Line: rapid.IntRange(1, 1<<30).Draw(t, "line"), Function: "null", Category: Error,
+			Weight: rapid.Float64Range(0, 1e9).Draw(t, "weight"), Reason: rapid.String().Draw(t, "reason"), Proposer: "llm:a #b",
+			Source: strings.TrimSpace(rapid.StringMatching(`[\\"'#: a\t{\-]*`).Draw(t, "source")),
+		}
+		for range 2 {
+			review := must(SavePoints(path, Result{Points: []Point{point}}))
+			if got := must(ReadPoints(path)); !slices.Equal(got, []Point{point}) || review.Edits != 0 {
+				t.Fatalf("wrote %+v, read %+v with %d edits", point, got, review.Edits)
+			}
+		}
+	})
+}

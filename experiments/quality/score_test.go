@@ -1,0 +1,38 @@
+package main
+
+import (
+	"testing"
+
+	"conan.example/conan/discover"
+)
+
+func TestOnlyTheExactLineMatchesAndOnlyOnce(t *testing.T) {
+	labels := labelSet{Module: "m", Files: []string{"a.go"}, Points: []label{{File: "a.go", Line: 5}, {File: "a.go", Line: 20}}}
+	points := []discover.Point{{File: "m/a.go", Line: 5}, {File: "a.go", Line: 5}, {File: "a.go", Line: 21}, {File: "a.go", Line: 30}, {File: "b.go", Line: 20}}
+	if s := labels.score(points); s.precision() != 0.25 || s.recall() != 0.5 {
+		t.Errorf("got %+v", s)
+	}
+	labels.asked = []span{{"m/a.go", 1, 9}}
+	if s := labels.score(points); s.precision() != 0.5 || s.recall() != 1 {
+		t.Errorf("over the functions asked: got %+v", s)
+	}
+}
+
+func TestTheStaticDiscovererKeepsItsScores(t *testing.T) {
+	if testing.Short() {
+		t.Skip("downloads both libraries")
+	}
+	for _, path := range []string{"labels/etcd-raft.yaml", "labels/hashicorp-raft.yaml"} {
+		labels, err := readLabels(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		points, err := staticPoints(t.Context(), labels)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if s := labels.score(points); s.recall() < 0.9 || s.precision() < 0.7 {
+			t.Errorf("%s: precision %.3f, recall %.3f", path, s.precision(), s.recall())
+		}
+	}
+}
