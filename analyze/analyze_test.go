@@ -1,0 +1,142 @@
+package analyze
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/results"
+)
+
+// analysed returns every file of an analysis by its name.
+func analysed(t *testing.T, dirs ...string) (Summary, map[string]string) {
+	t.Helper()
+	out := t.TempDir()
+	summary, err := Run(t.Context(), dirs, out)
+	must(t, err)
+	files := map[string]string{}
+	must(t, fs.WalkDir(os.DirFS(out), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(filepath.Join(out, path))
+		files[path] = string(content)
+		return err
+	}))
+	return summary, files
+}
+
+func wantIn(t *testing.T, files map[string]string, name string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(files[name], part) {
+			t.Errorf("%s lacks %q", name, part)
+		}
+	}
+}
+
+// Refresh testdata/tables.md with UPDATE=1.
+func TestStudy(t *testing.T) {
+	root := madeUpStudy(t)
+	summary, files := analysed(t, root)
+	if summary.Campaigns != 17 || summary.Unfinished != 1 || len(summary.Warnings) != 0 {
+		t.Errorf("got %+v", summary)
+	}
+	tables := "Made-up data, to test the tables. Nothing here was measured.\n"
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if strings.HasSuffix(name, ".md") {
+			tables += "\n" + files[name]
+		}
+	}
+	const golden = "testdata/tables.md"
+	if os.Getenv("UPDATE") != "" {
+		must(t, os.WriteFile(golden, []byte(tables), 0o666))
+	}
+	want, err := os.ReadFile(golden)
+	must(t, err)
+	if tables != string(want) {
+		t.Error(udiff.Unified("want", "got", string(want), tables))
+	}
+	wantIn(t, files, "figure7.svg", "Jepsen-style (3 runs)", "Conan, without 1 unfinished (3 runs)", "paper profile")
+	wantIn(t, files, "figure10.svg", "stale (seeded)", "1 of 3")
+	wantIn(t, files, "table4.csv", ",'=mine_1,")
+	wantIn(t, files, "table4.tex", `50\% of \textless{}reads\textgreater{}`, `=mine\_1`)
+	wantIn(t, files, "reports/cut.html", "The campaign is unfinished.", "Points never reached: 9 of 10")
+	wantIn(t, files, "reports/bb2.html", "No finding in 20 judged rounds. 1 byzantine finding")
+
+	// Everything found twice counts once, and nothing depends on the clock or on the order of a map.
+	_, again := analysed(t, root, root, filepath.Join(root, "c1"))
+	for name, content := range files {
+		if again[name] != content {
+			t.Errorf("%s differs the second time", name)
+		}
+	}
+}
+
+func TestCampaignsRunByHand(t *testing.T) {
+	root := t.TempDir()
+	madeUp{Campaign: results.Campaign{ID: "one"}, rounds: 1, reach: 1}.save(t, root)
+	madeUp{Campaign: results.Campaign{ID: "no rounds"}, unfinished: true}.save(t, root)
+	madeUp{Campaign: results.Campaign{ID: "lost", Labels: results.Labels{Bug: "b"}}, rounds: 1}.save(t, root)
+	madeUp{Campaign: results.Campaign{ID: "one"}, unfinished: true}.save(t, filepath.Join(root, "an earlier copy"))
+	open := filepath.Join(root, "open")
+	must(t, os.Mkdir(open, 0o777))
+	w, err := results.Create(open, results.Campaign{ID: "open"}, nil)
+	must(t, err)
+	defer func() { must(t, w.Close(0, 0, false)) }()
+
+	summary, files := analysed(t, root)
+	if summary.String() != "3 campaigns (1 unfinished), 2 rounds" {
+		t.Errorf("got %s", summary)
+	}
+	wantIn(t, files, "index.html", "open is left out", "Rounds to bug b are not shown")
+	wantIn(t, files, "figure7.svg", "Conan (1 run)")
+	wantIn(t, files, "figure10.svg", "Not measured")
+	wantIn(t, files, "table6.md", "| Plain write (ms) | not measured | 33.2 |")
+	wantIn(t, files, "reports/"+fileName("no rounds")+".html", "Nothing was tested")
+}
+
+func TestEveryTableIsChecked(t *testing.T) {
+	dir := madeUp{Campaign: results.Campaign{ID: "a"}, rounds: 2, reach: 2}.save(t, t.TempDir())
+	other := madeUp{Campaign: results.Campaign{ID: "b"}, rounds: 3, reach: 2}.save(t, t.TempDir())
+	wantNamed := func(path string, content []byte) {
+		good, err := os.ReadFile(path)
+		must(t, err)
+		must(t, os.WriteFile(path, content, 0o666))
+		if _, err := Run(t.Context(), []string{dir}, t.TempDir()); exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), path) {
+			t.Errorf("with a bad %s: %v", path, err)
+		}
+		must(t, os.WriteFile(path, good, 0o666))
+	}
+	paths, err := filepath.Glob(filepath.Join(dir, "*.parquet"))
+	if err != nil || len(paths) != 8 {
+		t.Fatal(paths, err)
+	}
+	for _, path := range paths {
+		wantNamed(path, []byte("PAR1 and no more"))
+	}
+	for _, name := range []string{results.Rounds.File(), results.Hits.File()} {
+		stray, err := os.ReadFile(filepath.Join(other, name))
+		must(t, err)
+		wantNamed(filepath.Join(dir, name), stray)
+	}
+}
+
+func TestAnotherIndexIsNotOverwritten(t *testing.T) {
+	dir, out := madeUp{Campaign: results.Campaign{ID: "a"}}.save(t, t.TempDir()), t.TempDir()
+	for range 2 {
+		_, err := Run(t.Context(), []string{dir}, out)
+		must(t, err)
+	}
+	must(t, os.WriteFile(filepath.Join(out, "index.html"), []byte("my site"), 0o666))
+	if _, err := Run(t.Context(), []string{dir}, out); exit.Code(err) != exit.BadInput {
+		t.Errorf("got %v", err)
+	}
+}

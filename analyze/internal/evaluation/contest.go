@@ -1,0 +1,117 @@
+package evaluation
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"conan.example/conan/analyze/internal/study"
+)
+
+// A contest is the runs that may be compared with each other: one panel of a figure.
+type contest struct {
+	title   string
+	entries []entry // the first is what the others are compared with
+}
+
+// An entry is the runs that may be pooled: repetitions of one thing.
+type entry struct {
+	label string
+	color int
+	runs  []study.Run
+}
+
+func (c contest) sample() study.Run { return c.entries[0].runs[0] }
+
+// A trait is a way in which runs differ, put in words.
+type trait func(study.Run) string
+
+func profile(r study.Run) string    { return r.Profile + " profile" }
+func nodes(r study.Run) string      { return fmt.Sprint(r.Nodes, " nodes") }
+func target(r study.Run) string     { return r.Target }
+func pointsFrom(r study.Run) string { return r.PointsFrom + " points" }
+func pointSet(r study.Run) string   { return "point set " + r.PointSet }
+func strategy(r study.Run) string   { return study.StrategyTitle(r.Strategy) }
+func faults(r study.Run) string     { return "faults " + strings.ReplaceAll(r.Faults, ",", " ") }
+
+func plan(r study.Run) string {
+	if r.Plan == "" {
+		return "by hand"
+	}
+	return "plan " + r.Plan
+}
+
+// patch tells builds apart by their --replace, unless a benchmark bug does: its folder differs between machines.
+func patch(r study.Run) string {
+	switch {
+	case r.Bug != "":
+		return "bug " + r.Bug
+	case r.Replace != "":
+		return "with " + r.Replace
+	}
+	return "unpatched"
+}
+
+// A grouping splits runs by every trait. A group is named by the shown traits, and by those others that
+// it needs to differ from a group of the same name.
+type grouping struct{ shown, whenNeeded []trait }
+
+func (g grouping) split(runs []study.Run) map[string][]study.Run {
+	groups := map[string][]study.Run{}
+	for _, run := range runs {
+		var words []string
+		for _, describe := range g.shown {
+			words = append(words, describe(run))
+		}
+		name := strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", ")
+		groups[name] = append(groups[name], run)
+	}
+	for _, describe := range g.whenNeeded {
+		finer := map[string][]study.Run{}
+		for name, group := range groups {
+			first := describe(group[0])
+			differs := slices.ContainsFunc(group, func(r study.Run) bool { return describe(r) != first })
+			for _, run := range group {
+				name := name
+				if differs {
+					name += ", " + describe(run)
+				}
+				finer[name] = append(finer[name], run)
+			}
+		}
+		groups = finer
+	}
+	return groups
+}
+
+func contests(runs []study.Run, panels, entries grouping) []contest {
+	var all []contest
+	byTitle := panels.split(runs)
+	for _, title := range slices.Sorted(maps.Keys(byTitle)) {
+		c := contest{title: title}
+		for label, group := range entries.split(byTitle[title]) {
+			c.entries = append(c.entries, entry{label: label, runs: group})
+		}
+		rank := func(e entry) int {
+			rank := 2 * study.StrategyRank(e.runs[0].Strategy)
+			if e.runs[0].PointsFrom != "static" {
+				rank++
+			}
+			return rank
+		}
+		slices.SortFunc(c.entries, func(a, b entry) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.label, b.label)) })
+		// A strategy keeps its colour from panel to panel, and a second entry of it takes a spare one.
+		spare := study.StrategyRank("")
+		for i := range c.entries {
+			e := &c.entries[i]
+			if e.color = rank(*e) / 2; e.color == study.StrategyRank("") || i > 0 && e.color == rank(c.entries[i-1])/2 {
+				e.color = spare
+				spare++
+			}
+		}
+		all = append(all, c)
+	}
+	return all
+}

@@ -1,0 +1,108 @@
+package evaluation
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"conan.example/conan/analyze/internal/figure"
+	"conan.example/conan/analyze/internal/report"
+	"conan.example/conan/analyze/internal/stats"
+	"conan.example/conan/analyze/internal/study"
+	"conan.example/conan/analyze/internal/table"
+)
+
+// A measure is a run's value after each of its rounds.
+type measure struct {
+	name string
+	of   func(study.Run) []float64
+}
+
+var (
+	distinct   = measure{"Distinct points reached", func(r study.Run) []float64 { return r.Distinct }}
+	cumulative = measure{"Points triggered, cumulative", func(r study.Run) []float64 { return r.Cumulative }}
+)
+
+const bandCaption = "A line is the mean of its runs, up to the end of the shortest, in its 95% confidence band. A single run has no band."
+
+func coverageSection(runs []study.Run) report.Section {
+	fig := &figure.Figure{Name: "figure7", Title: "Figure 7. State change points triggered over rounds.", Caption: bandCaption + " " + paperFigure7, Columns: 2}
+	tab := table.Table{
+		Name: "figure7-statistics", Title: "Coverage at the last round that all runs reached",
+		Header: slices.Concat([]string{"Build", "Measure", "Round", "Strategy", "Runs", "Median", "Mean"}, comparisonHeader),
+		Notes: []string{
+			"U, p and A12 compare the first strategy of each group with the row's. A12 above 0.5 means that the first reached more. A mean has its 95% confidence interval.",
+			paperFigure7,
+		},
+	}
+	panels := grouping{[]trait{target, profile, nodes}, []trait{patch, pointsFrom, pointSet}}
+	for _, c := range contests(runs, panels, grouping{[]trait{strategy}, []trait{plan, faults}}) {
+		c = c.preferFinished()
+		if sample := c.sample(); sample.Replace != "" && sample.Bug == "" {
+			c.title = "Patched " + c.title
+		}
+		reached, triggered := c.curves(distinct), c.curves(cumulative)
+		reached.Y += fmt.Sprint(", of ", c.sample().PointsTotal)
+		triggered.LegendOnTop = true
+		fig.Panels = append(fig.Panels, reached, triggered)
+		c.compareAtEnd(&tab, distinct)
+		c.compareAtEnd(&tab, cumulative)
+	}
+	if len(runs) == 0 {
+		fig.Caption = "Not measured: these results have no coverage campaign. " + paperFigure7
+		tab.Add(notMeasured)
+	}
+	return report.Section{Title: "Coverage", Figure: fig, Tables: []table.Table{tab}}
+}
+
+// preferFinished leaves out the unfinished runs of an entry that has others, since they would cut its curve
+// short. The label says what was done.
+func (c contest) preferFinished() contest {
+	c.entries = slices.Clone(c.entries)
+	for i := range c.entries {
+		e := &c.entries[i]
+		finished := slices.DeleteFunc(slices.Clone(e.runs), func(r study.Run) bool { return !r.Finished })
+		if len(finished) == 0 {
+			e.label += ", unfinished"
+		} else if left := len(e.runs) - len(finished); left > 0 {
+			e.label, e.runs = fmt.Sprintf("%s, without %d unfinished", e.label, left), finished
+		}
+	}
+	return c
+}
+
+func (c contest) curves(m measure) figure.Curves {
+	panel := figure.Curves{Title: c.title, Y: m.name}
+	for _, e := range c.entries {
+		curve := figure.Curve{Label: fmt.Sprintf("%s (%s)", e.label, report.Count(len(e.runs), "run")), Color: e.color}
+		for _, run := range e.runs {
+			curve.Runs = append(curve.Runs, m.of(run))
+		}
+		panel.Curves = append(panel.Curves, curve)
+	}
+	return panel
+}
+
+// compareAtEnd adds a row for each entry, at the last round that every run of the contest has.
+func (c contest) compareAtEnd(tab *table.Table, m measure) {
+	round := math.MaxInt
+	for _, e := range c.entries {
+		for _, run := range e.runs {
+			round = min(round, len(run.Distinct))
+		}
+	}
+	var first []stats.Observation
+	for i, e := range c.entries {
+		var values []float64
+		for _, run := range e.runs {
+			values = append(values, m.of(run)[round-1])
+		}
+		row := []any{c.title, m.name, round, e.label, len(values), median(stats.Exact(values)), meanWithMargin(values, 1)}
+		if i == 0 {
+			first = stats.Exact(values)
+		} else {
+			row = append(row, comparison(first, stats.Exact(values))...)
+		}
+		tab.Add(row...)
+	}
+}

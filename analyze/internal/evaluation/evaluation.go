@@ -1,0 +1,110 @@
+// Package evaluation works out each table and figure of the paper's evaluation from runs, with the paper's
+// values beside them. It may import the other packages under analyze, and results.
+package evaluation
+
+import (
+	"fmt"
+	"math"
+
+	"conan.example/conan/analyze/internal/report"
+	"conan.example/conan/analyze/internal/stats"
+	"conan.example/conan/analyze/internal/study"
+	"conan.example/conan/analyze/internal/table"
+	"conan.example/conan/results"
+)
+
+const notMeasured = "not measured"
+
+// Evaluate returns everything that the index shows, but for its summary and the paths of reports.
+func Evaluate(found *study.Study, runs []study.Run) (report.Index, error) {
+	bench, err := newBenchmark(found.Bugs, runs)
+	if err != nil {
+		return report.Index{}, err
+	}
+	var coverageRuns, bugRuns, pointRuns []study.Run
+	for _, run := range runs {
+		switch {
+		case len(run.Distinct) == 0:
+		case run.Experiment == results.PointsExperiment:
+			pointRuns = append(pointRuns, run)
+		case run.Bug != "" && run.Experiment != results.CoverageExperiment:
+			bugRuns = append(bugRuns, run)
+		default:
+			coverageRuns = append(coverageRuns, run)
+		}
+	}
+	hunts := bench.contests(bugRuns)
+	return report.Index{
+		Warnings: bench.warnings,
+		Sections: []report.Section{
+			coverageSection(coverageRuns),
+			bench.roundsSection(hunts),
+			{Title: "The bugs", Tables: []table.Table{bench.tableIV(hunts), bench.tableV()}},
+			pointsSection(pointRuns, bench),
+			{Title: "Overhead", Tables: []table.Table{tableVI(found), linesTable(runs)}},
+			{Title: "Background", Tables: []table.Table{tableIII(found, runs), tableI()}},
+		},
+		Campaigns: campaignsTable(runs, bench),
+	}, nil
+}
+
+func campaignsTable(runs []study.Run, bench *benchmark) table.Table {
+	out := table.Table{Name: "campaigns", Title: "Campaigns", Header: []string{
+		"Campaign", "Experiment", "Target", "Strategy", "Profile", "State", "Rounds", "Inconclusive", "Points reached", "Points", "Findings", "Bug", "Found in round",
+	}}
+	for _, run := range runs {
+		state, round := "unfinished", ""
+		if run.Finished {
+			state = "finished"
+		}
+		if bench.knows(run.Bug) {
+			if o := bench.observe(run); !o.Censored {
+				round = number(o.Value)
+			}
+		}
+		signatures := map[string]bool{}
+		for _, f := range run.Findings {
+			signatures[f.Signature] = true
+		}
+		out.Add(run.ID, run.Experiment, run.Target, study.StrategyTitle(run.Strategy), run.Profile, state, len(run.Distinct),
+			run.Inconclusive, run.Reached(), run.PointsTotal, len(signatures), run.Bug, round)
+	}
+	return out
+}
+
+// number shows a count, or a median of counts.
+func number(x float64) string {
+	if x == math.Trunc(x) {
+		return fmt.Sprintf("%.0f", x)
+	}
+	return fmt.Sprintf("%.1f", x)
+}
+
+func median(runs []stats.Observation) string {
+	m := stats.Median(runs)
+	if m.Censored {
+		return "> " + number(m.Value)
+	}
+	return number(m.Value)
+}
+
+// meanWithMargin shows a mean and its 95% confidence interval.
+func meanWithMargin(values []float64, decimals int) string {
+	mean, margin := stats.Mean(values)
+	if math.IsNaN(margin) {
+		return fmt.Sprintf("%.*f", decimals, mean)
+	}
+	return fmt.Sprintf("%.*f ± %.*f", decimals, mean, decimals, margin)
+}
+
+var comparisonHeader = []string{"U", "p", "A12"}
+
+// comparison returns the cells under comparisonHeader. A12 is the chance that a run of a is higher than one of b.
+func comparison(a, b []stats.Observation) []any {
+	c := stats.Compare(a, b)
+	p := fmt.Sprintf("%.3f", c.P)
+	if c.P < 0.001 {
+		p = "< 0.001"
+	}
+	return []any{number(c.U), p, fmt.Sprintf("%.2f", c.A12)}
+}

@@ -1,0 +1,131 @@
+package evaluation
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"conan.example/conan/analyze/internal/report"
+	"conan.example/conan/analyze/internal/stats"
+	"conan.example/conan/analyze/internal/study"
+	"conan.example/conan/analyze/internal/table"
+	"conan.example/conan/results"
+)
+
+// timings are the overhead measurements of one target on one kind of machine.
+type timings struct {
+	blocks []results.Overhead
+	delays []results.Delay
+}
+
+func tableVI(found *study.Study) table.Table {
+	type key struct{ target, machine string }
+	byTarget := map[key]timings{}
+	for _, block := range found.Overheads {
+		b := byTarget[key{block.Target, block.Machine}]
+		b.blocks = append(b.blocks, block)
+		byTarget[key{block.Target, block.Machine}] = b
+	}
+	for _, delay := range found.Delays {
+		b := byTarget[key{delay.Target, delay.Machine}]
+		b.delays = append(b.delays, delay)
+		byTarget[key{delay.Target, delay.Machine}] = b
+	}
+
+	columns := [][]string{{
+		"Measure", "Plain write (ms)", "Added by the fast path (ms)", "Increase, fast path", "Added by gRPC on every hook (ms)", "Increase, gRPC",
+		"Smallest delay that fails requests", "Rests on", "Machine",
+	}}
+	for _, k := range slices.SortedFunc(maps.Keys(byTarget), func(a, b key) int { return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.machine, b.machine)) }) {
+		b := byTarget[k]
+		columns = append(columns, slices.Concat([]string{k.target + " (ours)", b.plain()}, b.added(results.FastPath), b.added(results.GRPC),
+			[]string{b.threshold(), b.basis(), k.machine}))
+	}
+	if len(byTarget) == 0 {
+		columns = append(columns, append([]string{"Ours"}, slices.Repeat([]string{notMeasured}, len(columns[0])-1)...))
+	}
+	for _, p := range paperSystems {
+		columns = append(columns, []string{p.name + " (paper)", p.plainMS, "", "", p.addedMS, p.increase, p.threshold, "10 runs", "Docker, 12 cores a node"})
+	}
+
+	out := table.Table{Name: "table6", Title: "Table VI. What instrumentation adds to a write", Notes: []string{
+		"Ours is the mean over blocks of writes, with its 95% confidence interval. The modes take turns, and what a mode adds is measured against the plain block of the same turn.",
+		"The paper's client makes a call on every hook, and has no fast path.",
+	}}
+	for i := range columns[0] {
+		var row []string
+		for _, column := range columns {
+			row = append(row, column[i])
+		}
+		out.Rows = append(out.Rows, row)
+	}
+	out.Header, out.Rows = out.Rows[0], out.Rows[1:]
+	return out
+}
+
+func (b timings) plain() string {
+	var means []float64
+	for _, block := range b.blocks {
+		if block.Mode == results.Plain {
+			means = append(means, block.MeanMS)
+		}
+	}
+	if len(means) == 0 {
+		return notMeasured
+	}
+	return meanWithMargin(means, 3)
+}
+
+// added returns what a mode adds to a write, in milliseconds and as a share.
+func (b timings) added(mode string) []string {
+	var plain, added []float64
+	for _, block := range b.blocks {
+		if block.Mode != mode {
+			continue
+		}
+		if at := slices.IndexFunc(b.blocks, func(o results.Overhead) bool {
+			return o.Mode == results.Plain && o.Run == block.Run && o.Block == block.Block
+		}); at >= 0 {
+			plain, added = append(plain, b.blocks[at].MeanMS), append(added, block.MeanMS-b.blocks[at].MeanMS)
+		}
+	}
+	if len(added) == 0 {
+		return []string{notMeasured, notMeasured}
+	}
+	base, _ := stats.Mean(plain)
+	var shares []float64
+	for _, ms := range added {
+		shares = append(shares, 100*ms/base)
+	}
+	return []string{meanWithMargin(added, 3), meanWithMargin(shares, 1) + "%"}
+}
+
+func (b timings) threshold() string {
+	delays := slices.DeleteFunc(slices.Clone(b.delays), func(d results.Delay) bool { return d.Requests == 0 })
+	if len(delays) == 0 {
+		return notMeasured
+	}
+	// At an equal delay a failure comes first, so that whatever is before it passed at a smaller one.
+	slices.SortFunc(delays, func(x, y results.Delay) int {
+		return cmp.Or(cmp.Compare(x.DelayMS, y.DelayMS), cmp.Compare(y.Failures, x.Failures))
+	})
+	seconds := func(i int) string { return fmt.Sprintf("%.4g s", delays[i].DelayMS/1000) }
+	switch at := slices.IndexFunc(delays, func(d results.Delay) bool { return d.Failures > 0 }); at {
+	case -1:
+		return "none up to " + seconds(len(delays)-1)
+	case 0:
+		return seconds(0) + " (the smallest tried)"
+	default:
+		return fmt.Sprintf("%s (none at %s)", seconds(at), seconds(at-1))
+	}
+}
+
+func (b timings) basis() string {
+	runs := map[string]bool{}
+	var writes int64
+	for _, block := range b.blocks {
+		runs[block.Run], writes = true, writes+block.Writes
+	}
+	return fmt.Sprintf("%s, %s, %s; %s", report.Count(len(runs), "run"), report.Count(len(b.blocks), "block"), report.Count(int(writes), "write"), report.Count(len(b.delays), "delay trial"))
+}

@@ -1,0 +1,152 @@
+package evaluation
+
+import (
+	"fmt"
+	"slices"
+
+	"conan.example/conan/analyze/internal/figure"
+	"conan.example/conan/analyze/internal/report"
+	"conan.example/conan/analyze/internal/stats"
+	"conan.example/conan/analyze/internal/study"
+	"conan.example/conan/analyze/internal/table"
+)
+
+const stripCaption = "A dot is a run that found the bug, and a triangle one that stopped without it. A bar is the Kaplan-Meier median, where enough runs found the bug to give one. Under each name: how many runs found it."
+
+func (b *benchmark) roundsSection(hunts []contest) report.Section {
+	fig := &figure.Figure{Name: "figure10", Title: "Figure 10. Rounds to each bug, by strategy.", Caption: stripCaption + " " + paperFigure10, Columns: 3}
+	if len(hunts) == 4 {
+		fig.Columns = 2
+	}
+	tab := roundsTable("figure10-statistics", "Rounds to each bug", "Strategy")
+	for _, c := range hunts {
+		fig.Panels = append(fig.Panels, b.strips(c))
+		b.compareRounds(&tab, c)
+	}
+	if len(hunts) == 0 {
+		fig.Caption = "Not measured: these results have no campaign on a benchmark bug. " + paperFigure10
+		tab.Add(notMeasured)
+	}
+	return report.Section{Title: "Rounds to each bug", Figure: fig, Tables: []table.Table{tab, b.speedups(hunts)}}
+}
+
+// withUnfinished returns the entry's label, with its count of unfinished runs if it has any.
+func (e entry) withUnfinished() string {
+	if n := len(slices.DeleteFunc(slices.Clone(e.runs), func(r study.Run) bool { return r.Finished })); n > 0 {
+		return fmt.Sprintf("%s (%d unfinished)", e.label, n)
+	}
+	return e.label
+}
+
+func (b *benchmark) strips(c contest) figure.Strips {
+	panel := figure.Strips{Title: c.title, Y: "Rounds to the bug"}
+	for _, e := range c.entries {
+		runs, _ := b.observeAll(e)
+		panel.Strips = append(panel.Strips, figure.Strip{Label: e.withUnfinished(), Color: e.color, Runs: runs})
+	}
+	return panel
+}
+
+func roundsTable(name, title, entries string) table.Table {
+	return table.Table{
+		Name: name, Title: title,
+		Header: slices.Concat([]string{"Bug", entries, "Runs", "Found", "Median", "Mean", "Ratio"}, comparisonHeader),
+		Notes: []string{
+			`A run that stopped without the bug is censored. It counts with the rounds that it ran, so ">" marks a lower bound and "<" an upper one.`,
+			"Ratio is the row's mean over that of the group's first row, and is unknown when both are bounds. U, p and A12 compare the same two. A12 above 0.5 means that the first found the bug sooner.",
+		},
+	}
+}
+
+func (b *benchmark) compareRounds(tab *table.Table, c contest) {
+	first, _ := b.observeAll(c.entries[0])
+	for i, e := range c.entries {
+		runs, found := b.observeAll(e)
+		mean := meanRounds(runs)
+		row := []any{c.title, e.withUnfinished(), len(runs), found, median(runs), mean.format("%.1f")}
+		if i > 0 {
+			row = append(append(row, mean.over(meanRounds(first)).format("%.2f×")), comparison(runs, first)...)
+		}
+		tab.Add(row...)
+	}
+}
+
+// An estimate is a value that censoring may have made too low, too high, or either.
+type estimate struct {
+	value           float64
+	tooLow, tooHigh bool
+}
+
+func meanRounds(runs []stats.Observation) estimate {
+	var mean estimate
+	for _, o := range runs {
+		mean = mean.plus(estimate{value: o.Value / float64(len(runs)), tooLow: o.Censored})
+	}
+	return mean
+}
+
+func (e estimate) plus(other estimate) estimate {
+	return estimate{e.value + other.value, e.tooLow || other.tooLow, e.tooHigh || other.tooHigh}
+}
+
+func (e estimate) over(other estimate) estimate {
+	return estimate{e.value / other.value, e.tooLow || other.tooHigh, e.tooHigh || other.tooLow}
+}
+
+func (e estimate) format(verb string) string {
+	switch {
+	case e.tooLow && e.tooHigh:
+		return "unknown"
+	case e.tooLow:
+		verb = "> " + verb
+	case e.tooHigh:
+		verb = "< " + verb
+	}
+	return fmt.Sprintf(verb, e.value)
+}
+
+// speedups sums Figure 10 up as the paper does, with seeded and real bugs apart.
+func (b *benchmark) speedups(hunts []contest) table.Table {
+	out := table.Table{
+		Name: "figure10-summary", Title: "How many times more rounds than Conan each baseline needs",
+		Header: []string{"Baseline", "Profile", "Origin", "Bugs", "Mean ratio", "Highest ratio", "Paper's mean", "Paper's highest"},
+		Notes:  []string{"The ratios are those of the table of rounds to each bug. The paper's are for its own seven bugs."},
+	}
+	ratios := map[[3]string][]estimate{}
+	var keys [][3]string
+	for _, c := range hunts {
+		conan, _ := b.observeAll(c.entries[0])
+		bug, _ := b.bug(c.sample().Bug)
+		for _, e := range c.entries {
+			if c.sample().Strategy != "conan" || e.runs[0].Strategy == "conan" {
+				continue
+			}
+			key := [3]string{e.label, c.sample().Profile, origin(bug)}
+			if ratios[key] == nil {
+				keys = append(keys, key)
+			}
+			runs, _ := b.observeAll(e)
+			ratios[key] = append(ratios[key], meanRounds(runs).over(meanRounds(conan)))
+		}
+	}
+	bruteForce := study.StrategyTitle("bruteforce")
+	for _, key := range keys {
+		var mean, highest estimate
+		for _, ratio := range ratios[key] {
+			mean = mean.plus(ratio.over(estimate{value: float64(len(ratios[key]))}))
+			if ratio.value > highest.value {
+				highest = ratio
+			}
+		}
+		highest.tooLow = mean.tooLow // any ratio that is too low may be the highest
+		row := []any{key[0], key[1], key[2], len(ratios[key]), mean.format("%.2f×"), highest.format("%.2f×")}
+		if key[0] == bruteForce {
+			row = append(row, paperMeanSpeedup, paperHighestSpeedup)
+		}
+		out.Add(row...)
+	}
+	if !slices.ContainsFunc(keys, func(key [3]string) bool { return key[0] == bruteForce }) {
+		out.Add(bruteForce, "", "", 0, notMeasured, notMeasured, paperMeanSpeedup, paperHighestSpeedup)
+	}
+	return out
+}

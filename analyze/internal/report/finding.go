@@ -1,0 +1,127 @@
+package report
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"conan.example/conan/analyze/internal/study"
+	"conan.example/conan/analyze/internal/table"
+	"conan.example/conan/campaign/check"
+	"conan.example/conan/campaign/history"
+	"conan.example/conan/results"
+)
+
+// judgeTimeout bounds judging a saved history again. The campaign has done it once already.
+const judgeTimeout = 5 * time.Second
+
+// A finding is one signature, shown by its best round. Byzantine holds only if it does for every round.
+type finding struct {
+	results.Finding
+	First    int64
+	Rounds   string
+	Replay   string
+	Record   *results.Record
+	Faults   table.Table
+	Timeline *timeline
+	View     string // porcupine's page
+	NoView   string // why there is none
+}
+
+func findings(c *study.Campaign) []finding {
+	var all []finding
+	places, rounds := map[string]int{}, map[string]int{}
+	// A round with no forged term tells more than one with, and then one with evidence more than one without.
+	better := func(a, b results.Finding) bool {
+		return !a.Byzantine && b.Byzantine && a.Evidence != "" || a.Evidence != "" && b.Evidence == ""
+	}
+	honest := map[string]bool{}
+	for _, f := range c.AllFindings {
+		rounds[f.Signature]++
+		honest[f.Signature] = honest[f.Signature] || !f.Byzantine
+		if at, seen := places[f.Signature]; !seen {
+			places[f.Signature] = len(all)
+			all = append(all, finding{Finding: f, First: f.Round})
+		} else if better(f, all[at].Finding) {
+			all[at].Finding = f
+		}
+	}
+	var plain, byzantine []finding
+	for _, f := range all {
+		f.Rounds, f.Byzantine = Count(rounds[f.Signature], "round"), !honest[f.Signature]
+		f.describe(c)
+		if f.Byzantine {
+			byzantine = append(byzantine, f)
+		} else {
+			plain = append(plain, f)
+		}
+	}
+	return append(plain, byzantine...)
+}
+
+func (f *finding) describe(c *study.Campaign) {
+	f.Record = c.Saved[f.Round]
+	if f.File != "" {
+		f.Replay = replayCommand(filepath.Join(c.Dir, f.File), c.Replace)
+	}
+	f.Faults.Header = []string{"Step", "Fault", "Node", "From", "To", "Detail"}
+	for _, fault := range f.Record.Faults {
+		f.Faults.Add(fault.Step, fault.Kind, nodeName(fault.Node), seconds(fault.Start), seconds(fault.End), fault.Detail)
+	}
+	h := historyOf(f.Record.Operations)
+	var judged check.Linearizability
+	if f.Oracle == "inconsistency" {
+		judged = check.Linearizable(h, judgeTimeout)
+	}
+	if judged.Verdict == check.Illegal {
+		var view strings.Builder
+		if err := judged.WriteView(&view, h, judgeTimeout); err != nil {
+			f.NoView = err.Error()
+		} else {
+			f.View = view.String()
+		}
+	}
+	if len(h)+len(f.Record.Roles)+len(f.Record.Faults) > 0 {
+		f.Timeline = newTimeline(c.Nodes, f.Record, h, judged.Witness)
+	}
+}
+
+func historyOf(operations []results.Operation) history.History {
+	h := make(history.History, len(operations))
+	for i, op := range operations {
+		h[i] = history.Operation{
+			Client: int(op.Client), Node: int(op.Node), Start: time.Duration(op.StartNS), End: time.Duration(op.EndNS),
+			Call:  history.Call{Kind: history.Kind(op.Kind), Key: op.Key, Value: op.Value, Expect: op.Expect},
+			Reply: history.Reply{Outcome: history.Outcome(op.Outcome), Read: op.Read, Swapped: op.Swapped, Error: op.Error},
+		}
+	}
+	slices.SortStableFunc(h, func(a, b history.Operation) int { return cmp.Compare(a.Start, b.Start) })
+	return h
+}
+
+var (
+	shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	// A folder's name may hold a comma, so only one before MODULE= separates two flags.
+	nextReplace = regexp.MustCompile(`,([\w.~/-]+=)`)
+)
+
+func replayCommand(file, replace string) string {
+	if strings.HasPrefix(file, "-") {
+		file = "./" + file
+	}
+	words := []string{"conan", "replay", file}
+	if replace != "" {
+		for flag := range strings.SplitSeq(nextReplace.ReplaceAllString(replace, "\x00$1"), "\x00") {
+			words = append(words, "--replace", flag)
+		}
+	}
+	for i, word := range words {
+		if !shellSafe.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

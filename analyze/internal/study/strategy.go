@@ -1,0 +1,24 @@
+package study
+
+import "slices"
+
+// strategies are the built-in ones, in the order that they are shown.
+var strategies = []string{"conan", "no-feedback", "random", "bruteforce", "jepsen"}
+
+var strategyTitles = []string{"Conan", "No feedback", "Random", "BruteForce", "Jepsen-style"}
+
+// StrategyRank places a strategy in tables. A researcher's own comes last.
+func StrategyRank(name string) int {
+	if i := slices.Index(strategies, name); i >= 0 {
+		return i
+	}
+	return len(strategies)
+}
+
+// StrategyTitle returns the name under which a strategy is shown.
+func StrategyTitle(name string) string {
+	if i := slices.Index(strategies, name); i >= 0 {
+		return strategyTitles[i]
+	}
+	return name
+}
