@@ -5,7 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -68,7 +68,8 @@ func search(ctx context.Context, request Request, visit func(*rules.File)) (Resu
 	}
 	folders := map[string][]source.File{}
 	for _, file := range listing.Files {
-		folders[path.Dir(file.Name)] = append(folders[path.Dir(file.Name)], file)
+		folder := filepath.Dir(file.Path)
+		folders[folder] = append(folders[folder], file)
 	}
 	types := listing.Types()
 	var mu sync.Mutex
@@ -99,7 +100,7 @@ func search(ctx context.Context, request Request, visit func(*rules.File)) (Resu
 }
 
 func readFolder(ctx context.Context, listing *source.Listing, types *source.Types, files []source.File) (parsed []*rules.File, skipped []Skip) {
-	facts := map[string]map[string]map[int]source.Fact{}
+	var facts map[string]map[int]source.Fact
 	for _, file := range files {
 		if ctx.Err() != nil {
 			break
@@ -119,10 +120,10 @@ func readFolder(ctx context.Context, listing *source.Listing, types *source.Type
 		}
 		judged := rules.NewFile(file.Name, tree, file.Library)
 		if file.Package != "" && (judged.Protocol || rules.Mentions(tree.Functions...) > 0) {
-			if facts[file.Package] == nil {
-				facts[file.Package] = types.Facts(file.Package)
+			if facts == nil {
+				facts = types.Facts(filepath.Dir(file.Path))
 			}
-			judged.Facts = facts[file.Package][file.Path]
+			judged.Facts = facts[file.Path]
 		}
 		parsed = append(parsed, judged)
 	}

@@ -1,11 +1,13 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"strings"
 	"sync"
 )
@@ -24,28 +26,31 @@ type Fact struct {
 // nothing about consensus state and saves compiling the program. It is safe for concurrent use.
 type Types struct {
 	mu      sync.Mutex
-	files   map[string][]File
+	files   map[string][]File // by folder
+	folders map[string]string // by import path; two copies of a module share one
 	checked map[string]*types.Package
 	fileSet *token.FileSet
 }
 
 // Types returns a checker for the listing's Go files.
 func (l *Listing) Types() *Types {
-	t := &Types{files: map[string][]File{}, checked: map[string]*types.Package{}, fileSet: token.NewFileSet()}
+	t := &Types{files: map[string][]File{}, folders: map[string]string{}, checked: map[string]*types.Package{}, fileSet: token.NewFileSet()}
 	for _, file := range l.Files {
 		if file.Package != "" {
-			t.files[file.Package] = append(t.files[file.Package], file)
+			folder := filepath.Dir(file.Path)
+			t.files[folder] = append(t.files[folder], file)
+			t.folders[file.Package] = cmp.Or(t.folders[file.Package], folder)
 		}
 	}
 	return t
 }
 
-// Facts returns the facts of a package's files, by file path and then by the name's offset.
-func (t *Types) Facts(importPath string) map[string]map[int]Fact {
+// Facts returns the facts of the Go files in a folder, by file path and then by the name's offset.
+func (t *Types) Facts(folder string) map[string]map[int]Fact {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	info := &types.Info{Uses: map[*ast.Ident]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{}}
-	_, files := t.check(importPath, info)
+	_, files := t.check(folder, info)
 	facts := map[string]map[int]Fact{}
 	for _, file := range files {
 		positions := t.fileSet.File(file.FileStart)
@@ -74,15 +79,15 @@ func (t *Types) Facts(importPath string) map[string]map[int]Fact {
 }
 
 // check reads function bodies only when there is an info to fill.
-func (t *Types) check(importPath string, info *types.Info) (*types.Package, []*ast.File) {
+func (t *Types) check(folder string, info *types.Info) (*types.Package, []*ast.File) {
 	var files []*ast.File
-	for _, file := range t.files[importPath] {
+	for _, file := range t.files[folder] {
 		if parsed, _ := parser.ParseFile(t.fileSet, file.Path, nil, parser.SkipObjectResolution); parsed != nil && parsed.Package.IsValid() {
 			files = append(files, parsed)
 		}
 	}
 	config := types.Config{Importer: importer{t}, IgnoreFuncBodies: info == nil, FakeImportC: true, Error: func(error) {}}
-	pkg, _ := config.Check(importPath, t.fileSet, files, info)
+	pkg, _ := config.Check(folder, t.fileSet, files, info)
 	return pkg, files
 }
 
@@ -90,9 +95,9 @@ type importer struct{ *Types }
 
 func (i importer) Import(importPath string) (*types.Package, error) {
 	pkg, started := i.checked[importPath]
-	if !started && len(i.files[importPath]) > 0 {
+	if !started && i.folders[importPath] != "" {
 		i.checked[importPath] = nil // ends an import cycle
-		pkg, _ = i.check(importPath, nil)
+		pkg, _ = i.check(i.folders[importPath], nil)
 		i.checked[importPath] = pkg
 	}
 	if pkg == nil {
