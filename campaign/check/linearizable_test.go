@@ -200,6 +200,9 @@ func TestLinearizableOnAFullRound(t *testing.T) {
 	if err := cmp.Or(got.WriteView(&first, illegal, 0), got.WriteView(&second, illegal, 0)); err != nil || first.String() != second.String() {
 		t.Errorf("the view must be the same each time: %v", err)
 	}
+	if !strings.Contains(first.String(), renderWhenSized) {
+		t.Error("porcupine's page has changed, and no longer waits for its frame")
+	}
 }
 
 func TestLinearizableGivesUp(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"html"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/anishathalye/porcupine"
@@ -38,12 +39,19 @@ func (l Linearizability) WriteView(w io.Writer, h history.History, timeout time.
 	}
 	// porcupine shows an operation as text, but a state as HTML.
 	model.DescribeState = func(state any) string { return html.EscapeString(history.Quote(state.(registerState).value)) }
-	if err := porcupine.Visualize(model, info, w); err != nil {
+	var page strings.Builder
+	if err := porcupine.Visualize(model, info, &page); err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, "<script>scrollTo(document.documentElement.scrollWidth, 0)</script>\n")
+	_, err := io.WriteString(w, strings.Replace(page.String(), "render(data)\n    </script>", renderWhenSized, 1))
 	return err
 }
+
+// renderWhenSized replaces the page's last line. The page measures its text, which reads as nothing
+// in a frame that has no size yet. It then scrolls to the end, where the trouble is.
+const renderWhenSized = `const show = () => { render(data); scrollTo(document.documentElement.scrollWidth, 0) }
+      innerWidth ? show() : addEventListener('resize', show, {once: true})
+    </script>`
 
 // longestOrders cuts info down to its few longest partial orders, and returns them. porcupine lists them in
 // the order of a map, so this also makes the page the same each time.

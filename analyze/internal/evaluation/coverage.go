@@ -26,7 +26,7 @@ var (
 const bandCaption = "A line is the mean of its runs, up to the end of the shortest, in its 95% confidence band. A single run has no band."
 
 func coverageSection(runs []study.Run) report.Section {
-	fig := &figure.Figure{Name: "figure7", Title: "Figure 7. State change points triggered over rounds.", Caption: bandCaption + " " + paperFigure7, Columns: 2}
+	fig := &figure.Figure{Name: "figure7", Title: "Figure 7. State change points triggered over rounds.", Caption: bandCaption + "\n" + paperFigure7, Columns: 2}
 	tab := table.Table{
 		Name: "figure7-statistics", Title: "Coverage at the last round that all runs reached",
 		Header: slices.Concat([]string{"Build", "Measure", "Round", "Strategy", "Runs", "Median", "Mean"}, comparisonHeader),

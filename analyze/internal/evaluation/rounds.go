@@ -14,7 +14,7 @@ import (
 const stripCaption = "A dot is a run that found the bug, and a triangle one that stopped without it. A bar is the Kaplan-Meier median, where enough runs found the bug to give one. Under each name: how many runs found it."
 
 func (b *benchmark) roundsSection(hunts []contest) report.Section {
-	fig := &figure.Figure{Name: "figure10", Title: "Figure 10. Rounds to each bug, by strategy.", Caption: stripCaption + " " + paperFigure10, Columns: 3}
+	fig := &figure.Figure{Name: "figure10", Title: "Figure 10. Rounds to each bug, by strategy.", Caption: stripCaption + "\n" + paperFigure10, Columns: 3}
 	if len(hunts) == 4 {
 		fig.Columns = 2
 	}

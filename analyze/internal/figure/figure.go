@@ -56,6 +56,16 @@ var fixPDF = sync.OnceFunc(func() {
 	fpdf.SetDefaultModificationDate(time.Unix(0, 0).UTC())
 })
 
+// A pdfCanvas keeps translucent colours from turning grey: gonum hands them to PDF multiplied by their alpha.
+type pdfCanvas struct{ *vgpdf.Canvas }
+
+func (c pdfCanvas) SetColor(ink color.Color) {
+	if straight, ok := ink.(color.NRGBA); ok {
+		ink = color.RGBA(straight)
+	}
+	c.Canvas.SetColor(ink)
+}
+
 // Files returns the figure in each format, by file name.
 func (f Figure) Files() (map[string][]byte, error) {
 	files := map[string][]byte{}
@@ -94,7 +104,7 @@ func (f Figure) Draw(format string) ([]byte, error) {
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))}
 	default:
 		fixPDF()
-		canvas = vgpdf.New(width, height)
+		canvas = pdfCanvas{vgpdf.New(width, height)}
 	}
 	page := draw.New(canvas)
 	page.SetColor(color.White)
@@ -145,6 +155,7 @@ func newPlot(title, x, y string) *plot.Plot {
 	p := plot.New()
 	p.Title.TextStyle.Font, p.Legend.TextStyle.Font = sans(9.5), sans(8)
 	p.Title.Text, p.Title.Padding = wrap(title, p.Title.TextStyle, panelWidth-2*margin), 4
+	p.Legend.Padding = 2
 	p.X.Label.Text, p.Y.Label.Text = x, y
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans(9), sans(8)

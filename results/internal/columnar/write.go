@@ -41,13 +41,13 @@ func Create[T any](path string, stamp Stamp) (*Writer[T], error) {
 	properties := []parquet.WriterProperty{
 		parquet.WithCompression(compress.Codecs.Zstd),
 		parquet.WithStats(false),
-		parquet.WithDictionaryDefault(false),
 	}
 	var fields schema.FieldList
 	for _, c := range w.columns {
 		fields = append(fields, c.node())
-		// Numbers repeat in patterns from round to round, which zstd finds only in plain pages.
-		properties = append(properties, parquet.WithDictionaryFor(c.name, c.kind == reflect.String))
+		// A dictionary pays where values repeat, and measured times do not.
+		repeats := c.kind != reflect.Float64 && c.kind != reflect.Bool && !strings.HasSuffix(c.name, "_ns")
+		properties = append(properties, parquet.WithDictionaryFor(c.name, repeats))
 	}
 	labels := metadata.NewKeyValueMetadata()
 	w.err = errors.Join(labels.Append(tableKey, stamp.Table), labels.Append(versionKey, strconv.Itoa(stamp.Version)))
