@@ -8,7 +8,7 @@ import (
 )
 
 // Version changes whenever Static may give other points for the same source. It belongs in cache keys.
-const Version = "3"
+const Version = "4"
 
 // Static finds points without a model, by the words and structure that consensus implementations share.
 // Code that does not compile is searched as far as it can be read.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"conan.example/conan/discover/internal/source"
 	"conan.example/conan/discover/syntax"
 )
 
@@ -58,7 +59,7 @@ func (j judge) written(target []syntax.Name, indirect bool) *concept {
 	case bookkeeping.any(name), carriers.any(name[max(0, len(name)-1):]) && !protocolWords.any(name):
 		return nil
 	}
-	if c := conceptOf(name, j.Protocol); c != nil || !j.Protocol {
+	if c := conceptOf(name, j.Protocol || source.NamedForConsensus(joined(target[:len(target)-1]))); c != nil || !j.Protocol {
 		return c
 	}
 	if len(target) == 1 {

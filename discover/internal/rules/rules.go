@@ -55,7 +55,7 @@ func NewFile(name string, tree *syntax.File, library bool) *File {
 		return file
 	}
 	file.Protocol = library || mentions >= manyMentions ||
-		mentions > 0 && source.NamedForConsensus(name) ||
+		mentions > 0 && source.NamedForConsensus(path.Base(name)) || mentions > 1 && source.NamedForConsensus(name) ||
 		mentions >= someMentions && (2*speaking >= len(tree.Functions) || protocolFiles.in(name))
 	return file
 }

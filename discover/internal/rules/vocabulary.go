@@ -15,14 +15,14 @@ var (
 	snapshot = &concept{"the snapshot", 6, setOf("snapshot snap"), setOf("checkpoint")}
 	commit   = &concept{"the commit index", 1, setOf("committed"), setOf("commit commitment chosen decided executed learned")}
 	applied  = &concept{"the applied index", 1, setOf("applied"), setOf("applying")}
-	vote     = &concept{"the vote", 7, setOf("vote voted prevote votefor promised"), setOf("granted promise accepted election campaign")}
+	vote     = &concept{"the vote", 7, setOf("vote voted prevote votefor votedfor promised"), setOf("granted promise accepted election campaign")}
 	members  = &concept{"membership", 9, setOf("voter nonvoter learner member membership joint witness"),
-		setOf("conf config configuration cfg peer quorum suffrage incoming outgoing")}
+		setOf("conf config configuration cfg peer quorum suffrage")}
 	progress = &concept{"replication progress", 2, setOf("inflight"),
 		setOf("match matched next progress probe replicate replication paused pause active ack acked")}
 	role   = &concept{"the role", 8, setOf("follower candidate stepdown"), setOf("role state")}
 	leader = &concept{"the known leader", 8, setOf("leader lead leadership"), setOf("primary master proposer")}
-	term   = &concept{"the term", 8, setOf("term ballot"), setOf("epoch view round proposal")}
+	term   = &concept{"the term", 8, setOf("term curterm ballot"), setOf("epoch view round proposal")}
 	log    = &concept{"the log", 2, setOf("hardstate"),
 		setOf("log entry entries ent index idx offset stable unstable persisted lsn slot zxid instance compact truncate")}
 
@@ -52,7 +52,7 @@ func conceptOf(words []string, protocol bool) *concept {
 var (
 	// protocolWords are rare outside a consensus implementation.
 	protocolWords = setOf("term vote voted voter leader follower candidate quorum ballot election learner acceptor proposer " +
-		"heartbeat campaign majority promise promised zxid view primary epoch commit committed applied snapshot proposal")
+		"heartbeat campaign majority promise promised chosen decided zxid view primary epoch commit committed applied snapshot proposal")
 	// topicWords tie an application's code to the consensus below it.
 	topicWords = setOf("raft paxos consensus leader leadership quorum election term vote voter learner proposal propose snapshot " +
 		"ballot committed applied heartbeat follower")
