@@ -22,6 +22,7 @@ const (
 	manifestName    = "build.json"
 	manifestVersion = 1
 	diffName        = "instrument.diff"
+	sourcesName     = "rewritten"
 	// rewriterVersion is part of every cache key. Raise it when the same input is rewritten differently.
 	rewriterVersion = 1
 )
@@ -105,6 +106,10 @@ func Compile(ctx context.Context, recipe Recipe, options Options) (*Build, error
 		}
 		build.GoVersion = goVersion
 		manifest, err := json.MarshalIndent(build, "", "  ")
+		for _, c := range changes {
+			path := filepath.Join(dir, sourcesName, j.program.nameOf(c.pkg, c.file))
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, c.readable, 0o644))
+		}
 		return errors.Join(err,
 			os.WriteFile(filepath.Join(dir, manifestName), manifest, 0o644),
 			os.WriteFile(filepath.Join(dir, diffName), []byte(j.diff(changes)), 0o644))
@@ -133,6 +138,14 @@ func Open(dir string) (*Build, error) {
 		build.Binary = filepath.Join(dir, build.Binary)
 	}
 	return build, nil
+}
+
+// CopyTo copies a build out of the cache.
+func (b *Build) CopyTo(dir string) (*Build, error) {
+	if err := os.CopyFS(dir, os.DirFS(b.Dir)); err != nil {
+		return nil, exit.Inputf("copying the build to %s: %w", dir, err)
+	}
+	return Open(dir)
 }
 
 func (j *job) key(ctx context.Context) (key, goVersion string, err error) {
@@ -220,7 +233,7 @@ func (j *job) compile(ctx context.Context, changes []change, dir string) (binary
 	}
 	output := os.DevNull
 	if j.recipe.Main != "" {
-		binary = j.recipe.Name
+		binary = filepath.Join("bin", j.recipe.Name)
 		output = filepath.Join(dir, binary)
 	}
 	// Without DWARF the link takes half as long, and tracebacks do not use it.

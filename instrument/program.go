@@ -124,3 +124,19 @@ func (p *program) fingerprint() (string, error) {
 	}
 	return digest(parts), nil
 }
+
+// MainPackages returns the folders under dir that hold a program, relative to dir.
+func MainPackages(ctx context.Context, dir string) ([]string, error) {
+	j, err := startJob(ctx, Recipe{Name: filepath.Base(dir), Dir: dir}, Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer j.close()
+	var mains []string
+	for _, pkg := range j.program.packages {
+		if inside, err := filepath.Rel(j.root, pkg.Dir); err == nil && pkg.Name == "main" {
+			mains = append(mains, inside)
+		}
+	}
+	return mains, nil
+}

@@ -1,0 +1,113 @@
+// Package check is the paper's Checker. Its oracles are pure functions of a recorded round, so they
+// are tested without a cluster. It imports history, fault and the records of monitor.
+package check
+
+import (
+	"regexp"
+	"slices"
+	"time"
+
+	"conan.example/conan/campaign/history"
+	"conan.example/conan/campaign/monitor"
+)
+
+// An Oracle is one of the paper's four kinds of deviation.
+type Oracle string
+
+// The oracles.
+const (
+	Inconsistency    Oracle = "inconsistency"
+	OutOfService     Oracle = "out-of-service"
+	ClusterStatus    Oracle = "cluster-status"
+	UnexpectedOutput Oracle = "unexpected-output"
+)
+
+// A Violation is what an oracle found.
+type Violation struct {
+	Oracle Oracle
+	// Signature names the cause, with no number that is particular to a run.
+	Signature string
+	Title     string
+	Expected  string
+	// Evidence is the few operations or log lines that show it.
+	Evidence string
+}
+
+func violation(oracle Oracle, cause, title, expected, evidence string) Violation {
+	return Violation{oracle, string(oracle) + ": " + cause, title, expected, evidence}
+}
+
+// A Round is the record of one round. Slices by node have node n at n-1.
+type Round struct {
+	// Booted says that the cluster served before any fault.
+	Booted  bool
+	History history.History
+	Roles   []monitor.RoleChange
+	Commits []monitor.Commit
+	Exits   []Exit
+	Logs    [][]byte
+	// FatalLogs and ExpectedLogs are the system's rules for its log lines.
+	FatalLogs, ExpectedLogs []*regexp.Regexp
+	// Recovery is the best state that the cluster reached after healing, or while booting.
+	Recovery Recovery
+}
+
+// An Exit is the end of a node's process that Conan did not cause.
+type Exit struct {
+	Node int
+	How  string
+	// External says that the node is not to blame.
+	External bool
+}
+
+// A Verdict has violations, or a reason why the round could not be judged, or neither: a pass.
+type Verdict struct {
+	Violations   []Violation
+	Inconclusive string
+}
+
+const linearizabilityTimeout = 10 * time.Second
+
+// Judge runs every oracle.
+func Judge(round Round) Verdict {
+	if reason := machineTrouble(round); reason != "" {
+		return Verdict{Inconclusive: reason}
+	}
+	crashes := crashes(round)
+	ordering, undecided := linearizability(round.History)
+	violations := slices.Concat(crashes, twoLeaders(round.Roles), divergentCommits(round.Commits), ordering, unexpectedErrors(round.History))
+
+	var verdict Verdict
+	switch recovery := round.Recovery; {
+	case len(crashes) > 0:
+		// A cluster that has lost a node for good is not expected to recover.
+	case !round.Booted:
+		verdict.Inconclusive = bootFailure(round)
+	case len(round.Exits) > 0:
+		verdict.Inconclusive = describeExit(round, round.Exits[0])
+	case recovery.Starved && !recovery.Settled():
+		verdict.Inconclusive = "this machine was too busy to tell whether the cluster recovers"
+	default:
+		violations = append(violations, recovery.violations()...)
+		verdict.Inconclusive = undecided
+	}
+	for _, found := range violations {
+		if !slices.ContainsFunc(verdict.Violations, func(v Violation) bool { return v.Signature == found.Signature }) {
+			verdict.Violations, verdict.Inconclusive = append(verdict.Violations, found), ""
+		}
+	}
+	return verdict
+}
+
+func linearizability(h history.History) (violations []Violation, undecided string) {
+	switch result := Linearizable(h, linearizabilityTimeout); result.Verdict {
+	case Illegal:
+		// One lost write shows as any of the anomalies, by what the clients happened to ask next.
+		return []Violation{violation(Inconsistency, "history is not linearizable",
+			"Clients saw results that no order of their operations explains ("+string(result.Anomaly)+")",
+			"Every operation takes effect at one moment between its call and its reply.", result.Explanation)}, ""
+	case Undecided:
+		return nil, "the linearizability check ran out of time"
+	}
+	return nil, ""
+}

@@ -1,0 +1,181 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/monitor"
+)
+
+// Recovery is one look at a cluster that has no fault in effect.
+type Recovery struct {
+	Nodes  []NodeState
+	Waited time.Duration
+	// Starved says that this machine was short of processor time meanwhile.
+	Starved bool
+}
+
+// NodeState is what one node answered. Each stage is asked only if the cluster passed the one before.
+type NodeState struct {
+	StatusError string
+	Leader      bool
+	Term        uint64
+
+	Served     bool
+	WriteError string
+
+	ReplicaError string
+	// Position is where in its log the node read Data, or 0 if that is not known.
+	Position uint64
+	Data     map[string]string
+}
+
+// A Stage is how far a cluster has got toward health.
+type Stage int
+
+// The stages, in order.
+const (
+	Silent     Stage = iota // a node does not answer
+	Leaderless              // there is no leader, or more than one
+	Led                     // a node takes no write
+	Serving                 // the replicas do not yet agree
+	Healthy
+)
+
+// Stage returns the first thing that is wrong.
+func (r Recovery) Stage() Stage {
+	switch {
+	case len(r.Nodes) == 0 || r.count(func(n NodeState) bool { return n.StatusError != "" }) > 0:
+		return Silent
+	case r.leaders() != 1:
+		return Leaderless
+	case r.count(func(n NodeState) bool { return !n.Served }) > 0:
+		return Led
+	case r.count(func(n NodeState) bool {
+		return n.ReplicaError != "" || n.Position != r.Nodes[0].Position || !maps.Equal(n.Data, r.Nodes[0].Data)
+	}) > 0:
+		return Serving
+	}
+	return Healthy
+}
+
+// Settled reports whether more waiting could not change the verdict.
+func (r Recovery) Settled() bool {
+	_, _, diverged := r.divergence()
+	return diverged || r.Stage() == Healthy
+}
+
+func (r Recovery) count(holds func(NodeState) bool) int {
+	count := 0
+	for _, node := range r.Nodes {
+		if holds(node) {
+			count++
+		}
+	}
+	return count
+}
+
+func (r Recovery) leaders() int { return r.count(func(n NodeState) bool { return n.Leader }) }
+
+// divergence finds two nodes that hold different data at the same position. One that lags is no sign of it.
+func (r Recovery) divergence() (a, b int, found bool) {
+	for b, second := range r.Nodes {
+		for a, first := range r.Nodes[:b] {
+			if first.Position != 0 && first.Position == second.Position && !maps.Equal(first.Data, second.Data) {
+				return a, b, true
+			}
+		}
+	}
+	return 0, 0, false
+}
+
+func (r Recovery) violations() []Violation {
+	const agree = "Replicas that have applied the same log hold the same data."
+	if a, b, found := r.divergence(); found {
+		return []Violation{violation(Inconsistency, "replicas differ", "Two replicas hold different data", agree, r.compare(a, b))}
+	}
+	expected := fmt.Sprintf("Within %s of the last fault, the cluster has one leader and every node serves.", r.Waited.Round(time.Second))
+	var found Violation
+	switch stage := r.Stage(); {
+	case stage == Healthy:
+		return nil
+	case stage == Silent || r.count(func(n NodeState) bool { return n.ReplicaError != "" }) > 0:
+		found = violation(OutOfService, "a node does not answer", "A node does not answer after healing", expected, r.String())
+	case stage == Leaderless && r.leaders() == 0:
+		found = violation(ClusterStatus, "no leader", "No leader is elected after healing", expected, r.String())
+	case stage == Leaderless:
+		found = violation(ClusterStatus, "several leaders after healing", "More than one node still leads after healing", expected, r.String())
+	case stage == Led:
+		found = violation(OutOfService, "writes fail", "Writes still fail after healing", expected, r.String())
+	default:
+		other := slices.IndexFunc(r.Nodes, func(n NodeState) bool {
+			return n.Position != r.Nodes[0].Position || !maps.Equal(n.Data, r.Nodes[0].Data)
+		})
+		found = violation(Inconsistency, "replicas differ", "Two replicas never come to hold the same data", agree, r.compare(0, other))
+	}
+	return []Violation{found}
+}
+
+const maxKeysShown = 10
+
+func (r Recovery) compare(a, b int) string {
+	first, second := r.Nodes[a], r.Nodes[b]
+	var lines []string
+	if first.Position != 0 || second.Position != 0 {
+		lines = append(lines, fmt.Sprintf("n%d is at position %d, and n%d at %d.", a+1, first.Position, b+1, second.Position))
+	}
+	keys := slices.Concat(slices.Collect(maps.Keys(first.Data)), slices.Collect(maps.Keys(second.Data)))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		if first.Data[key] != second.Data[key] && len(lines) <= maxKeysShown {
+			lines = append(lines, fmt.Sprintf("  %s: n%d has %.200q, n%d has %.200q", key, a+1, first.Data[key], b+1, second.Data[key]))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// String has a line for each node.
+func (r Recovery) String() string {
+	lines := make([]string, len(r.Nodes))
+	for i, node := range r.Nodes {
+		state := fmt.Sprintf("not the leader, term %d", node.Term)
+		switch {
+		case node.StatusError != "":
+			state = "no answer: " + node.StatusError
+		case node.Leader:
+			state = fmt.Sprintf("leader, term %d", node.Term)
+		}
+		if node.WriteError != "" {
+			state += "; a write failed: " + node.WriteError
+		}
+		if node.ReplicaError != "" {
+			state += "; reading its data failed: " + node.ReplicaError
+		}
+		lines[i] = fmt.Sprintf("n%d: %s", i+1, state)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func bootFailure(round Round) string {
+	if len(round.Exits) > 0 {
+		return "a node would not boot: " + describeExit(round, round.Exits[0])
+	}
+	what := "never took a write"
+	switch recovery := round.Recovery; {
+	case recovery.Stage() == Serving:
+		what = "never showed the same data on every node"
+	case recovery.Stage() < Led && !everLed(round):
+		what = "never elected a leader"
+	case recovery.Stage() < Led:
+		what = "never had one leader and an answer from every node"
+	}
+	return fmt.Sprintf("the cluster %s in %s without any fault\n%s", what, round.Recovery.Waited.Round(time.Second), round.Recovery)
+}
+
+func everLed(round Round) bool {
+	return round.Recovery.leaders() > 0 || slices.ContainsFunc(round.Roles, func(c monitor.RoleChange) bool { return c.Role == fault.Leader })
+}

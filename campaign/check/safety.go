@@ -1,0 +1,43 @@
+package check
+
+import (
+	"fmt"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/monitor"
+)
+
+// twoLeaders checks Raft's election safety. Leaders of different terms may overlap for a while.
+func twoLeaders(roles []monitor.RoleChange) []Violation {
+	leaders := map[uint64]int{}
+	for _, change := range roles {
+		if change.Role != fault.Leader {
+			continue
+		}
+		if other, ok := leaders[change.Term]; ok && other != change.Node {
+			return []Violation{violation(ClusterStatus, "two leaders in one term", "Two nodes became leader in the same term",
+				"At most one node is elected in a term.",
+				fmt.Sprintf("n%d became leader in term %d, and so did n%d.", other, change.Term, change.Node))}
+		}
+		leaders[change.Term] = change.Node
+	}
+	return nil
+}
+
+// divergentCommits checks Raft's state machine safety, whether or not a client read the difference.
+func divergentCommits(commits []monitor.Commit) []Violation {
+	first := map[uint64]monitor.Commit{}
+	for _, commit := range commits {
+		other, ok := first[commit.Index]
+		if !ok {
+			first[commit.Index] = commit
+		} else if other.Term != commit.Term || other.Checksum != commit.Checksum {
+			return []Violation{violation(Inconsistency, "different entries committed at one index",
+				"Different entries were committed at the same index",
+				"Once an entry is committed at an index, no node commits another there.",
+				fmt.Sprintf("At index %d:\n  n%d committed an entry of term %d with checksum %08x\n  n%d committed an entry of term %d with checksum %08x",
+					commit.Index, other.Node, other.Term, other.Checksum, commit.Node, commit.Term, commit.Checksum))}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+// Package cluster runs a system's nodes as child processes, with a monitor and an injector attached.
+// It imports system, monitor, inject, network and the helpers under internal.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+
+	"conan.example/conan/campaign/cluster/network"
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/inject"
+	"conan.example/conan/campaign/monitor"
+	"conan.example/conan/instrument"
+	"conan.example/conan/internal/child"
+	"conan.example/conan/targets/system"
+)
+
+// A Config is all that starting a cluster needs.
+type Config struct {
+	System *system.System
+	Build  *instrument.Build
+	Nodes  int
+	Timing system.Timing
+	// Stock keeps the system's own snapshot and log settings.
+	Stock bool
+	// GRPCOnly withholds the mapped files, so that every hook makes a call.
+	GRPCOnly bool
+}
+
+// A Cluster is a set of running nodes, numbered from 1.
+type Cluster struct {
+	Monitor  *monitor.Monitor
+	Injector *inject.Injector
+	// Clients has the client of node n at n-1.
+	Clients []system.Client
+
+	config  Config
+	dir     string
+	view    system.Cluster
+	network network.Network
+	nodes   []*node
+	closers []func() error
+
+	mu       sync.Mutex // guards the nodes' state too
+	exits    []Exit
+	exited   chan struct{}
+	watchers sync.WaitGroup
+}
+
+// Start starts every node, and does not wait for them to serve.
+func Start(config Config) (*Cluster, error) {
+	c := &Cluster{config: config, exited: make(chan struct{})}
+	if err := c.start(); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Cluster) start() (err error) {
+	if c.dir, err = child.Scratch(); err != nil {
+		return err
+	}
+	c.closers = append(c.closers, func() error { return os.RemoveAll(c.dir) })
+	if c.Monitor, err = monitor.New(c.dir, c.config.Nodes, len(c.config.Build.Points)); err != nil {
+		return err
+	}
+	c.closers = append(c.closers, c.Monitor.Close)
+	listener, err := net.Listen("unix", c.socket())
+	if err != nil {
+		return fmt.Errorf("%w; set CONAN_SCRATCH to a folder with a short path", err)
+	}
+	c.Injector = inject.New(c.Monitor)
+	stop := c.Injector.Serve(listener)
+	c.closers = append(c.closers, func() error { stop(); return nil })
+	if c.network, err = network.NewProxies(c.config.Nodes, c.config.Timing.Election); err != nil {
+		return err
+	}
+	c.closers = append(c.closers, c.network.Close)
+
+	c.view = system.Cluster{
+		Binary: c.config.Build.Binary, Timing: c.config.Timing, Stock: c.config.Stock, Dial: c.network.Dial,
+		Command: func(ctx context.Context, args ...string) *exec.Cmd { return c.network.Command(ctx, 0, args...) },
+	}
+	for number := 1; number <= c.config.Nodes; number++ {
+		name := string(fault.NodeNumbered(number))
+		n := &node{
+			Node: system.Node{Number: number, Name: name, Dir: filepath.Join(c.dir, name), Addresses: c.network.Addresses(number)},
+			log:  filepath.Join(c.dir, name+".log"),
+		}
+		if err := os.Mkdir(n.Dir, 0o700); err != nil {
+			return err
+		}
+		c.nodes, c.view.Nodes = append(c.nodes, n), append(c.view.Nodes, n.Node)
+	}
+	for _, n := range c.nodes {
+		if err := c.launch(n); err != nil {
+			return fmt.Errorf("starting %s: %w", n.Name, err)
+		}
+	}
+	for _, n := range c.nodes {
+		client, err := c.config.System.Connect(n.Node, c.view)
+		if err != nil {
+			return fmt.Errorf("making a client for %s: %w", n.Name, err)
+		}
+		c.Clients, c.closers = append(c.Clients, client), append(c.closers, client.Close)
+	}
+	return nil
+}
+
+func (c *Cluster) socket() string { return filepath.Join(c.dir, "grpc") }
+
+// Close kills the nodes and removes all that they wrote. Heal the injector first, if it was started.
+func (c *Cluster) Close() {
+	c.Stop()
+	for i := len(c.closers) - 1; i >= 0; i-- {
+		_ = c.closers[i]()
+	}
+	c.closers = nil
+}
+
+// Disturb applies a network fault.
+func (c *Cluster) Disturb(d network.Disturbance) (heal func()) { return c.network.Disturb(d) }
+
+// Leader returns the node that last became leader, or n1 if none has reported it.
+func (c *Cluster) Leader() int { return max(1, c.Monitor.Leader()) }
+
+// Status asks a node for its role and term. If its system cannot tell, its hooks' last report does.
+func (c *Cluster) Status(ctx context.Context, node int) (system.Status, error) {
+	status, err := c.Clients[node-1].Status(ctx)
+	if !errors.Is(err, errors.ErrUnsupported) {
+		return status, err
+	}
+	for _, change := range c.Monitor.Roles() {
+		if change.Node == node {
+			status = system.Status{Leader: change.Role == fault.Leader, Term: change.Term}
+		}
+	}
+	return status, nil
+}

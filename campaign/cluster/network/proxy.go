@@ -1,0 +1,149 @@
+package network
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os/exec"
+	"slices"
+	"sync"
+	"time"
+
+	"conan.example/conan/targets/system"
+)
+
+// proxies is the back end that needs no privilege: every node advertises a TCP proxy on loopback
+// in place of its peer port.
+type proxies struct {
+	addresses []system.Addresses
+	listeners []net.Listener
+	// retransmit stands for TCP's retransmission timeout.
+	retransmit time.Duration
+	ctx        context.Context
+	cancel     context.CancelFunc
+	running    sync.WaitGroup
+
+	mu           sync.RWMutex
+	pids         []int
+	disturbances []*Disturbance
+	changed      chan struct{} // closed and replaced when a disturbance ends
+}
+
+// NewProxies returns a network of loopback proxies. Its timers scale with the election timeout.
+func NewProxies(nodes int, election time.Duration) (Network, error) {
+	// Linux waits 200 ms to retransmit, beside the usual election timeout of a second.
+	p := &proxies{retransmit: election / 5, pids: make([]int, nodes), changed: make(chan struct{})}
+	p.ctx, p.cancel = context.WithCancel(context.Background())
+	host := loopbackHost()
+	// Held until all are chosen, so that no port is chosen twice.
+	var reserved []net.Listener
+	defer func() {
+		for _, listener := range reserved {
+			_ = listener.Close()
+		}
+	}()
+	p.addresses = make([]system.Addresses, nodes)
+	for i := range p.addresses {
+		a := &p.addresses[i]
+		for _, address := range []*system.Address{&a.Advertise, &a.Client, &a.Peer, &a.Spare[0], &a.Spare[1]} {
+			listener, err := net.Listen("tcp4", host+":0")
+			if err != nil {
+				return nil, errors.Join(fmt.Errorf("finding a free port: %w", err), p.Close())
+			}
+			*address = system.Address{Host: host, Port: listener.Addr().(*net.TCPAddr).Port}
+			if address == &a.Advertise {
+				p.listeners = append(p.listeners, listener)
+			} else {
+				reserved = append(reserved, listener)
+			}
+		}
+	}
+	for i, listener := range p.listeners {
+		p.running.Go(func() { p.accept(listener, i+1) })
+	}
+	return p, nil
+}
+
+func (p *proxies) Addresses(node int) system.Addresses { return p.addresses[node-1] }
+
+func (p *proxies) Command(ctx context.Context, _ int, args ...string) *exec.Cmd {
+	return exec.CommandContext(ctx, args[0], args[1:]...)
+}
+
+func (p *proxies) Started(node, pid int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.pids[node-1] = pid
+}
+
+func (p *proxies) Dial(ctx context.Context, address string) (net.Conn, error) {
+	return (&net.Dialer{}).DialContext(ctx, "tcp", address)
+}
+
+func (p *proxies) Disturb(d Disturbance) (heal func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.disturbances = append(slices.Clone(p.disturbances), &d)
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.disturbances = slices.DeleteFunc(slices.Clone(p.disturbances), func(other *Disturbance) bool { return other == &d })
+		close(p.changed)
+		p.changed = make(chan struct{})
+	}
+}
+
+func (p *proxies) current() ([]*Disturbance, <-chan struct{}) {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return p.disturbances, p.changed
+}
+
+func (p *proxies) Close() error {
+	p.cancel()
+	for _, listener := range p.listeners {
+		_ = listener.Close()
+	}
+	p.running.Wait()
+	return nil
+}
+
+func (p *proxies) accept(listener net.Listener, node int) {
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		p.running.Go(func() { p.relay(conn.(*net.TCPConn), node) })
+	}
+}
+
+func (p *proxies) relay(caller *net.TCPConn, node int) {
+	ctx, reset := context.WithCancel(p.ctx)
+	defer reset()
+	closeWith(ctx, caller)
+	conn, err := p.Dial(ctx, p.addresses[node-1].Peer.String())
+	if err != nil {
+		return
+	}
+	callee := conn.(*net.TCPConn)
+	closeWith(ctx, callee)
+
+	// Looked up only once a fault makes it matter. Without it, a node that is cut off would still
+	// talk through the connections that it dialled.
+	dialler := sync.OnceValue(func() int {
+		p.mu.RLock()
+		pids := slices.Clone(p.pids)
+		p.mu.RUnlock()
+		return 1 + ownerOf(caller, pids)
+	})
+	var both sync.WaitGroup
+	both.Go(func() { (&pipe{p, ctx, reset, caller, callee, func() (int, int) { return dialler(), node }}).run() })
+	both.Go(func() { (&pipe{p, ctx, reset, callee, caller, func() (int, int) { return node, dialler() }}).run() })
+	both.Wait()
+}
+
+func closeWith(ctx context.Context, conn *net.TCPConn) {
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+}

@@ -1,0 +1,164 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"conan.example/conan/internal/child"
+	"conan.example/conan/targets/system"
+)
+
+// Of a longer log only the end is read, where a crash would be.
+const maxLogBytes = 8 << 20
+
+type node struct {
+	system.Node
+	log     string
+	process *child.Process // nil while it is down
+	pauses  int
+}
+
+// An Exit is the end of a node's process that Conan did not cause.
+type Exit struct {
+	Node int
+	// How is "exit status 2", "signal: aborted" or the like.
+	How string
+	// External says that the node is not to blame: it was killed from outside, or could not be started.
+	External bool
+}
+
+func (c *Cluster) launch(n *node) error {
+	launch, err := c.config.System.Launch(n.Node, c.view)
+	if err != nil {
+		return err
+	}
+	log, err := os.OpenFile(n.log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd := c.network.Command(context.Background(), n.Number, launch.Args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = n.Dir, log, log
+	cmd.Env = slices.Concat(child.Environment(), cmd.Env, launch.Env, []string{"CONAN_ADDRESS=unix:" + c.socket(), "CONAN_NODE=" + strconv.Itoa(n.Number)})
+	if !c.config.GRPCOnly {
+		cmd.Env = append(cmd.Env, "CONAN_MAP="+c.Monitor.Path(n.Number))
+	}
+	process, err := child.Start(cmd)
+	if err != nil {
+		return err
+	}
+	c.network.Started(n.Number, process.PID())
+	c.mu.Lock()
+	n.process, n.pauses = process, 0
+	c.mu.Unlock()
+	c.watchers.Go(func() { c.watch(n, process) })
+	return nil
+}
+
+func (c *Cluster) watch(n *node, process *child.Process) {
+	state := process.Wait()
+	status, _ := state.Sys().(syscall.WaitStatus)
+	killed := status.Signaled() && status.Signal() == syscall.SIGKILL
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	ours := n.process != process
+	if !ours {
+		n.process = nil
+	}
+	if !ours || !killed {
+		c.recordExit(Exit{Node: n.Number, How: state.String(), External: killed})
+	}
+}
+
+func (c *Cluster) recordExit(exit Exit) {
+	if c.exits = append(c.exits, exit); len(c.exits) == 1 {
+		close(c.exited)
+	}
+}
+
+// Exited is closed at the first Exit.
+func (c *Cluster) Exited() <-chan struct{} { return c.exited }
+
+// PID returns the id of a node's process, or 0 while it is down.
+func (c *Cluster) PID(node int) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if process := c.nodes[node-1].process; process != nil {
+		return process.PID()
+	}
+	return 0
+}
+
+// Kill sends SIGKILL, and returns what starts the node again on the same data, or nil if it was down.
+func (c *Cluster) Kill(node int) (restart func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	n := c.nodes[node-1]
+	process := n.process
+	if process == nil {
+		return nil
+	}
+	n.process = nil
+	process.Signal(syscall.SIGKILL)
+	return func() {
+		process.Wait()
+		if err := c.launch(n); err != nil {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.recordExit(Exit{Node: node, How: fmt.Sprint("could not be started again: ", err), External: true})
+		}
+	}
+}
+
+// Pause sends SIGSTOP, and returns what ends this pause, or nil if the node was down. Pauses may overlap.
+func (c *Cluster) Pause(node int) (resume func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	n := c.nodes[node-1]
+	process := n.process
+	if process == nil {
+		return nil
+	}
+	n.pauses++
+	process.Signal(syscall.SIGSTOP)
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if n.process != process {
+			return
+		}
+		if n.pauses--; n.pauses == 0 {
+			process.Signal(syscall.SIGCONT)
+		}
+	}
+}
+
+// Stop kills every node, and returns the exits that Conan did not cause.
+func (c *Cluster) Stop() []Exit {
+	for _, n := range c.nodes {
+		c.Kill(n.Number)
+	}
+	c.watchers.Wait()
+	return c.exits
+}
+
+// Log returns what a node has printed, over all its restarts.
+func (c *Cluster) Log(node int) ([]byte, error) {
+	file, err := os.Open(c.nodes[node-1].log)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, err
+	}
+	log := make([]byte, min(size, maxLogBytes))
+	_, err = file.ReadAt(log, size-int64(len(log)))
+	return log, err
+}

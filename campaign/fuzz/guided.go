@@ -1,0 +1,102 @@
+package fuzz
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"conan.example/conan/campaign/fault"
+)
+
+// Settings are the numbers that the paper leaves open. A zero field takes its default.
+type Settings struct {
+	// Threshold is the fitness that a mutant must exceed to be kept. By default it is the median of
+	// the recent scores.
+	Threshold    float64 `json:"threshold"`
+	InitialSeeds int     `json:"initial_seeds"`
+	BankSize     int     `json:"bank_size"`
+	// Tournament is how many seeds compete to be mutated.
+	Tournament int `json:"tournament"`
+	// SeedUses is how often a seed is mutated before it retires.
+	SeedUses int `json:"seed_uses"`
+}
+
+// WithDefaults fills the zero fields.
+func (s Settings) WithDefaults() Settings {
+	return Settings{
+		Threshold:    s.Threshold,
+		InitialSeeds: cmp.Or(s.InitialSeeds, 8),
+		BankSize:     cmp.Or(s.BankSize, 64),
+		Tournament:   cmp.Or(s.Tournament, 3),
+		SeedUses:     cmp.Or(s.SeedUses, 5),
+	}
+}
+
+const recentScores = 50
+
+// guided is the paper's Algorithm 1.
+type guided struct {
+	random    *rand.Rand
+	bank      bank
+	operators operators
+	proposed  int
+	scores    []float64
+}
+
+// Guided returns the paper's state-guided fuzzer.
+func Guided(seed uint64, settings Settings) Strategy { return newGuided(seed, settings) }
+
+func newGuided(seed uint64, settings Settings) *guided {
+	return &guided{random: newRandom(seed), bank: bank{settings: settings.WithDefaults()}, operators: newOperators()}
+}
+
+func (g *guided) Next(space fault.Space) (Proposal, error) {
+	// The first seeds are run as they are, to give them a fitness. So is one that refills an empty bank.
+	if g.proposed++; g.proposed > g.bank.settings.InitialSeeds && len(g.bank.seeds) > 0 {
+		seed := g.bank.choose(g.random)
+		for _, mutation := range g.operators.rank(g.random) {
+			if mutant, ok := space.Mutate(g.random, seed, mutation); ok {
+				return Proposal{Sequence: mutant, Operator: string(mutation)}, nil
+			}
+		}
+	}
+	return Proposal{Sequence: space.Generate(g.random), Operator: generated}, nil
+}
+
+func (g *guided) Report(proposal Proposal, outcome Outcome) (Feedback, error) {
+	feedback := Feedback{Threshold: g.threshold()}
+	if outcome.Inconclusive {
+		return feedback, nil
+	}
+	success := outcome.Fitness > feedback.Threshold
+	g.operators.update(fault.Mutation(proposal.Operator), success)
+	if feedback.Kept = success || proposal.Operator == generated; feedback.Kept {
+		g.bank.add(proposal.Sequence, outcome.Fitness)
+	}
+	g.scores = append(g.scores[max(0, len(g.scores)-recentScores+1):], outcome.Fitness)
+	return feedback, nil
+}
+
+func (g *guided) threshold() float64 {
+	if fixed := g.bank.settings.Threshold; fixed != 0 || len(g.scores) == 0 {
+		return fixed
+	}
+	return slices.Sorted(slices.Values(g.scores))[len(g.scores)/2]
+}
+
+// noFeedback never updates the operators, so Thompson sampling stays a uniform choice, and gives
+// every seed the same fitness, so the tournament does.
+type noFeedback struct{ *guided }
+
+// NoFeedback mutates random seeds with random operators. It keeps half of the mutants, as Guided does.
+func NoFeedback(seed uint64, settings Settings) Strategy {
+	return noFeedback{newGuided(seed, settings)}
+}
+
+func (n noFeedback) Report(proposal Proposal, _ Outcome) (Feedback, error) {
+	kept := proposal.Operator == generated || n.random.IntN(2) == 0
+	if kept {
+		n.bank.add(proposal.Sequence, 0)
+	}
+	return Feedback{Kept: kept}, nil
+}

@@ -1,0 +1,71 @@
+// Package fuzz holds the strategies that choose fault sequences: the paper's, and the baselines that
+// it is compared with. It is pure: no processes and no clock. It imports fault.
+package fuzz
+
+import (
+	"errors"
+	"math/rand/v2"
+
+	"conan.example/conan/campaign/fault"
+)
+
+// A Strategy hands out sequences and is told their outcomes. Clusters run side by side, so several
+// proposals may be out at once and come back in any order, but calls never overlap.
+//
+// When a campaign resumes, each earlier round is played back as a call to Next, whose answer is
+// dropped, and a Report of what that round really ran.
+type Strategy interface {
+	// Next returns a sequence that is valid in the space, or ErrExhausted.
+	Next(fault.Space) (Proposal, error)
+	Report(Proposal, Outcome) (Feedback, error)
+}
+
+// ErrExhausted ends a campaign whose strategy has nothing more to try.
+var ErrExhausted = errors.New("the strategy has no more sequences")
+
+// A Proposal is a sequence to run.
+type Proposal struct {
+	Sequence fault.Sequence `json:"sequence"`
+	// Operator says how it was made. The results keep it.
+	Operator string `json:"operator"`
+}
+
+// An Outcome is what a round showed.
+type Outcome struct {
+	// Fitness is the paper's Formula 1: the weighted sum of the state changes after the boot.
+	Fitness float64 `json:"fitness"`
+	// Hits has the count of each state change point, over the whole round.
+	Hits []uint64 `json:"hits"`
+	// Fired has the index of each step that took effect.
+	Fired        []int    `json:"fired"`
+	StepsReached int      `json:"steps_reached"`
+	Signatures   []string `json:"signatures"`
+	Inconclusive bool     `json:"inconclusive"`
+}
+
+// Feedback is what a strategy made of an outcome. It only goes into the results, and may be zero.
+type Feedback struct {
+	Threshold float64 `json:"threshold"`
+	Kept      bool    `json:"kept"`
+}
+
+const generated = "generate"
+
+func newRandom(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
+
+// blind is part of each strategy that learns nothing.
+type blind struct{}
+
+func (blind) Report(Proposal, Outcome) (Feedback, error) { return Feedback{}, nil }
+
+type randomStrategy struct {
+	blind
+	random *rand.Rand
+}
+
+// Random draws every sequence afresh.
+func Random(seed uint64) Strategy { return &randomStrategy{random: newRandom(seed)} }
+
+func (r *randomStrategy) Next(space fault.Space) (Proposal, error) {
+	return Proposal{Sequence: space.Generate(r.random), Operator: generated}, nil
+}

@@ -1,0 +1,103 @@
+package inject
+
+import (
+	"slices"
+	"time"
+
+	"conan.example/conan/campaign/cluster/network"
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/internal/protocol"
+)
+
+func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message fault.MessageType) *protocol.Action {
+	action := &protocol.Action{}
+	faults := in.plan.Sequence[armed.from:armed.to]
+	dropped := slices.ContainsFunc(faults, func(s fault.Step) bool { return s.Kind == fault.Drop })
+	for i, step := range faults {
+		blocks := step.Kind == fault.Stall || (step.Kind == fault.Delay && (in.plan.BlockingDelay || armed.When == fault.After))
+		switch {
+		case !step.Kind.ActsOnMessage() || !message.Allows(step.Kind):
+			continue
+		case blocks:
+			action.StallNs += int64(step.Time)
+		case step.Kind == fault.Drop && !action.Drop:
+			action.Drop = true
+		case dropped:
+			continue // nothing is left to hold, change or repeat
+		case step.Kind == fault.Delay:
+			action.DelayNs += int64(step.Time)
+		case step.Kind == fault.Term:
+			action.TermBy += step.By
+		case step.Kind == fault.Duplicate && action.DuplicateNs == 0:
+			action.DuplicateNs = int64(step.Time)
+		default:
+			continue
+		}
+		in.record(armed.from+i, node, step.Time).Messages++
+	}
+	// Without the limit, a long burst of stalls would hold a round for minutes.
+	if armed.matches == armed.Nth || time.Since(in.started) < in.plan.BurstLimit {
+		in.stayBusy(time.Duration(action.StallNs + action.DelayNs + action.DuplicateNs))
+	}
+	return action
+}
+
+// runMachineFaults runs the faults among the steps [from, to) that act on a node. Self hit the trigger.
+func (in *Injector) runMachineFaults(from, to, self int) {
+	for i := from; i < to; i++ {
+		step := in.plan.Sequence[i]
+		if step.Kind.ActsOnMessage() {
+			continue
+		}
+		node, lasts := in.resolve(step.Node, self), step.Duration
+		var undo func()
+		switch step.Kind {
+		case fault.Restart:
+			undo, lasts = in.machines.Kill(node), step.Down
+		case fault.Pause:
+			undo = in.machines.Pause(node)
+		case fault.NetLoss:
+			undo = in.machines.Disturb(network.Disturbance{Node: node, Loss: float64(step.Percent) / 100})
+		case fault.NetDelay:
+			undo = in.machines.Disturb(network.Disturbance{Node: node, Delay: step.Time})
+		case fault.Partition:
+			cut := network.Disturbance{Node: node, Loss: 1, OnlyIn: step.Direction == fault.Inbound, OnlyOut: step.Direction == fault.Outbound}
+			for _, peer := range step.Peers {
+				cut.Peers = append(cut.Peers, in.resolve(peer, self))
+			}
+			undo = in.machines.Disturb(cut)
+		}
+		if undo != nil {
+			in.record(i, node, lasts)
+			in.stayBusy(lasts)
+			in.after(lasts, undo)
+		}
+	}
+}
+
+func (in *Injector) resolve(name fault.Node, self int) int {
+	switch name {
+	case fault.SelfNode:
+		return self
+	case fault.LeaderNode:
+		return in.machines.Leader()
+	case fault.FollowerNode:
+		node := 1 + in.random.IntN(in.plan.Nodes-1)
+		if node >= in.machines.Leader() {
+			node++
+		}
+		return node
+	default:
+		return name.Number()
+	}
+}
+
+func (in *Injector) record(step, node int, lasts time.Duration) *Fired {
+	i := slices.IndexFunc(in.fired, func(f Fired) bool { return f.Step == step })
+	if i < 0 {
+		i = len(in.fired)
+		in.fired = append(in.fired, Fired{Step: step, Kind: in.plan.Sequence[step].Kind, Node: node, Start: time.Now()})
+	}
+	in.fired[i].End = time.Now().Add(lasts)
+	return &in.fired[i]
+}

@@ -1,0 +1,206 @@
+// Package inject runs one fault sequence against one cluster: it arms each trigger in turn, answers
+// the nodes that match it, and runs the faults that follow. It imports fault, monitor, network and protocol.
+package inject
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"conan.example/conan/campaign/cluster/network"
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/monitor"
+	"conan.example/conan/internal/protocol"
+)
+
+// Machines are the nodes that faults act on, numbered from 1.
+type Machines interface {
+	// Kill returns what starts the node again, or nil if it was not running.
+	Kill(node int) (restart func())
+	// Pause returns what lets the node go on, or nil if it was not running.
+	Pause(node int) (resume func())
+	Disturb(network.Disturbance) (heal func())
+	// Leader returns the node that leads, or last did.
+	Leader() int
+}
+
+// A Plan is a sequence with all that running it needs.
+type Plan struct {
+	Sequence fault.Sequence
+	Nodes    int
+	// Messages are numbered as the clients number them.
+	Messages []fault.MessageType
+	// BlockingDelay makes a delay block the thread, as in the paper.
+	BlockingDelay bool
+	// BurstLimit is how long after the start the later matches of a burst still prolong the round.
+	BurstLimit time.Duration
+	Seed       uint64
+}
+
+// Fired is a fault that took effect. A burst is one.
+type Fired struct {
+	Step       int // its index in the sequence
+	Kind       fault.Kind
+	Node       int // for a message fault, where the first message was
+	Start, End time.Time
+	Messages   int // how many it acted on
+}
+
+// An Injector lets every message pass until Start, and after Heal.
+type Injector struct {
+	monitor *monitor.Monitor
+
+	mu        sync.Mutex
+	plan      Plan
+	machines  Machines
+	random    *rand.Rand
+	started   time.Time
+	reached   int // steps that have run
+	armed     *armedTrigger
+	fired     []Fired
+	busyUntil time.Time
+
+	healing    chan struct{}
+	background sync.WaitGroup
+}
+
+type armedTrigger struct {
+	fault.Trigger
+	site     int
+	mask     uint64 // of message types
+	from, to int    // its faults are the steps [from, to)
+	matches  int
+}
+
+// New returns an idle injector.
+func New(m *monitor.Monitor) *Injector {
+	return &Injector{monitor: m, healing: make(chan struct{})}
+}
+
+// Start runs the faults before the first trigger, and arms it. The plan's sequence must be valid.
+func (in *Injector) Start(plan Plan, machines Machines) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.plan, in.machines, in.started = plan, machines, time.Now()
+	in.random = rand.New(rand.NewPCG(plan.Seed, 0))
+	in.continueAt(0)
+}
+
+// BusyUntil returns when the faults that have fired, and any wait, will be over.
+func (in *Injector) BusyUntil() time.Time {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.busyUntil
+}
+
+// Heal ends every fault and starts every killed node. It returns what fired, and how many steps ran.
+func (in *Injector) Heal() (fired []Fired, stepsReached int) {
+	in.mu.Lock()
+	in.disarm()
+	close(in.healing)
+	in.mu.Unlock()
+	in.background.Wait()
+	return in.fired, in.reached
+}
+
+// continueAt runs the sequence from step i, with no message at hand, up to its next trigger or wait.
+func (in *Injector) continueAt(i int) {
+	in.disarm()
+	end := in.endOfFaults(i)
+	in.runMachineFaults(i, end, 0)
+	in.reached = end
+	if end == len(in.plan.Sequence) {
+		return
+	}
+	step := in.plan.Sequence[end]
+	if step.Kind == fault.OnTrigger {
+		in.arm(step.Trigger, end+1)
+		return
+	}
+	in.stayBusy(step.Time)
+	in.after(step.Time, func() {
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		select {
+		case <-in.healing:
+		default:
+			in.continueAt(end + 1)
+		}
+	})
+}
+
+func (in *Injector) endOfFaults(i int) int {
+	for i < len(in.plan.Sequence) && in.plan.Sequence[i].Kind.IsFault() {
+		i++
+	}
+	return i
+}
+
+func (in *Injector) arm(trigger fault.Trigger, from int) {
+	armed := &armedTrigger{Trigger: trigger, site: slices.Index(fault.Sites(), trigger.Site), from: from, to: in.endOfFaults(from)}
+	faults := in.plan.Sequence[armed.from:armed.to]
+	if !slices.ContainsFunc(faults, func(s fault.Step) bool { return s.Kind.ActsOnMessage() }) {
+		armed.Count = 1
+	}
+	for number, message := range in.plan.Messages {
+		named := trigger.Message == "" || strings.EqualFold(trigger.Message, message.Name)
+		// A message that none of the faults can touch would only use the trigger up.
+		if named && (len(faults) == 0 || slices.ContainsFunc(faults, func(s fault.Step) bool { return message.Allows(s.Kind) })) {
+			armed.mask |= 1 << number
+		}
+	}
+	in.armed = armed
+	in.monitor.Arm(armed.site, armed.mask)
+}
+
+func (in *Injector) disarm() {
+	in.armed = nil
+	in.monitor.Arm(0, 0)
+}
+
+// Trigger answers a node at a trigger point. The node's own check may be out of date, so this one decides.
+func (in *Injector) Trigger(_ context.Context, request *protocol.TriggerRequest) (*protocol.Action, error) {
+	site, err := in.monitor.Pass(request)
+	if err != nil {
+		return nil, err
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	armed := in.armed
+	if armed == nil || armed.site != site || armed.mask&(1<<request.GetMessage()) == 0 {
+		return &protocol.Action{}, nil
+	}
+	if armed.matches++; armed.matches < armed.Nth {
+		return &protocol.Action{}, nil
+	}
+	node := int(request.GetNode())
+	action := in.runMessageFaults(armed, node, in.plan.Messages[request.GetMessage()])
+	if armed.matches == armed.Nth {
+		in.runMachineFaults(armed.from, armed.to, node)
+		in.reached = armed.to
+	}
+	if armed.matches-armed.Nth+1 >= armed.Count {
+		in.continueAt(armed.to)
+	}
+	return action, nil
+}
+
+func (in *Injector) stayBusy(d time.Duration) {
+	if until := time.Now().Add(d); until.After(in.busyUntil) {
+		in.busyUntil = until
+	}
+}
+
+// after calls f when d has passed, or at Heal.
+func (in *Injector) after(d time.Duration, f func()) {
+	in.background.Go(func() {
+		select {
+		case <-time.After(d):
+		case <-in.healing:
+		}
+		f()
+	})
+}

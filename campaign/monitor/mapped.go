@@ -1,0 +1,83 @@
+package monitor
+
+import (
+	"iter"
+	"os"
+	"sync/atomic"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"conan.example/conan/internal/protocol"
+)
+
+// The mapped file, in 64-bit words. docs/protocol.md has the layout.
+const (
+	magic        = 0x31764e414e4f43 // "CONANv1"
+	sites        = 12
+	messageTypes = 64
+	recordWords  = 5
+	capacity     = 1 << 16 // records; the file is sparse, so unused ones cost nothing
+
+	pointCountAt = 1
+	capacityAt   = 2
+	headAt       = 3
+	armedAt      = 16
+	trafficAt    = 32
+	pointsAt     = trafficAt + sites*messageTypes
+)
+
+type mappedFile struct {
+	path   string
+	memory []byte
+	words  []uint64
+	points []uint64
+	log    []record
+}
+
+// A record is whole once its event is not zero.
+type record struct{ event, time, subject, term, checksum uint64 }
+
+func createMappedFile(path string, points int) (*mappedFile, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	logAt := pointsAt + points
+	size := logAt + capacity*recordWords
+	// Writing the counters finds a full disk here, as an error, rather than later as SIGBUS.
+	if _, err := file.Write(make([]byte, logAt*8)); err != nil {
+		return nil, err
+	}
+	if err := file.Truncate(int64(size * 8)); err != nil {
+		return nil, err
+	}
+	memory, err := unix.Mmap(int(file.Fd()), 0, size*8, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	if err != nil {
+		return nil, err
+	}
+	words := unsafe.Slice((*uint64)(unsafe.Pointer(&memory[0])), size)
+	words[0], words[pointCountAt], words[capacityAt] = magic, uint64(points), capacity
+	return &mappedFile{path, memory, words, words[pointsAt:logAt], unsafe.Slice((*record)(unsafe.Pointer(&words[logAt])), capacity)}, nil
+}
+
+func (f *mappedFile) close() error { return unix.Munmap(f.memory) }
+
+func (f *mappedFile) append(r record) {
+	if at := atomic.AddUint64(&f.words[headAt], 1) - 1; at < capacity {
+		slot := &f.log[at]
+		slot.time, slot.subject, slot.term, slot.checksum = r.time, r.subject, r.term, r.checksum
+		atomic.StoreUint64(&slot.event, r.event)
+	}
+}
+
+func (f *mappedFile) records(event protocol.Event) iter.Seq[record] {
+	return func(yield func(record) bool) {
+		for i := range min(atomic.LoadUint64(&f.words[headAt]), capacity) {
+			if atomic.LoadUint64(&f.log[i].event) == uint64(event) && !yield(f.log[i]) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,186 @@
+// Package monitor collects what instrumented nodes report: counts of state change points and of
+// messages, role changes and commits. Each node has a mapped file, so nothing is lost to SIGKILL.
+// It imports fault and protocol.
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/internal/protocol"
+)
+
+// A Monitor watches one cluster. Nodes are numbered from 1. It is safe for concurrent use until Close.
+type Monitor struct {
+	files []*mappedFile
+}
+
+// A RoleChange is a node's new role.
+type RoleChange struct {
+	Node int
+	Time time.Time
+	Role fault.Role
+	Term uint64
+}
+
+// A Commit is a log entry that a node has committed and saved.
+type Commit struct {
+	Node                  int
+	Index, Term, Checksum uint64
+}
+
+// Counts are summed over the nodes.
+type Counts struct {
+	Points []uint64
+	// Messages is indexed by trigger point, in the order of fault.Sites, then by message type.
+	Messages [sites][messageTypes]uint64
+}
+
+// Since returns what was counted after earlier.
+func (c Counts) Since(earlier Counts) Counts {
+	c.Points = slices.Clone(c.Points)
+	for i, count := range earlier.Points {
+		c.Points[i] -= count
+	}
+	for site := range sites {
+		for message := range messageTypes {
+			c.Messages[site][message] -= earlier.Messages[site][message]
+		}
+	}
+	return c
+}
+
+// New creates a mapped file in dir for each node.
+func New(dir string, nodes, points int) (*Monitor, error) {
+	m := &Monitor{}
+	for node := 1; node <= nodes; node++ {
+		file, err := createMappedFile(filepath.Join(dir, fmt.Sprintf("n%d.map", node)), points)
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("creating a node's mapped file: %w", err), m.Close())
+		}
+		m.files = append(m.files, file)
+	}
+	return m, nil
+}
+
+// Close unmaps the files.
+func (m *Monitor) Close() (err error) {
+	for _, file := range m.files {
+		err = errors.Join(err, file.close())
+	}
+	return err
+}
+
+// Path returns a node's mapped file, for CONAN_MAP.
+func (m *Monitor) Path(node int) string { return m.files[node-1].path }
+
+// Arm makes the message types in mask call the injector at one trigger point, and none elsewhere.
+func (m *Monitor) Arm(site int, mask uint64) {
+	for _, file := range m.files {
+		for other := range sites {
+			if other != site {
+				atomic.StoreUint64(&file.words[armedAt+other], 0)
+			}
+		}
+		atomic.StoreUint64(&file.words[armedAt+site], mask)
+	}
+}
+
+// Report records an event from a client that has no mapped file.
+func (m *Monitor) Report(_ context.Context, request *protocol.ReportRequest) (*protocol.ReportReply, error) {
+	file, err := m.fileOf(request.GetNode())
+	switch {
+	case err != nil:
+		return nil, err
+	case request.GetEvent() != protocol.Event_EVENT_POINT:
+		file.append(record{uint64(request.GetEvent()), uint64(time.Now().UnixNano()), request.GetSubject(), request.GetTerm(), request.GetChecksum()})
+	case request.GetSubject() < uint64(len(file.points)):
+		atomic.AddUint64(&file.points[request.GetSubject()], 1)
+	}
+	return &protocol.ReportReply{}, nil
+}
+
+// Pass checks a message at a trigger point, counts it unless the client has, and returns the point's number.
+func (m *Monitor) Pass(request *protocol.TriggerRequest) (site int, err error) {
+	file, err := m.fileOf(request.GetNode())
+	if err != nil {
+		return 0, err
+	}
+	when, role, op := uint(request.GetWhen()), uint(request.GetRole()), uint(request.GetOp())
+	if when > 1 || role > 2 || op > 1 || request.GetMessage() >= messageTypes {
+		return 0, status.Error(codes.InvalidArgument, "no such trigger point or message type")
+	}
+	site = int((when*3+role)*2 + op)
+	if !request.GetCounted() {
+		atomic.AddUint64(&file.words[trafficAt+site*messageTypes+int(request.GetMessage())], 1)
+	}
+	return site, nil
+}
+
+func (m *Monitor) fileOf(node uint32) (*mappedFile, error) {
+	if node < 1 || int(node) > len(m.files) {
+		return nil, status.Errorf(codes.InvalidArgument, "no node %d in a cluster of %d", node, len(m.files))
+	}
+	return m.files[node-1], nil
+}
+
+// Counts reads the counters as they stand.
+func (m *Monitor) Counts() Counts {
+	counts := Counts{Points: make([]uint64, len(m.files[0].points))}
+	for _, file := range m.files {
+		for i := range file.points {
+			counts.Points[i] += atomic.LoadUint64(&file.points[i])
+		}
+		for i := range sites * messageTypes {
+			counts.Messages[i/messageTypes][i%messageTypes] += atomic.LoadUint64(&file.words[trafficAt+i])
+		}
+	}
+	return counts
+}
+
+// Roles returns every role change so far, in the order of time.
+func (m *Monitor) Roles() []RoleChange {
+	roles := []fault.Role{fault.Follower, fault.Leader, fault.Candidate}
+	var changes []RoleChange
+	for i, file := range m.files {
+		for r := range file.records(protocol.Event_EVENT_ROLE) {
+			if r.subject < uint64(len(roles)) {
+				changes = append(changes, RoleChange{i + 1, time.Unix(0, int64(r.time)), roles[r.subject], r.term})
+			}
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b RoleChange) int { return a.Time.Compare(b.Time) })
+	return changes
+}
+
+// Commits returns every commit so far. A restarted node reports some of its entries again.
+func (m *Monitor) Commits() []Commit {
+	var commits []Commit
+	for i, file := range m.files {
+		for r := range file.records(protocol.Event_EVENT_COMMIT) {
+			commits = append(commits, Commit{i + 1, r.subject, r.term, r.checksum})
+		}
+	}
+	slices.SortStableFunc(commits, func(a, b Commit) int { return cmp.Compare(a.Index, b.Index) })
+	return commits
+}
+
+// Leader returns the node that last became leader, or 0 if none has.
+func (m *Monitor) Leader() int {
+	for _, change := range slices.Backward(m.Roles()) {
+		if change.Role == fault.Leader {
+			return change.Node
+		}
+	}
+	return 0
+}

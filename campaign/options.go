@@ -1,0 +1,161 @@
+// Package campaign is the round loop: it builds a target, asks a strategy for sequences, runs each
+// against a fresh cluster, and saves the results and findings. It imports its own sub-packages, and
+// discover, instrument, targets and results.
+package campaign
+
+import (
+	"cmp"
+	"io"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"time"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/fuzz"
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/suggest"
+	"conan.example/conan/results"
+)
+
+// DefaultRounds is where a campaign ends if it is given neither rounds nor time.
+const DefaultRounds = 100
+
+const (
+	defaultProfile = "default"
+	paperProfile   = "paper"
+	guidedName     = "conan"
+	maxSteps       = 12
+	maxJobs        = 256
+)
+
+// A Source says what to build. Its zero value is ./conan.yaml if there is one, and else built-in etcd.
+type Source struct {
+	// Target is a built-in name with an optional version, a source folder or a conan.yaml.
+	Target string
+	// Replace maps a Go module's path to a local copy of it.
+	Replace map[string]string
+	// Points is a points file. Without one, points are found statically.
+	Points string
+}
+
+// Options describe a campaign. A zero field takes its default.
+type Options struct {
+	Source
+
+	// At most one of these three replaces the state-guided fuzzer.
+	Baseline        string
+	Strategy        fuzz.Strategy
+	StrategyCommand []string
+	// StrategyName labels the results of Strategy or StrategyCommand.
+	StrategyName string
+	Search       fuzz.Settings
+
+	// Profile is "default", or "paper" for the paper's method and nothing more.
+	Profile string
+	// Faults are the kinds allowed. Nil means all of the profile's, and empty means none.
+	Faults []fault.Kind
+	Seed   *int64
+	Nodes  int
+	Jobs   int
+
+	// The campaign ends at the first of these limits. Rounds and time of earlier runs count.
+	Rounds int
+	Time   time.Duration
+	// StopAt ends the campaign at the first finding that it accepts.
+	StopAt func(results.Finding) bool
+
+	// Out is the folder for results. It must be new or empty, unless Resume is set.
+	Out    string
+	Resume bool
+	Labels results.Labels
+	// Progress gets a bar if it is a terminal, and else plain lines.
+	Progress io.Writer
+}
+
+// Baselines returns the names that Options.Baseline takes.
+func Baselines() []string { return []string{"random", "bruteforce", "no-feedback", "jepsen"} }
+
+// settle checks the options, and fills in the defaults that do not depend on the target.
+func (o *Options) settle() (err error) {
+	if o.Profile, err = suggest.Choose("profile", cmp.Or(o.Profile, defaultProfile), []string{defaultProfile, paperProfile}); err != nil {
+		return exit.Inputf("%w", err)
+	}
+	if o.Baseline != "" {
+		if o.Baseline, err = suggest.Choose("baseline", o.Baseline, Baselines()); err != nil {
+			return exit.Inputf("%w", err)
+		}
+	}
+	own := o.Strategy != nil || len(o.StrategyCommand) > 0
+	switch {
+	case (own && o.Baseline != "") || (o.Strategy != nil && len(o.StrategyCommand) > 0):
+		return exit.Inputf("give one strategy: a baseline, or your own")
+	case o.Rounds < 0 || o.Time < 0:
+		return exit.Inputf("rounds and time cannot be negative")
+	case o.Nodes < 0 || o.Nodes > fault.MaxNodes:
+		return exit.Inputf("a cluster has from 1 to %d nodes, not %d", fault.MaxNodes, o.Nodes)
+	case o.Jobs < 0 || o.Jobs > maxJobs:
+		return exit.Inputf("jobs must be from 1 to %d, not %d", maxJobs, o.Jobs)
+	case min(o.Search.InitialSeeds, o.Search.BankSize, o.Search.Tournament, o.Search.SeedUses) < 0:
+		return exit.Inputf("the search's settings cannot be negative")
+	case own:
+		o.StrategyName = cmp.Or(o.StrategyName, "custom")
+	default:
+		o.StrategyName = cmp.Or(o.Baseline, guidedName)
+	}
+	if err := o.settleFaults(); err != nil {
+		return err
+	}
+	if o.Seed == nil {
+		// Small enough to type, and to survive a JSON reader that has only floats.
+		o.Seed = new(rand.Int64N(1e9))
+	}
+	if o.Rounds == 0 && o.Time == 0 {
+		o.Rounds = DefaultRounds
+	}
+	o.Jobs, o.Search = cmp.Or(o.Jobs, defaultJobs()), o.Search.WithDefaults()
+	return nil
+}
+
+// A round waits for timers about half of its time, so a core carries more than one.
+func defaultJobs() int { return min(16, runtime.GOMAXPROCS(0)*3/2) }
+
+func (o *Options) settleFaults() error {
+	allowed := fault.Kinds()
+	switch {
+	case o.Baseline == "jepsen":
+		// A Jepsen-style nemesis is defined by its own faults, under either profile.
+		allowed = []fault.Kind{fault.Restart, fault.Partition, fault.Pause}
+	case o.Profile == paperProfile:
+		allowed = fault.PaperKinds()
+	}
+	if o.Faults == nil {
+		o.Faults = allowed
+		return nil
+	}
+	asked := o.Faults
+	o.Faults = slices.DeleteFunc(slices.Clone(allowed), func(kind fault.Kind) bool { return !slices.Contains(asked, kind) })
+	switch {
+	case o.Baseline == "jepsen" && len(asked) > 0 && len(o.Faults) == 0:
+		return exit.Inputf("the Jepsen-style baseline has only the faults %s", join(allowed))
+	case o.Baseline != "jepsen" && slices.ContainsFunc(asked, func(kind fault.Kind) bool { return !slices.Contains(allowed, kind) }):
+		return exit.Inputf("the %s profile has only the faults %s", o.Profile, join(allowed))
+	}
+	return nil
+}
+
+func (o *Options) builtInStrategy() fuzz.Strategy {
+	seed := uint64(*o.Seed)
+	switch o.Baseline {
+	case "random":
+		return fuzz.Random(seed)
+	case "bruteforce":
+		return fuzz.BruteForce(seed)
+	case "no-feedback":
+		return fuzz.NoFeedback(seed, o.Search)
+	case "jepsen":
+		return fuzz.JepsenStyle(seed)
+	default:
+		return fuzz.Guided(seed, o.Search)
+	}
+}

@@ -1,0 +1,115 @@
+package campaign
+
+import (
+	"fmt"
+	"time"
+
+	"conan.example/conan/campaign/fuzz"
+	"conan.example/conan/campaign/history"
+	"conan.example/conan/campaign/inject"
+	"conan.example/conan/campaign/round"
+	"conan.example/conan/results"
+)
+
+const (
+	passVerdict         = "pass"
+	findingVerdict      = "finding"
+	inconclusiveVerdict = "inconclusive"
+	calibrationOperator = "calibrate"
+)
+
+func (r *run) recordOf(result *round.Result, proposal fuzz.Proposal, feedback fuzz.Feedback) results.Record {
+	record := newRecord(r.tally.Rounds+1, result)
+	row := &record.Round
+	row.Elapsed, row.Operator = time.Since(r.began).Seconds(), proposal.Operator
+	row.Fitness, row.Threshold, row.Kept = fitness(result.Caused.Points, r.weights), feedback.Threshold, feedback.Kept
+	return record
+}
+
+// outcomeOf works from the record, so that a strategy hears the same of a round after a resume.
+func (r *run) outcomeOf(record results.Record) fuzz.Outcome {
+	outcome := fuzz.Outcome{
+		Fitness: record.Round.Fitness, Hits: make([]uint64, len(r.weights)), Fired: []int{}, Signatures: []string{},
+		StepsReached: int(record.Round.StepsReached), Inconclusive: record.Round.Verdict == inconclusiveVerdict,
+	}
+	for _, hit := range record.Hits {
+		outcome.Hits[hit.Point] = uint64(hit.Count)
+	}
+	for _, fired := range record.Faults {
+		outcome.Fired = append(outcome.Fired, int(fired.Step)-1)
+	}
+	for _, finding := range record.Findings {
+		outcome.Signatures = append(outcome.Signatures, finding.Signature)
+	}
+	return outcome
+}
+
+func newRecord(number int, result *round.Result) results.Record {
+	record := results.Record{Round: results.Round{
+		Round: int64(number), Seconds: result.Duration.Seconds(), Verdict: passVerdict, Reason: result.Inconclusive,
+		Sequence: result.Sequence.String(), Steps: int64(len(result.Sequence)), StepsReached: int64(result.StepsReached),
+	}}
+	if result.Inconclusive != "" {
+		record.Round.Verdict = inconclusiveVerdict
+	}
+	for _, operation := range result.History {
+		switch operation.Outcome {
+		case history.OK:
+			record.Round.OK++
+		case history.Failed:
+			record.Round.Failed++
+		default:
+			record.Round.Unknown++
+		}
+	}
+	record.Hits = hitsOf(result.Counts.Points)
+	for _, fired := range result.Fired {
+		record.Faults = append(record.Faults, results.Fault{
+			Step: int64(fired.Step + 1), Kind: string(fired.Kind), Node: int64(fired.Node), Detail: describeFired(result, fired),
+			Start: fired.Start.Sub(result.Start).Seconds(), End: fired.End.Sub(result.Start).Seconds(),
+		})
+	}
+	for _, violation := range result.Violations {
+		record.Round.Verdict = findingVerdict
+		id := findingID(violation)
+		record.Findings = append(record.Findings, results.Finding{
+			ID: id, Oracle: string(violation.Oracle), Signature: violation.Signature, Title: violation.Title,
+			Byzantine: result.Byzantine(), File: findingsDir + "/" + id + "/" + sequenceName,
+		})
+	}
+	return record
+}
+
+func hitsOf(counts []uint64) []results.Hit {
+	var hits []results.Hit
+	for point, count := range counts {
+		if count > 0 {
+			hits = append(hits, results.Hit{Point: int64(point), Count: int64(count)})
+		}
+	}
+	return hits
+}
+
+func describeFired(result *round.Result, fired inject.Fired) string {
+	detail := result.Sequence[fired.Step].String()
+	if fired.Messages > 1 {
+		detail += fmt.Sprintf(", on %d messages", fired.Messages)
+	}
+	return detail
+}
+
+// addTimeline keeps what a report draws of a finding's round.
+func addTimeline(record *results.Record, result *round.Result) {
+	record.Roles, record.Operations = nil, nil
+	for _, change := range result.Roles {
+		record.Roles = append(record.Roles, results.RoleChange{
+			Node: int64(change.Node), Time: change.Time.Sub(result.Start).Seconds(), Role: string(change.Role), Term: change.Term,
+		})
+	}
+	for _, o := range result.History {
+		record.Operations = append(record.Operations, results.Operation{
+			Client: int64(o.Client), Node: int64(o.Node), Kind: string(o.Kind), Key: o.Key, Value: o.Value, Expect: o.Expect,
+			Outcome: string(o.Outcome), Read: o.Read, Swapped: o.Swapped, Error: o.Error, StartNS: int64(o.Start), EndNS: int64(o.End),
+		})
+	}
+}

@@ -1,0 +1,132 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"conan.example/conan/campaign/check"
+	"conan.example/conan/campaign/cluster"
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/progress"
+	"conan.example/conan/targets/system"
+)
+
+// A saved finding gets this many tries, because threads and timers differ from run to run.
+const defaultTries = 10
+
+// ReplayOptions describe a replay.
+type ReplayOptions struct {
+	// Source.Target overrides the file's.
+	Source
+	File string
+	// Times is the number of runs. If it is 0, a saved finding runs until it shows, up to ten
+	// times, and any other sequence runs once.
+	Times int
+	// Out is the folder for findings, if there are any.
+	Out      string
+	Progress io.Writer
+}
+
+// A ReplaySummary is what the runs of one sequence showed.
+type ReplaySummary struct {
+	Runs int `json:"runs"`
+	// Reproduced counts the runs that showed the file's signature, or any finding if it has none.
+	Reproduced   int                `json:"reproduced"`
+	Inconclusive int                `json:"inconclusive"`
+	Operations   int                `json:"operations"`
+	Steps        int                `json:"steps"`
+	StepsReached int                `json:"steps_reached"` // by the run that got furthest
+	FaultsFired  map[fault.Kind]int `json:"faults_fired"`
+	Findings     []Finding          `json:"findings"`
+}
+
+// Replay runs a sequence file. Once runs have started it returns their summary, also beside an error.
+func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) {
+	var display *progress.Display
+	if options.Progress != nil {
+		display = progress.New(options.Progress)
+	}
+	defer display.Done()
+	file, setup, err := options.prepare(ctx, display)
+	if err != nil {
+		return nil, err
+	}
+	untilShown := options.Times == 0 && file.Signature != ""
+	times := max(1, options.Times)
+	if untilShown {
+		times = defaultTries
+	}
+	t := newTally(cmp.Or(options.Out, newOutDir("replay")), len(setup.Build.Points))
+	saver := findingSaver{out: t.Out, source: options.Source, setup: setup, profile: file.Profile, display: display}
+	summary := &ReplaySummary{Steps: len(file.Sequence)}
+	for t.Rounds < times && (!untilShown || summary.Reproduced == 0) {
+		var result *round.Result
+		if result, err = round.Run(ctx, setup, file.Sequence, file.Seed); err != nil {
+			break
+		}
+		record := newRecord(t.Rounds+1, result)
+		if err = saver.save(t, &record, result); err != nil {
+			break
+		}
+		t.add(record, nil)
+		if slices.ContainsFunc(result.Violations, func(v check.Violation) bool { return file.Signature == "" || v.Signature == file.Signature }) {
+			summary.Reproduced++
+		}
+		summary.StepsReached = max(summary.StepsReached, result.StepsReached)
+		display.Update(t.Rounds, times, fmt.Sprintf("run %d/%d  reproduced %d", t.Rounds, times, summary.Reproduced))
+		if t.Inconclusive == t.Rounds && t.Rounds == calibrationRounds {
+			break
+		}
+	}
+	summary.Runs, summary.Inconclusive, summary.Operations = t.Rounds, t.Inconclusive, t.Operations
+	summary.FaultsFired, summary.Findings = t.FaultsFired, t.Findings
+	if err == nil && len(t.Findings) == 0 {
+		err = t.untested(false)
+	}
+	return summary, err
+}
+
+func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (file *sequenceFile, setup round.Setup, err error) {
+	if o.Times < 0 {
+		return nil, setup, exit.Inputf("times cannot be negative")
+	}
+	if file, err = readSequenceFile(o.File); err != nil {
+		return nil, setup, err
+	}
+	if o.Out != "" {
+		if err := checkUnused(o.Out); err != nil {
+			return nil, setup, err
+		}
+	}
+	target, err := o.resolve(file.Target)
+	if err != nil && o.Target == "" && file.Target != "" {
+		err = file.document.Errorf("target", "%w", err)
+	}
+	if err != nil {
+		return nil, setup, err
+	}
+	timing := system.Timing{Heartbeat: cmp.Or(file.Timing.Heartbeat, target.Timing.Heartbeat), Election: cmp.Or(file.Timing.Election, target.Timing.Election)}
+	setup = round.Setup{
+		Config:        cluster.Config{System: target, Nodes: cmp.Or(file.Nodes, target.Nodes), Timing: timing},
+		Workload:      file.Workload.WithDefaults(timing.Election),
+		BlockingDelay: file.Profile == paperProfile,
+	}
+	if err := file.validate(setup.Nodes, nil); err != nil {
+		return nil, setup, err
+	}
+	if len(file.Replace) > 0 && len(o.Replace) == 0 {
+		display.Logf("The file was saved with --replace %q; this replay runs without it", file.Replace[0])
+	}
+	if setup.Build, err = o.build(ctx, target, display); err != nil {
+		return nil, setup, err
+	}
+	if i := slices.IndexFunc(file.Sequence, func(s fault.Step) bool { return s.Kind == fault.OnTrigger }); i >= 0 && setup.Build.Library == "" {
+		return nil, setup, file.document.Errorf(fmt.Sprint("sequence.", i), "no hook rule fits %s, so no trigger can match", target.Name)
+	}
+	return file, setup, file.validate(setup.Nodes, setup.Messages())
+}

@@ -1,0 +1,167 @@
+// Package round runs one round: boot a cluster, run a sequence under the workload, heal, wait for
+// recovery, and judge. It imports the other sub-packages of campaign, but for fuzz.
+package round
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"conan.example/conan/campaign/check"
+	"conan.example/conan/campaign/cluster"
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/inject"
+	"conan.example/conan/campaign/monitor"
+	"conan.example/conan/campaign/workload"
+)
+
+// The clients go on for this many election timeouts after the last fault, to meet what it left behind.
+const tailTimeouts = 3
+
+// A Setup is what the rounds of a campaign share.
+type Setup struct {
+	cluster.Config
+	Workload workload.Settings
+	// BlockingDelay makes a delay block the thread, as in the paper.
+	BlockingDelay bool
+}
+
+// Messages returns the types that the build's hook rule knows. It is empty, but not nil, without a rule.
+func (s Setup) Messages() []fault.MessageType {
+	messages := make([]fault.MessageType, len(s.Build.Messages))
+	for i, message := range s.Build.Messages {
+		messages[i] = fault.MessageType(message)
+	}
+	return messages
+}
+
+// Plan returns what the injector needs to run a sequence.
+func (s Setup) Plan(sequence fault.Sequence, seed uint64) inject.Plan {
+	return inject.Plan{
+		Sequence: sequence, Nodes: s.Nodes, Messages: s.Messages(),
+		BlockingDelay: s.BlockingDelay, BurstLimit: 2 * s.Workload.Duration, Seed: seed,
+	}
+}
+
+// A Result is the record of a round, with its verdict.
+type Result struct {
+	check.Round
+	check.Verdict
+	Sequence fault.Sequence
+	Seed     uint64
+	// Start is when the workload began.
+	Start        time.Time
+	Duration     time.Duration
+	Fired        []inject.Fired
+	StepsReached int
+	// Counts cover the whole round. Caused leaves out the boot, and Traffic the recovery too.
+	Counts, Caused, Traffic monitor.Counts
+}
+
+// Byzantine reports whether a term was forged, which is outside Raft's fault model.
+func (r *Result) Byzantine() bool {
+	return slices.ContainsFunc(r.Fired, func(f inject.Fired) bool { return f.Kind == fault.Term })
+}
+
+// Run returns an error only if ctx ends. Any other trouble makes the round inconclusive.
+func Run(ctx context.Context, setup Setup, sequence fault.Sequence, seed uint64) (*Result, error) {
+	began := time.Now()
+	result := &Result{Sequence: sequence, Seed: seed, Start: began}
+	err := result.record(ctx, setup)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		result.Inconclusive = err.Error()
+	default:
+		result.Verdict = check.Judge(result.Round)
+	}
+	result.Duration = time.Since(began)
+	return result, nil
+}
+
+// Boot returns a cluster that serves, for a caller with a load of its own.
+func Boot(ctx context.Context, config cluster.Config) (*cluster.Cluster, error) {
+	c, err := cluster.Start(config)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	if result.boot(ctx, c, config); result.Booted {
+		return c, nil
+	}
+	defer c.Close()
+	if err := errors.Join(ctx.Err(), result.collect(c, config)); err != nil {
+		return nil, err
+	}
+	verdict := check.Judge(result.Round)
+	if len(verdict.Violations) > 0 {
+		return nil, errors.New(verdict.Violations[0].Title + "\n" + verdict.Violations[0].Evidence)
+	}
+	return nil, errors.New(verdict.Inconclusive)
+}
+
+func (r *Result) record(ctx context.Context, setup Setup) error {
+	c, err := cluster.Start(setup.Config)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	if r.boot(ctx, c, setup.Config); !r.Booted {
+		return r.collect(c, setup.Config)
+	}
+
+	atBoot := c.Monitor.Counts()
+	r.Start = time.Now()
+	c.Injector.Start(setup.Plan(r.Sequence, r.Seed), c)
+	load := workload.Start(ctx, c.Clients, setup.System.Operations, setup.Workload, r.Seed, r.Start)
+	awaitEnd(ctx, c, r.Start.Add(setup.Workload.Duration), tailTimeouts*setup.Timing.Election)
+	r.Fired, r.StepsReached = c.Injector.Heal()
+	load.Stop()
+	r.Traffic = c.Monitor.Counts().Since(atBoot)
+
+	if r.Recovery = awaitHealth(ctx, c, setup.Config); r.Recovery.Stage() >= check.Serving {
+		load.ReadAll(ctx)
+	}
+	r.History = load.History()
+	err = r.collect(c, setup.Config)
+	r.Caused = r.Counts.Since(atBoot)
+	return err
+}
+
+func (r *Result) boot(ctx context.Context, c *cluster.Cluster, config cluster.Config) {
+	r.Recovery = awaitHealth(ctx, c, config)
+	if r.Recovery.Stage() == check.Healthy && leadFromFirstNode(ctx, c, r.Recovery, config.Timing.Election) {
+		r.Recovery = awaitHealth(ctx, c, config)
+	}
+	r.Booted = r.Recovery.Stage() == check.Healthy
+}
+
+func awaitEnd(ctx context.Context, c *cluster.Cluster, earliest time.Time, tail time.Duration) {
+	for end := earliest; time.Now().Before(end); end = c.Injector.BusyUntil().Add(tail) {
+		select {
+		case <-time.After(time.Until(end)):
+		case <-c.Exited():
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (r *Result) collect(c *cluster.Cluster, config cluster.Config) error {
+	for _, exit := range c.Stop() {
+		r.Exits = append(r.Exits, check.Exit(exit))
+	}
+	r.Counts, r.Roles, r.Commits = c.Monitor.Counts(), c.Monitor.Roles(), c.Monitor.Commits()
+	r.FatalLogs, r.ExpectedLogs = config.System.FatalLogs, config.System.ExpectedLogs
+	for node := 1; node <= config.Nodes; node++ {
+		log, err := c.Log(node)
+		if err != nil {
+			return err
+		}
+		r.Logs = append(r.Logs, log)
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package campaign
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/workload"
+	"conan.example/conan/internal/suggest"
+	"conan.example/conan/internal/yamlfile"
+	"conan.example/conan/targets/system"
+)
+
+const (
+	sequenceVersion = 1
+	maxClients      = 100
+	maxKeys         = 1000
+)
+
+// A sequenceFile is a sequence with all else that a replay needs. A person may leave out all but the
+// version and the sequence.
+type sequenceFile struct {
+	Version int    `yaml:"version"`
+	Target  string `yaml:"target"`
+	// Replace is a note of what was in use. Only the flag applies one.
+	Replace   []string          `yaml:"replace"`
+	Nodes     int               `yaml:"nodes"`
+	Profile   string            `yaml:"profile"`
+	Seed      uint64            `yaml:"seed"`
+	Timing    system.Timing     `yaml:"timing"`
+	Workload  workload.Settings `yaml:"workload"`
+	Signature string            `yaml:"signature"`
+	Sequence  fault.Sequence    `yaml:"sequence"`
+
+	document *yamlfile.Document
+}
+
+func readSequenceFile(path string) (*sequenceFile, error) {
+	f := &sequenceFile{}
+	doc, err := yamlfile.Read(path, f)
+	if err != nil {
+		return nil, err
+	}
+	f.document = doc
+	if err := doc.CheckVersion(f.Version, sequenceVersion); err != nil {
+		return nil, err
+	}
+	if !doc.Has("sequence") {
+		return nil, doc.Errorf("", "there is no sequence; list its steps under \"sequence:\", or write \"sequence: []\" for none")
+	}
+	if f.Profile, err = suggest.Choose("profile", cmp.Or(f.Profile, defaultProfile), []string{defaultProfile, paperProfile}); err != nil {
+		return nil, doc.Errorf("profile", "%w", err)
+	}
+	for _, count := range []struct {
+		key         string
+		value, most int
+	}{{"nodes", f.Nodes, fault.MaxNodes}, {"workload.clients", f.Workload.Clients, maxClients}, {"workload.keys", f.Workload.Keys, maxKeys}} {
+		if doc.Has(count.key) && (count.value < 1 || count.value > count.most) {
+			return nil, doc.Errorf(count.key, "%s must be from 1 to %d, not %d", count.key, count.most, count.value)
+		}
+	}
+	for _, span := range []struct {
+		key   string
+		value time.Duration
+	}{
+		{"timing.heartbeat", f.Timing.Heartbeat}, {"timing.election", f.Timing.Election},
+		{"workload.duration", f.Workload.Duration}, {"workload.interval", f.Workload.Interval}, {"workload.timeout", f.Workload.Timeout},
+	} {
+		if doc.Has(span.key) && (span.value < time.Millisecond || span.value > time.Hour) {
+			return nil, doc.Errorf(span.key, "%s must be from 1ms to 1h, not %s", span.key, span.value)
+		}
+	}
+	return f, f.validate(cmp.Or(f.Nodes, fault.MaxNodes), nil)
+}
+
+func (f *sequenceFile) validate(nodes int, messages []fault.MessageType) error {
+	err := f.Sequence.Validate(nodes, messages)
+	if step, ok := errors.AsType[*fault.StepError](err); ok {
+		return f.document.Errorf("sequence."+strconv.Itoa(step.Index), "%w", step.Err)
+	}
+	return err
+}
+
+// String writes the file by hand, to keep one step to a line.
+func (f sequenceFile) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "version: %d\ntarget: %s\n", f.Version, yamlString(f.Target))
+	if len(f.Replace) > 0 {
+		text.WriteString("replace: # a note: only the --replace flag applies these\n")
+		for _, replace := range f.Replace {
+			fmt.Fprintf(&text, "  - %s\n", yamlString(replace))
+		}
+	}
+	fmt.Fprintf(&text, "nodes: %d\nprofile: %s\nseed: %d\n", f.Nodes, f.Profile, f.Seed)
+	fmt.Fprintf(&text, "timing: {heartbeat: %s, election: %s}\n", f.Timing.Heartbeat, f.Timing.Election)
+	w := f.Workload
+	fmt.Fprintf(&text, "workload: {duration: %s, interval: %s, timeout: %s, clients: %d, keys: %d}\n", w.Duration, w.Interval, w.Timeout, w.Clients, w.Keys)
+	fmt.Fprintf(&text, "signature: %s\nsequence:", yamlString(f.Signature))
+	if len(f.Sequence) == 0 {
+		text.WriteString(" []")
+	}
+	for _, step := range f.Sequence {
+		fmt.Fprintf(&text, "\n  - %s", step)
+	}
+	return text.String() + "\n"
+}
+
+var plainString = regexp.MustCompile(`^[a-z/][\w./=-]*[@/][\w./=@-]*$`)
+
+func yamlString(text string) string {
+	if plainString.MatchString(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"conan.example/conan/campaign"
+)
+
+func init() { commands = append(commands, newReplay) }
+
+func newReplay(out *console) *cobra.Command {
+	var options campaign.ReplayOptions
+	cmd := &cobra.Command{
+		Use:   "replay FILE",
+		Short: "Run one fault sequence again",
+		Example: `  conan replay sequence.yaml
+  conan replay sequence.yaml --target etcd@v3.6.9 --times 20`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := refuseZero(cmd, "times"); err != nil {
+				return err
+			}
+			options.File, options.Progress = args[0], cmd.ErrOrStderr()
+			s, err := campaign.Replay(cmd.Context(), options)
+			if s == nil {
+				return err
+			}
+			out.found = len(s.Findings) > 0
+			text := fmt.Sprintf("Reproduced in %d of %d runs, %d inconclusive; %d of %d steps reached\nFaults fired: %s\n%s",
+				s.Reproduced, s.Runs, s.Inconclusive, s.StepsReached, s.Steps, describeFired(s.FaultsFired), describeFindings(s.Findings))
+			return errors.Join(err, out.print(s, text))
+		},
+	}
+	addSourceFlags(cmd, &options.Source)
+	cmd.Flags().StringVar(&options.Target, "target", "", "run against `TARGET`, not the one that the file names")
+	cmd.Flags().IntVar(&options.Times, "times", 0, "run this many times (default: a saved finding until it shows, at most 10; any other file once)")
+	cmd.Flags().StringVar(&options.Out, "out", "", "write any findings to `DIR` (default: a new folder in ./conan-out)")
+	return cmd
+}

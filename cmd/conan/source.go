@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"conan.example/conan/campaign"
+	"conan.example/conan/campaign/fault"
+)
+
+// addSourceFlags adds the flags that say how to build a target.
+func addSourceFlags(cmd *cobra.Command, source *campaign.Source) {
+	cmd.Flags().StringVar(&source.Points, "points", "", "use the state change points in `FILE` (default: find them statically)")
+	cmd.Flags().Func("replace", "build with a local copy of a Go module, as `MODULE=DIR` (repeatable)", func(value string) error {
+		module, dir, _ := strings.Cut(value, "=")
+		if module == "" || dir == "" {
+			return fmt.Errorf("write it as MODULE=DIR, such as go.etcd.io/raft/v3=./raft")
+		}
+		if source.Replace == nil {
+			source.Replace = map[string]string{}
+		}
+		source.Replace[module] = dir
+		return nil
+	})
+}
+
+func describeFired(fired map[fault.Kind]int) string {
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(fired)) {
+		if fired[kind] > 0 {
+			parts = append(parts, fmt.Sprintf("%s %d", kind, fired[kind]))
+		}
+	}
+	if len(parts) == 0 {
+		return "none"
+	}
+	return strings.Join(parts, ", ")
+}
+
+func describeFindings(findings []campaign.Finding) string {
+	if len(findings) == 0 {
+		return "No findings.\n"
+	}
+	var text strings.Builder
+	for _, group := range []struct {
+		byzantine bool
+		heading   string
+	}{{false, "Findings:"}, {true, "Byzantine findings, seen only with a forged term, which is outside Raft's fault model:"}} {
+		heading := "\n" + group.heading + "\n"
+		for _, f := range findings {
+			if f.Byzantine == group.byzantine {
+				fmt.Fprintf(&text, "%s  %s\n    %s, first in round %d, count %d\n    %s\n", heading, f.Title, f.Oracle, f.Round, f.Count, f.File)
+				heading = ""
+			}
+		}
+	}
+	return text.String() + "\nBeside each sequence is an explanation.md. \"conan replay FILE\" runs one again.\n"
+}

@@ -1,0 +1,131 @@
+// Package etcd describes etcd 3.5 to 3.7. It imports system, instrument and history.
+package etcd
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/semver"
+
+	"conan.example/conan/campaign/history"
+	"conan.example/conan/instrument"
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/targets/system"
+)
+
+const (
+	defaultVersion = "v3.7.4"
+	serverModule   = "go.etcd.io/etcd/server/v3"
+)
+
+const mainSource = `package main
+
+import (
+	"os"
+
+	"` + serverModule + `/etcdmain"
+)
+
+func main() { etcdmain.Main(os.Args) }
+`
+
+// Two settings that no flag reaches in every release. Without the variable they change nothing.
+var patches = []instrument.Patch{
+	{
+		// Each node would otherwise fill 128 MB of RAM disk with empty log segments at boot.
+		Packages: []string{serverModule + "/storage/wal", serverModule + "/wal"},
+		Source: `import "os"
+
+func init() {
+	if os.Getenv("CONAN_SHORT_ROUNDS") != "" {
+		SegmentSizeBytes = 256 << 10
+	}
+}`,
+	},
+	{
+		// A follower that falls this far behind needs a snapshot.
+		Packages: []string{serverModule + "/embed"},
+		Hooks:    []instrument.Hook{{Function: "StartEtcd", Code: "conanShorten($1)"}},
+		Source: `import "os"
+
+func conanShorten(config *Config) {
+	if os.Getenv("CONAN_SHORT_ROUNDS") != "" {
+		config.SnapshotCatchUpEntries = 10
+	}
+}`,
+	},
+}
+
+// Release describes etcd as built from its Go module.
+func Release(version string) (*system.System, error) {
+	if version == "" {
+		version = defaultVersion
+	}
+	version = "v" + strings.TrimPrefix(strings.ToLower(version), "v")
+	if line := semver.MajorMinor(version); semver.Canonical(version) != version || semver.Major(line) != "v3" || semver.Compare(line, "v3.5") < 0 {
+		return nil, exit.Inputf("unknown etcd version %q: give a whole release of the 3.5, 3.6 or 3.7 line, such as etcd@%s", version, defaultVersion)
+	}
+	return describe("etcd@"+version, instrument.Recipe{
+		Files:   map[string]string{"main.go": mainSource},
+		Require: []string{serverModule + "@" + version},
+		Main:    ".",
+		Search:  []string{serverModule},
+	}), nil
+}
+
+// Checkout describes the etcd whose source is at dir, or returns nil if dir holds something else.
+func Checkout(dir string) *system.System {
+	for _, main := range []string{"server", "."} {
+		if data, err := os.ReadFile(filepath.Join(dir, main, "go.mod")); err == nil && modfile.ModulePath(data) == serverModule {
+			return describe(dir, instrument.Recipe{Dir: dir, Main: main})
+		}
+	}
+	return nil
+}
+
+func describe(target string, recipe instrument.Recipe) *system.System {
+	recipe.Name, recipe.Env, recipe.Patches = "etcd", []string{"CGO_ENABLED=0"}, patches
+	return &system.System{
+		Name:        "etcd",
+		Target:      target,
+		Recipe:      recipe,
+		Nodes:       5,
+		Timing:      system.Timing{Heartbeat: 10 * time.Millisecond, Election: 100 * time.Millisecond},
+		StockTiming: system.Timing{Heartbeat: 100 * time.Millisecond, Election: time.Second},
+		Operations:  []history.Kind{history.Get, history.Put, history.Delete, history.CAS},
+		Launch:      launch,
+		Connect:     connect,
+		FatalLogs:   []*regexp.Regexp{regexp.MustCompile(`"level":"fatal".*?"msg":"([^"]*)"`)},
+	}
+}
+
+func launch(node system.Node, cluster system.Cluster) (system.Launch, error) {
+	var members []string
+	for _, member := range cluster.Nodes {
+		members = append(members, member.Name+"=http://"+member.Advertise.String())
+	}
+	started := system.Launch{Args: []string{
+		cluster.Binary,
+		"--name=" + node.Name,
+		"--data-dir=" + filepath.Join(node.Dir, "data"),
+		"--listen-client-urls=http://" + node.Client.String(),
+		"--advertise-client-urls=http://" + node.Client.String(),
+		"--listen-peer-urls=http://" + node.Peer.String(),
+		"--initial-advertise-peer-urls=http://" + node.Advertise.String(),
+		"--initial-cluster=" + strings.Join(members, ","),
+		fmt.Sprint("--heartbeat-interval=", cluster.Timing.Heartbeat.Milliseconds()),
+		fmt.Sprint("--election-timeout=", cluster.Timing.Election.Milliseconds()),
+		"--enable-grpc-gateway=false",
+	}}
+	if !cluster.Stock {
+		started.Args = append(started.Args, "--snapshot-count=20")
+		// A node lives for seconds, and would spend much of its boot collecting a small heap.
+		started.Env = []string{"CONAN_SHORT_ROUNDS=1", "GOGC=400"}
+	}
+	return started, nil
+}

@@ -1,0 +1,83 @@
+// Package targets turns what a user typed into the description of a system. Only this package and
+// the hook rules name a database. It imports instrument, history and the helpers under internal.
+package targets
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"conan.example/conan/instrument"
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/suggest"
+	"conan.example/conan/targets/internal/etcd"
+	"conan.example/conan/targets/system"
+)
+
+// builtIn maps a name to the system at a version, which is empty for the default one.
+var builtIn = map[string]func(version string) (*system.System, error){
+	"etcd": etcd.Release,
+}
+
+// known recognises the checkouts that need no configuration. Each returns nil for any other folder.
+var known = []func(dir string) *system.System{etcd.Checkout}
+
+var errUnknownCheckout = errors.New("not a checkout of a system that Conan knows")
+
+// IsBuiltIn reports whether target names a built-in system, and so no file of the user's.
+func IsBuiltIn(target string) bool {
+	name, _, _ := strings.Cut(target, "@")
+	return builtIn[strings.ToLower(name)] != nil && !strings.Contains(target, "/")
+}
+
+// Resolve accepts a built-in name with an optional version, or a source folder. Empty means etcd.
+func Resolve(target string) (*system.System, error) {
+	if target == "" {
+		target = "etcd"
+	}
+	name, version, _ := strings.Cut(target, "@")
+	if IsBuiltIn(target) {
+		return builtIn[strings.ToLower(name)](version)
+	}
+	path, err := filepath.Abs(target)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(path); err != nil {
+		var names []string
+		for name := range builtIn {
+			names = append(names, name)
+		}
+		return nil, exit.Inputf("unknown target %q: it is no file or folder, and no built-in name; %s", target, suggest.Hint(name, names))
+	}
+	for _, recognise := range known {
+		if found := recognise(path); found != nil {
+			return found, nil
+		}
+	}
+	return nil, exit.Inputf("%s: %w", target, errUnknownCheckout)
+}
+
+// Recipe says how to build a target, or any other folder of Go code: its main package if it has just
+// one, and else all of its packages.
+func Recipe(ctx context.Context, target string) (instrument.Recipe, error) {
+	found, err := Resolve(target)
+	if err == nil {
+		return found.Recipe, nil
+	}
+	if !errors.Is(err, errUnknownCheckout) {
+		return instrument.Recipe{}, err
+	}
+	dir, err := filepath.Abs(target)
+	if err != nil {
+		return instrument.Recipe{}, err
+	}
+	recipe := instrument.Recipe{Name: filepath.Base(dir), Dir: dir}
+	mains, err := instrument.MainPackages(ctx, dir)
+	if len(mains) == 1 {
+		recipe.Main = mains[0]
+	}
+	return recipe, err
+}
