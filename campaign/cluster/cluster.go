@@ -27,6 +27,8 @@ type Config struct {
 	Build  *instrument.Build
 	Nodes  int
 	Timing system.Timing
+	// Network is the back end for network faults. Empty means the one that this machine gets.
+	Network network.Backend
 	// Stock keeps the system's own snapshot and log settings.
 	Stock bool
 	// GRPCOnly withholds the mapped files, so that every hook makes a call.
@@ -79,7 +81,7 @@ func (c *Cluster) start() (err error) {
 	c.Injector = inject.New(c.Monitor)
 	stop := c.Injector.Serve(listener)
 	c.closers = append(c.closers, func() error { stop(); return nil })
-	if c.network, err = network.NewProxies(c.config.Nodes, c.config.Timing.Election); err != nil {
+	if c.network, err = network.New(c.config.Network, c.config.Nodes, c.config.Timing.Election); err != nil {
 		return err
 	}
 	c.closers = append(c.closers, c.network.Close)

@@ -1,5 +1,5 @@
 // Package network gives a cluster's nodes their addresses, and disturbs the traffic between them.
-// Clients' traffic is never disturbed. It imports system.
+// Clients' traffic is never disturbed. It imports system and the helpers under internal.
 package network
 
 import (

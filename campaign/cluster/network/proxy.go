@@ -30,10 +30,8 @@ type proxies struct {
 	changed      chan struct{} // closed and replaced when a disturbance ends
 }
 
-// NewProxies returns a network of loopback proxies. Its timers scale with the election timeout.
-func NewProxies(nodes int, election time.Duration) (Network, error) {
-	// Linux waits 200 ms to retransmit, beside the usual election timeout of a second.
-	p := &proxies{retransmit: election / 5, pids: make([]int, nodes), changed: make(chan struct{})}
+func newProxies(nodes int, retransmit time.Duration) (Network, error) {
+	p := &proxies{retransmit: retransmit, pids: make([]int, nodes), changed: make(chan struct{})}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	host := loopbackHost()
 	// Held until all are chosen, so that no port is chosen twice.
