@@ -9,7 +9,7 @@ type rule struct {
 	Messages []Message
 }
 
-var rules = []rule{etcdRaft}
+var rules = []rule{etcdRaft, hashicorpRaft}
 
 //go:embed rules/etcdraft.go.tmpl
 var etcdRaftSource string

@@ -1,0 +1,49 @@
+package instrument
+
+import _ "embed"
+
+//go:embed rules/hashicorpraft.go.tmpl
+var hashicorpRaftSource string
+
+const (
+	hashicorpReceive = "conanAnswer := $0.conanReceive(&$1, "
+	hashicorpAnswer  = ")\nif conanAnswer == nil {\nreturn\n}\ndefer conanAnswer()"
+	hashicorpChange  = "$0.conan.Lock()\ndefer $0.conanReportAndUnlock()"
+)
+
+var hashicorpRaft = rule{
+	Patch: Patch{
+		Packages: []string{"github.com/hashicorp/raft"},
+		Source:   hashicorpRaftSource,
+		Fields:   map[string]string{"raftState": "conan conanState"},
+		Hooks: []Hook{
+			{"NewRaft", "$6 = conanWrap($6)"},
+			{"Raft.run", "$0.conanStart()"},
+			{"Raft.processRPC", hashicorpReceive + "$0.conanViaMainLoop" + hashicorpAnswer},
+			{"Raft.processHeartbeat", hashicorpReceive + "$0.conanViaFastPath" + hashicorpAnswer},
+			{"raftState.setState", hashicorpChange},
+			{"raftState.setCurrentTerm", hashicorpChange},
+			{"Raft.prepareLog", `{{if has ") prepareLog("}}conanCommitted($1){{end}}`},
+			{"Raft.processLog", `{{if not (has ") prepareLog(")}}conanCommitted($1){{end}}`},
+		},
+	},
+	// Each response follows its request. None is duplicable: a call returns once, and a candidate
+	// counts votes without asking whose they are.
+	Messages: []Message{
+		{Name: "AppendEntriesRequest", Duplicable: true, HasTerm: true},
+		{Name: "AppendEntriesResponse", HasTerm: true},
+		// An append with nothing but a term. The library has no type for it, but its metrics use this word.
+		{Name: "HeartbeatRequest", Duplicable: true, HasTerm: true},
+		{Name: "HeartbeatResponse", HasTerm: true},
+		{Name: "RequestVoteRequest", Duplicable: true, HasTerm: true},
+		{Name: "RequestVoteResponse", HasTerm: true},
+		{Name: "RequestPreVoteRequest", Duplicable: true, HasTerm: true},
+		{Name: "RequestPreVoteResponse", HasTerm: true},
+		// A snapshot comes with a stream, which is read once.
+		{Name: "InstallSnapshotRequest", HasTerm: true},
+		{Name: "InstallSnapshotResponse", HasTerm: true},
+		// With no term, a node cannot tell a late copy from a new order.
+		{Name: "TimeoutNowRequest"},
+		{Name: "TimeoutNowResponse"},
+	},
+}
