@@ -44,7 +44,10 @@ func wantIn(t *testing.T, files map[string]string, name string, parts ...string)
 
 // Refresh testdata/tables.md with UPDATE=1.
 func TestStudy(t *testing.T) {
-	root := madeUpStudy(t)
+	golden, err := filepath.Abs("testdata/tables.md")
+	must(t, err)
+	t.Chdir(madeUpStudy(t))
+	const root = "."
 	summary, files := analysed(t, root)
 	if summary.Campaigns != 17 || summary.Unfinished != 1 || len(summary.Warnings) != 0 {
 		t.Errorf("got %+v", summary)
@@ -55,7 +58,6 @@ func TestStudy(t *testing.T) {
 			tables += "\n" + files[name]
 		}
 	}
-	const golden = "testdata/tables.md"
 	if os.Getenv("UPDATE") != "" {
 		must(t, os.WriteFile(golden, []byte(tables), 0o666))
 	}

@@ -54,6 +54,7 @@ func TestLinearizableVerdictsAndWitnesses(t *testing.T) {
 		{"two open deletes", "1-2 delete unknown; 1-2 delete unknown; 3-4 put a ok; 5-6 get _ ok; 7-8 put b ok; 9-10 get _ ok", "", nil},
 		{"one open delete twice", "1-2 delete unknown; 3-4 put a ok; 5-6 get _ ok; 7-8 put b ok; 9-10 get _ ok", NoOrder, []int{0, 1, 2, 3, 4}},
 		{"a stale read", "1-2 put z ok; 3-4 put a ok; 5-6 put b ok; 7-8 get b ok; 9-10 get a ok; 11-12 get z ok", StaleValue, []int{1, 2, 4}},
+		{"a read undoes an open write", "1-2 put a ok; 3-4 put b unknown; 5-6 get b ok; 7-8 get a ok", StaleValue, []int{0, 1, 2, 3}},
 		{"a lost write", "1-2 put a ok; 3-4 get _ ok", StaleValue, []int{0, 1}},
 		{"an open write lands twice", "1-2 put a unknown; 3-4 get a ok; 5-6 put b ok; 7-8 cas a c ok", StaleValue, []int{0, 1, 2, 3}},
 		{"a failed write is read", "1-2 put a failed; 3-4 get a ok", UnwrittenValue, []int{0, 1}},

@@ -110,6 +110,9 @@ func witnessFor(h history.History, culprit history.Operation) (Anomaly, string, 
 		proof = proof[:1]
 	}
 	value, _ := valueAfter(replacement)
+	if writers := matching(h, func(op history.Operation) bool { return changes(op) && valueWritten(op) == value }); !changes(replacement) && len(writers) == 1 {
+		proof = append(proof, writers[0])
+	}
 	return StaleValue, fmt.Sprintf("a client saw %s after %s had replaced it", history.Quote(seen), history.Quote(value)), append(proof, replacement)
 }
 

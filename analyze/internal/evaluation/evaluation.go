@@ -50,7 +50,7 @@ func Evaluate(found *study.Study, runs []study.Run) (report.Index, error) {
 
 func campaignsTable(runs []study.Run, bench *benchmark) table.Table {
 	out := table.Table{Name: "campaigns", Title: "Campaigns", Header: []string{
-		"Campaign", "Experiment", "Target", "Strategy", "Profile", "State", "Rounds", "Inconclusive", "Points reached", "Points", "Findings", "Bug", "Found in round",
+		"Campaign", "Experiment", "Target", "Strategy", "Profile", "State", "Rounds", "Inconclusive", "Points reached", "Points", "Findings", "Bug", "Found in round", "Folder",
 	}}
 	for _, run := range runs {
 		state, round := "unfinished", ""
@@ -67,7 +67,7 @@ func campaignsTable(runs []study.Run, bench *benchmark) table.Table {
 			signatures[f.Signature] = true
 		}
 		out.Add(run.ID, run.Experiment, run.Target, study.StrategyTitle(run.Strategy), run.Profile, state, len(run.Distinct),
-			run.Inconclusive, run.Reached(), run.PointsTotal, len(signatures), run.Bug, round)
+			run.Inconclusive, run.Reached(), run.PointsTotal, len(signatures), run.Bug, round, run.Dir)
 	}
 	return out
 }

@@ -24,6 +24,7 @@ type finding struct {
 	First    int64
 	Rounds   string
 	Replay   string
+	Sequence string
 	Record   *results.Record
 	Faults   table.Table
 	Timeline *timeline
@@ -64,6 +65,7 @@ func findings(c *study.Campaign) []finding {
 
 func (f *finding) describe(c *study.Campaign) {
 	f.Record = c.Saved[f.Round]
+	f.Sequence = strings.ReplaceAll(f.Record.Round.Sequence, "}, {", "},\n {") // a step a line, and still YAML
 	if f.File != "" {
 		f.Replay = replayCommand(filepath.Join(c.Dir, f.File), c.Replace)
 	}

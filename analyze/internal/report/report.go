@@ -171,7 +171,7 @@ func operators(c *study.Campaign) table.Table {
 	out := table.Table{
 		Title:  "What the operators learned",
 		Header: []string{"Operator", "Rounds", "Kept", "Mean fitness", "Rounds with a finding", "Share of first half", "Share of second half"},
-		Notes:  []string{"A sequence is kept when its fitness passes the threshold. With feedback, an operator whose sequences are kept is chosen more often."},
+		Notes:  []string{"A sequence is kept if it is a starting seed or its fitness passes the threshold. With feedback, an operator whose sequences are kept is chosen more often."},
 	}
 	for _, name := range slices.Sorted(maps.Keys(tallies)) {
 		t := tallies[name]
