@@ -25,6 +25,9 @@ type Recipe struct {
 	Env    []string
 	// Patches adapt the program to short rounds. A plain build has them too.
 	Patches []Patch
+	// Binary is a program to run as it is, in place of all the above. Command, if any, makes it, in Dir.
+	Binary  string   `json:",omitempty"`
+	Command []string `json:",omitempty"`
 }
 
 // A Patch adds code to a package.

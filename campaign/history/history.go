@@ -15,6 +15,25 @@ const (
 	CAS    Kind = "cas" // writes Value if the key holds Expect
 )
 
+// The kinds of operation on a table, which is no register: a row that is inserted twice is there twice.
+const (
+	Insert Kind = "insert" // adds a row that holds Value
+	List   Kind = "list"   // reads every row's value, with spaces between
+)
+
+// OnTable reports whether the kind is Insert or List.
+func (k Kind) OnTable() bool { return k == Insert || k == List }
+
+// A Consistency is what a system promises its clients.
+type Consistency string
+
+// The promises, strongest first.
+const (
+	Linearizable Consistency = "linearizable"
+	StaleReads   Consistency = "stale-reads" // writes are linearizable, and a read may return any earlier value
+	Eventual     Consistency = "eventual"    // reads may be stale, and an acknowledged write may be late or lost
+)
+
 // An Outcome says whether an operation took effect.
 type Outcome string
 

@@ -27,8 +27,18 @@ type System struct {
 	Timing, StockTiming Timing
 	// Operations are the kinds of call that Client.Do serves.
 	Operations []history.Kind
+	// Consistency is what the system promises its clients. Empty means linearizable.
+	Consistency history.Consistency
+	// LeaderOnly says that a healthy follower may refuse every call.
+	LeaderOnly bool
 	// Launch says how to start a node, the first time and after each kill.
 	Launch func(Node, Cluster) (Launch, error)
+	// Ready, if set, is asked again and again after a node's first start, until the next may start.
+	Ready func(ctx context.Context, node Node, cluster Cluster, log []byte) error
+	// Setup, if set, runs once there is a leader and before the first write, until it succeeds.
+	Setup func(context.Context, Cluster) error
+	// Oracle, if set, judges a cluster that has recovered. It returns what is wrong, or "".
+	Oracle func(context.Context, Cluster, history.History) (complaint string, err error)
 	// Connect must not wait for the node, and its client must outlast the node's restarts.
 	Connect func(Node, Cluster) (Client, error)
 	// FatalLogs match log lines that are findings. A pattern's first group, if any, names the cause.
@@ -61,6 +71,8 @@ type Node struct {
 	Number int    // from 1
 	Name   string // "n1"
 	Dir    string // an empty folder at first, kept across restarts
+	// Restarted says that the node has run before.
+	Restarted bool
 	Addresses
 }
 

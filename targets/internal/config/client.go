@@ -1,0 +1,176 @@
+package config
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/yamlfile"
+	"conan.example/conan/targets/system"
+)
+
+// A protocol is a kind of workload.
+type protocol interface {
+	validate(*yamlfile.Document, variables) error
+	operations() []history.Kind
+	open(*config, *endpoint, system.Cluster) (session, error)
+}
+
+// A session makes a protocol's calls of one node. It may also be an inspector.
+type session interface {
+	// call leaves the reply's outcome to its caller, unless it knows better than the file's rules.
+	call(context.Context, history.Call) (history.Reply, error)
+}
+
+type inspector interface {
+	status(context.Context) (system.Status, error)
+	replica(context.Context) (system.Replica, error)
+	close()
+}
+
+func (c *config) protocols() (given []protocol) {
+	if c.Workload.HTTP != nil {
+		given = append(given, c.Workload.HTTP)
+	}
+	if c.Workload.SQL != nil {
+		given = append(given, c.Workload.SQL)
+	}
+	if c.Workload.Driver != nil {
+		given = append(given, c.Workload.Driver)
+	}
+	return given
+}
+
+func (c *config) protocol() protocol { return c.protocols()[0] }
+
+// A client is a session, with the file's rules for errors and its requests for status and replica.
+type client struct {
+	config  *config
+	node    *endpoint
+	session session
+}
+
+func (c *config) connect(n system.Node, cluster system.Cluster) (system.Client, error) {
+	node := c.endpoint(n, cluster)
+	session, err := c.protocol().open(c, node, cluster)
+	return &client{c, node, session}, err
+}
+
+func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
+	if !call.Kind.OnTable() {
+		c.config.keys.LoadOrStore(call.Key, nil)
+	}
+	reply, err := c.session.call(ctx, call)
+	if err == nil {
+		reply.Outcome = history.OK
+		return reply
+	}
+	rules := c.config.Errors
+	_, unsent := errors.AsType[unsentError](err)
+	_, answered := errors.AsType[refusal](err)
+	failed := reply.Outcome == history.Failed || unsent || answered && rules.Failed.match(err.Error())
+	reply = history.Reply{
+		Outcome: history.Unknown, Error: err.Error(),
+		Unexpected: answered && !failed && len(rules.Expected) > 0 && !rules.Expected.match(err.Error()),
+	}
+	if failed || call.Kind == history.Get || call.Kind == history.List {
+		reply.Outcome = history.Failed
+	}
+	return reply
+}
+
+type status struct {
+	request
+	Role   string `yaml:"role" need:"" help:"Where the JSON answer has the node's role."`
+	Leader string `yaml:"leader" help:"The role of a leader. Default: leader, StateLeader or true, in any letter case."`
+	Term   string `yaml:"term" help:"Where the JSON answer has the node's term."`
+}
+
+func (c *client) Status(ctx context.Context) (system.Status, error) {
+	wanted := c.config.Status
+	if own, ok := c.session.(inspector); wanted == nil && ok {
+		return own.status(ctx)
+	} else if wanted == nil {
+		return system.Status{}, errors.ErrUnsupported
+	}
+	body, err := c.node.ask(ctx, wanted.request, nil)
+	if err != nil {
+		return system.Status{}, err
+	}
+	role, err := neededField(body, wanted.Role)
+	if err != nil {
+		return system.Status{}, err
+	}
+	word := strings.ToLower(role.String())
+	leads := word == "leader" || word == "stateleader" || word == "true"
+	if wanted.Leader != "" {
+		leads = strings.EqualFold(word, wanted.Leader)
+	}
+	term, err := neededField(body, wanted.Term)
+	return system.Status{Leader: leads, Term: term.Uint()}, err
+}
+
+type replica struct {
+	read
+	Position string `yaml:"position" help:"Where the JSON answer has the log index that the data was read at. The two must be read together."`
+}
+
+func (r *replica) byKey() bool { return r.uses("key") }
+
+func (c *client) Replica(ctx context.Context) (system.Replica, error) {
+	wanted := c.config.Replica
+	if own, ok := c.session.(inspector); wanted == nil && ok {
+		return own.replica(ctx)
+	} else if wanted == nil {
+		return system.Replica{}, errors.ErrUnsupported
+	}
+	found := system.Replica{Data: map[string]string{}}
+	if wanted.byKey() {
+		for key := range c.config.keys.Range {
+			name := fmt.Sprint(key)
+			value, err := wanted.value(ctx, c.node, variables{"key": name})
+			if err != nil {
+				return found, err
+			}
+			if value != "" {
+				found.Data[name] = value
+			}
+		}
+		return found, nil
+	}
+	body, err := c.node.ask(ctx, wanted.request, nil)
+	if err != nil {
+		return found, err
+	}
+	data, err := neededField(body, wanted.Value)
+	if err != nil {
+		return found, err
+	}
+	if wanted.Value == "" && gjson.ValidBytes(body) {
+		data = gjson.ParseBytes(body)
+	}
+	if !data.IsObject() {
+		found.Data["everything"] = data.String()
+	}
+	for key, value := range data.Map() {
+		found.Data[key] = value.String()
+	}
+	if wanted.Position != "" {
+		position, err := neededField(body, wanted.Position)
+		found.Position = position.Uint()
+		return found, err
+	}
+	return found, nil
+}
+
+func (c *client) Close() error {
+	if own, ok := c.session.(inspector); ok {
+		own.close()
+	}
+	c.node.close()
+	return nil
+}

@@ -1,0 +1,113 @@
+// Package config turns a conan.yaml into the description of a system, with clients that speak HTTP,
+// SQL or to a driver process. It imports system, instrument, history and the helpers under internal.
+package config
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"conan.example/conan/campaign/history"
+	"conan.example/conan/instrument"
+	"conan.example/conan/internal/yamlfile"
+	"conan.example/conan/targets/system"
+)
+
+// FileName is the file that describes the system in a folder.
+const FileName = "conan.yaml"
+
+const defaultNodes = 3
+
+// A config is a file that has been read.
+type config struct {
+	file
+	doc *yamlfile.Document
+	// root is the folder that the file's paths start from.
+	root string
+	// keys has every key that a client was asked to write, for a replica that is read key by key.
+	keys sync.Map
+}
+
+// Read describes the system in the file at path.
+func Read(path string) (*system.System, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	c := &config{root: filepath.Dir(absolute)}
+	if c.doc, err = yamlfile.Read(path, &c.file); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(c.validate(), c.validateFolders()); err != nil {
+		return nil, err
+	}
+	return c.describe(absolute), nil
+}
+
+// Decode is Read for an embedded file, as if it lay in the folder root. The caller may replace the
+// Recipe, and then root may be empty.
+func Decode(target, root string, data []byte) (_ *system.System, err error) {
+	c := &config{root: root}
+	if c.doc, err = yamlfile.Decode(target, data, &c.file); err != nil {
+		return nil, err
+	}
+	if err := c.validate(); err != nil {
+		return nil, err
+	}
+	return c.describe(target), nil
+}
+
+func (c *config) describe(target string) *system.System {
+	c.Name = cmp.Or(c.Name, filepath.Base(c.root))
+	c.Node.Member.text = cmp.Or(c.Node.Member.text, "{{advertise}}")
+	short := system.Timing{Election: c.Timing.Election, Heartbeat: cmp.Or(c.Timing.Heartbeat, c.Timing.Election/10)}
+	stock := short
+	if c.Timing.Stock != 0 {
+		stock = system.Timing{Election: c.Timing.Stock, Heartbeat: c.Timing.Stock / max(1, short.Election/short.Heartbeat)}
+	}
+	described := &system.System{
+		Name: c.Name, Target: target, Recipe: c.recipe(), Nodes: cmp.Or(c.Nodes, defaultNodes),
+		Timing: short, StockTiming: stock,
+		Operations:  c.protocol().operations(),
+		Consistency: history.Consistency(c.Workload.Consistency),
+		LeaderOnly:  c.Workload.Serves == leaderOnly,
+		Launch:      c.launch, Connect: c.connect, Setup: c.setup,
+		FatalLogs: c.Logs.Fatal.compiled(), ExpectedLogs: c.Logs.Expected.compiled(),
+	}
+	if c.Node.Ready != nil {
+		described.Ready = c.ready
+	}
+	if len(c.Oracle) > 0 {
+		described.Oracle = c.oracle
+	}
+	return described
+}
+
+func (c *config) recipe() instrument.Recipe {
+	recipe := instrument.Recipe{
+		Name: c.Name, Dir: resolve(c.root, c.Build.Dir), Main: cmp.Or(c.Build.Main, "."),
+		Tags: c.Build.Tags, Search: c.Build.Search, Command: c.Build.Command,
+	}
+	recipe.Binary = program(recipe.Dir, c.Build.Binary)
+	for _, name := range slices.Sorted(maps.Keys(c.Build.Env)) {
+		recipe.Env = append(recipe.Env, name+"="+c.Build.Env[name])
+	}
+	return recipe
+}
+
+func resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// program resolves a path, and leaves a bare name to be found on PATH, as a shell would.
+func program(dir, name string) string {
+	if name == "" || filepath.Base(name) == name {
+		return name
+	}
+	return resolve(dir, name)
+}

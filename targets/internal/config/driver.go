@@ -1,0 +1,231 @@
+package config
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/child"
+	"conan.example/conan/internal/suggest"
+	"conan.example/conan/internal/yamlfile"
+	"conan.example/conan/targets/system"
+)
+
+const (
+	driverVersion = "1"
+	// Requests that ask about the node, and are no part of the history.
+	statusKind  history.Kind = "status"
+	replicaKind history.Kind = "replica"
+)
+
+type driver struct {
+	Command    command     `yaml:"command" need:"" help:"Starts the driver of one node."`
+	Operations []operation `yaml:"operations" need:"" help:"The requests that it serves."`
+}
+
+type operation history.Kind
+
+func (operation) choices() []history.Kind {
+	return append(slices.Clone(allKinds), statusKind, replicaKind)
+}
+
+func (o *operation) UnmarshalText(text []byte) error {
+	kind, err := suggest.Choose("operation", string(text), o.choices())
+	*o = operation(kind)
+	return err
+}
+
+func (d *driver) serves(kind history.Kind) bool {
+	return slices.Contains(d.Operations, operation(kind))
+}
+
+func (d *driver) operations() []history.Kind {
+	return slices.DeleteFunc(slices.Clone(allKinds), func(kind history.Kind) bool { return !d.serves(kind) })
+}
+
+func (d *driver) validate(doc *yamlfile.Document, known variables) error {
+	if len(d.Command) == 0 {
+		return doc.Errorf("workload.driver", `the driver's command is missing; write it as a list, such as [python3, driver.py, "{{client}}"]`)
+	}
+	for _, arg := range d.Command {
+		if err := arg.check(known); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(d.Command.checkProgram(), checkOperations(doc, "workload.driver.operations", d.operations()))
+}
+
+func checkOperations(doc *yamlfile.Document, path string, kinds []history.Kind) error {
+	if !slices.Contains(kinds, history.Put) {
+		return doc.Errorf(path, "the workload needs put, which is how Conan sees that a node serves")
+	}
+	if slices.Contains(kinds, history.Insert) != slices.Contains(kinds, history.List) {
+		return doc.Errorf(path, "insert and list go together: one adds rows, and the other shows what became of them")
+	}
+	return nil
+}
+
+type driverRequest struct {
+	ID int `json:"id"`
+	history.Call
+	TimeoutMS int64 `json:"timeout_ms"`
+}
+
+type driverReply struct {
+	ID       int               `json:"id"`
+	Outcome  history.Outcome   `json:"outcome"`
+	Error    string            `json:"error"`
+	Read     string            `json:"read"`
+	Swapped  *bool             `json:"swapped"`
+	Rows     json.RawMessage   `json:"rows"`
+	Leader   bool              `json:"leader"`
+	Term     uint64            `json:"term"`
+	Position uint64            `json:"position"`
+	Data     map[string]string `json:"data"`
+}
+
+// A driverSession is a running driver. Replies may come in any order.
+type driverSession struct {
+	*driver
+	process  *child.Process
+	requests *os.File
+	// broken is closed, after problem is set, when the driver ends or breaks the protocol.
+	broken  chan struct{}
+	problem error
+
+	mu      sync.Mutex
+	lastID  int
+	waiting map[int]chan driverReply
+}
+
+func (d *driver) open(c *config, node *endpoint, cluster system.Cluster) (session, error) {
+	input, requests, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	replies, output := io.Pipe()
+	stderr := &tail{}
+	cmd := c.process(context.Background(), d.Command.fill(node.scope), cluster)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, output, stderr
+	cmd.Env = append(cmd.Env, "CONAN_DRIVER_VERSION="+driverVersion)
+	s := &driverSession{driver: d, requests: requests, broken: make(chan struct{}), waiting: map[int]chan driverReply{}}
+	if s.process, err = child.Start(cmd); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting the driver: %w", err), requests.Close())
+	}
+	go func() {
+		state := s.process.Wait()
+		_ = output.CloseWithError(fmt.Errorf("the driver ended with %s: %s", state, lastWords(string(*stderr))))
+	}()
+	go func() {
+		s.problem = s.listen(replies)
+		close(s.broken)
+		_ = replies.Close()
+	}()
+	return s, nil
+}
+
+// A tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(data []byte) (int, error) {
+	const most = 4096
+	*t = append(*t, data...)
+	*t = (*t)[max(0, len(*t)-most):]
+	return len(data), nil
+}
+
+func (s *driverSession) listen(replies io.Reader) error {
+	lines := bufio.NewScanner(replies)
+	lines.Buffer(nil, maxAnswerBytes)
+	for lines.Scan() {
+		var reply driverReply
+		if err := json.Unmarshal(lines.Bytes(), &reply); err != nil {
+			return fmt.Errorf("the driver printed %.200q, which is no reply (%w); its logs belong on standard error", lines.Text(), err)
+		}
+		if reply.ID == 0 || !slices.Contains([]history.Outcome{history.OK, history.Failed, history.Unknown}, reply.Outcome) {
+			return fmt.Errorf("the driver's reply %.200s needs the request's id, and an outcome of ok, failed or unknown", lines.Text())
+		}
+		s.mu.Lock()
+		if waiter, ok := s.waiting[reply.ID]; ok {
+			waiter <- reply
+			delete(s.waiting, reply.ID)
+		}
+		s.mu.Unlock()
+	}
+	return lines.Err()
+}
+
+func (s *driverSession) ask(ctx context.Context, call history.Call) (driverReply, error) {
+	if !s.serves(call.Kind) {
+		return driverReply{}, errors.ErrUnsupported
+	}
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		deadline = time.Now().Add(commandTimeout)
+	}
+	answer := make(chan driverReply, 1)
+	s.mu.Lock()
+	s.lastID++
+	s.waiting[s.lastID] = answer
+	err := errors.Join(s.requests.SetWriteDeadline(deadline),
+		json.NewEncoder(s.requests).Encode(driverRequest{s.lastID, call, max(1, time.Until(deadline).Milliseconds())}))
+	s.mu.Unlock()
+	if err != nil && !errors.Is(err, syscall.EPIPE) {
+		return driverReply{}, fmt.Errorf("writing to the driver: %w", err)
+	}
+	select {
+	case reply := <-answer:
+		if reply.Outcome != history.OK {
+			return reply, refusal{text: cmp.Or(reply.Error, "the driver gave no reason")}
+		}
+		return reply, nil
+	case <-s.broken:
+		return driverReply{}, s.problem
+	case <-ctx.Done():
+		return driverReply{}, fmt.Errorf("no reply from the driver: %w", ctx.Err())
+	}
+}
+
+func (s *driverSession) call(ctx context.Context, call history.Call) (history.Reply, error) {
+	answer, err := s.ask(ctx, call)
+	reply := history.Reply{Outcome: answer.Outcome}
+	switch {
+	case err != nil:
+	case call.Kind == history.Get:
+		reply.Read = answer.Read
+	case call.Kind == history.List && answer.Rows != nil:
+		reply.Read = words(string(answer.Rows))
+	case call.Kind == history.CAS && answer.Swapped != nil:
+		reply.Swapped = *answer.Swapped
+	case call.Kind == history.List || call.Kind == history.CAS:
+		err = errors.New(`the driver's reply to a cas needs "swapped", and to a list "rows"`)
+	}
+	return reply, err
+}
+
+func (s *driverSession) status(ctx context.Context) (system.Status, error) {
+	reply, err := s.ask(ctx, history.Call{Kind: statusKind})
+	return system.Status{Leader: reply.Leader, Term: reply.Term}, err
+}
+
+func (s *driverSession) replica(ctx context.Context) (system.Replica, error) {
+	reply, err := s.ask(ctx, history.Call{Kind: replicaKind})
+	return system.Replica{Position: reply.Position, Data: reply.Data}, err
+}
+
+func (s *driverSession) close() {
+	_ = s.requests.Close()
+	s.process.Signal(syscall.SIGKILL)
+	s.process.Wait()
+}

@@ -1,0 +1,182 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"conan.example/conan/internal/suggest"
+	"conan.example/conan/internal/yamlfile"
+	"conan.example/conan/targets/system"
+)
+
+const (
+	maxAnswerBytes = 16 << 20
+	maxRedirects   = 3
+)
+
+// A request is an HTTP request to a node.
+type request struct {
+	Method  method              `yaml:"method" help:"Default: GET without a body, and POST with one."`
+	Path    template            `yaml:"path" need:"" help:"The path and query at the node's client address, or a whole URL such as http://{{spare1}}/status."`
+	Body    template            `yaml:"body" help:"The request's body."`
+	Headers map[string]template `yaml:"headers" help:"The request's headers."`
+	Error   string              `yaml:"error" help:"Where a JSON answer has an error, even though its status is 2xx."`
+}
+
+type method string
+
+func (method) choices() []method { return []method{"GET", "PUT", "POST", "PATCH", "DELETE"} }
+
+func (m *method) UnmarshalText(text []byte) (err error) {
+	*m, err = suggest.Choose("method", string(text), m.choices())
+	return err
+}
+
+func (r request) templates() command { return append(command{r.Path, r.Body}, inOrder(r.Headers)...) }
+
+func (r request) uses(name string) bool {
+	return slices.ContainsFunc(r.templates(), func(t template) bool { return t.uses(name) })
+}
+
+func (r request) validate(doc *yamlfile.Document, path string, known variables) error {
+	if !strings.HasPrefix(r.Path.text, "/") && !strings.HasPrefix(r.Path.text, "http://{{") {
+		return doc.Errorf(path+".path", "%s needs a path that starts with /, or a URL that starts with one of the node's addresses, as in http://{{spare1}}/", path)
+	}
+	for _, t := range r.templates() {
+		if err := t.check(known); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// An endpoint makes HTTP requests of one node.
+type endpoint struct {
+	scope     variables
+	transport *http.Transport
+}
+
+// An unsentError says that no node can have acted on the call.
+type unsentError struct{ error }
+
+// A refusal is an error that the system itself answered with.
+type refusal struct {
+	status int
+	text   string
+}
+
+func (r refusal) Error() string { return r.text }
+
+func (c *config) endpoint(n system.Node, cluster system.Cluster) *endpoint {
+	var ours []string
+	for _, member := range cluster.Nodes {
+		ours = append(ours, member.Client.String(), member.Spare[0].String(), member.Spare[1].String())
+	}
+	dial := func(ctx context.Context, _, address string) (net.Conn, error) {
+		if !slices.Contains(ours, address) {
+			return nil, unsentError{fmt.Errorf("%s is no node's client or spare address", address)}
+		}
+		conn, err := cluster.Dial(ctx, address)
+		if err != nil {
+			return nil, unsentError{err}
+		}
+		return conn, nil
+	}
+	return &endpoint{c.variables(n, cluster), &http.Transport{DialContext: dial, MaxIdleConnsPerHost: 64, DisableCompression: true}}
+}
+
+func (e *endpoint) close() { e.transport.CloseIdleConnections() }
+
+// ask returns the body of a good answer. It follows redirects to other nodes with the same method and
+// body: net/http would turn a redirected write into a GET, whose success would pass for the write's.
+func (e *endpoint) ask(ctx context.Context, r request, call variables) ([]byte, error) {
+	target, err := (&url.URL{Scheme: "http", Host: e.scope["client"]}).Parse(r.Path.fill(call, e.scope))
+	if err != nil {
+		return nil, unsentError{err}
+	}
+	for redirects := 0; ; redirects++ {
+		response, body, err := e.send(ctx, r, target, call)
+		if err != nil {
+			return nil, err
+		}
+		// 303 means that the request was carried out, and so must not be repeated.
+		if next, err := response.Location(); err == nil && response.StatusCode/100 == 3 && response.StatusCode != http.StatusSeeOther && redirects < maxRedirects {
+			target = next
+			continue
+		}
+		if response.StatusCode/100 != 2 {
+			return nil, refusal{response.StatusCode, strings.TrimSpace(fmt.Sprintf("HTTP %d: %.300s", response.StatusCode, body))}
+		}
+		if r.Error != "" {
+			if problem, err := field(body, r.Error); err != nil {
+				return nil, err
+			} else if text := problem.String(); text != "" && problem.Type != gjson.False {
+				return nil, refusal{response.StatusCode, text}
+			}
+		}
+		return body, nil
+	}
+}
+
+func (e *endpoint) send(ctx context.Context, r request, target *url.URL, call variables) (*http.Response, []byte, error) {
+	body := r.Body.fill(call, e.scope)
+	verb := cmp.Or(string(r.Method), http.MethodGet)
+	if r.Method == "" && r.Body.text != "" {
+		verb = http.MethodPost
+	}
+	outgoing, err := http.NewRequestWithContext(ctx, verb, target.String(), nil)
+	if err != nil {
+		return nil, nil, unsentError{err}
+	}
+	// When a connection breaks, net/http repeats a GET, and any request with an idempotency key, unless
+	// it has a body that cannot be read twice. Some systems write on a GET.
+	if body != "" || verb == http.MethodGet || len(r.Headers) > 0 {
+		outgoing.Body, outgoing.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
+	}
+	for name, value := range r.Headers {
+		outgoing.Header.Set(name, value.fill(call, e.scope))
+	}
+	response, err := e.transport.RoundTrip(outgoing)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+	return response, answer, err
+}
+
+// field returns what a JSON answer has at a path, or with no path the whole answer as text.
+func field(body []byte, path string) (gjson.Result, error) {
+	if path == "" {
+		return gjson.Result{Type: gjson.String, Str: string(bytes.TrimSpace(body))}, nil
+	}
+	if !gjson.ValidBytes(body) {
+		return gjson.Result{}, fmt.Errorf("cannot look for %q in an answer that is not JSON: %.200q", path, body)
+	}
+	return gjson.GetBytes(body, path), nil
+}
+
+// neededField is field for something that every answer has.
+func neededField(body []byte, path string) (gjson.Result, error) {
+	found, err := field(body, path)
+	if err == nil && !found.Exists() {
+		err = fmt.Errorf("the answer has nothing at %q: %.200s", path, body)
+	}
+	return found, err
+}
+
+func hasStatus(err error, statuses []int) bool {
+	answer, ok := errors.AsType[refusal](err)
+	return ok && slices.Contains(statuses, answer.status)
+}

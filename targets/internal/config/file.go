@@ -1,0 +1,137 @@
+package config
+
+import (
+	"regexp"
+	"slices"
+	"time"
+
+	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/suggest"
+	"conan.example/conan/internal/yamlfile"
+)
+
+const formatVersion = 1
+
+// A file is a conan.yaml. The help tags become the descriptions in its JSON Schema.
+type file struct {
+	Version  int      `yaml:"version" need:"" help:"The format's version: 1."`
+	Name     string   `yaml:"name" help:"What results call the system. Default: the folder's name."`
+	Build    build    `yaml:"build" help:"How to get the program."`
+	Nodes    int      `yaml:"nodes" help:"The size of a cluster. Default: 3."`
+	Timing   timing   `yaml:"timing" need:"" help:"The timers that nodes run with. Faults and the workload are scaled by them."`
+	Node     node     `yaml:"node" need:"" help:"How to start a node."`
+	Status   *status  `yaml:"status" help:"The request for a node's role and term. Default: what the hooks report."`
+	Replica  *replica `yaml:"replica" help:"The request for a node's own copy of the data."`
+	Workload workload `yaml:"workload" need:"" help:"What clients do: one of http, sql and driver."`
+	Errors   verdicts `yaml:"errors" help:"What the errors that clients get mean."`
+	Logs     logs     `yaml:"logs" help:"What log lines mean."`
+	Setup    command  `yaml:"setup" help:"A command to run once there is a leader, before the first write."`
+	Oracle   command  `yaml:"oracle" help:"A command that judges each round. It reads the history, and reports by printing and exiting with 1."`
+}
+
+type build struct {
+	Dir     string            `yaml:"dir" help:"The source folder, relative to this file."`
+	Main    string            `yaml:"main" help:"The main package's folder, relative to dir."`
+	Tags    []string          `yaml:"tags" help:"Go build tags."`
+	Env     map[string]string `yaml:"env" help:"Environment variables for the build."`
+	Search  []string          `yaml:"search" help:"Dependencies to find state change points in, beside the Raft library."`
+	Binary  string            `yaml:"binary" help:"A program to run as it is, without points or hooks: a path relative to dir, or a name on PATH."`
+	Command []string          `yaml:"command" help:"A command that makes binary. It runs in dir."`
+}
+
+type timing struct {
+	Election  time.Duration `yaml:"election" need:"" help:"The election timeout."`
+	Heartbeat time.Duration `yaml:"heartbeat" help:"The heartbeat interval. Default: a tenth of election."`
+	Stock     time.Duration `yaml:"stock" help:"The election timeout that the system ships with, for overhead measurements."`
+}
+
+type node struct {
+	Command   command             `yaml:"command" need:"" help:"The program and its arguments."`
+	Bootstrap command             `yaml:"bootstrap" help:"More arguments for the first start of n1."`
+	Join      command             `yaml:"join" help:"More arguments for the first start of each other node."`
+	Tuning    command             `yaml:"tuning" help:"More arguments that suit short rounds, such as frequent snapshots."`
+	Member    template            `yaml:"member" help:"How {{members}} and {{others}} write one node. Default: {{advertise}}."`
+	Separator *string             `yaml:"separator" help:"What stands between members. Default: a comma."`
+	Env       map[string]template `yaml:"env" help:"Environment variables."`
+	Files     map[string]template `yaml:"files" help:"Files to write in the node's folder, by name."`
+	Ready     *ready              `yaml:"ready" help:"What to wait for after starting n1, before the others start."`
+}
+
+type ready struct {
+	Path template `yaml:"path" help:"An HTTP path that answers with 2xx."`
+	Log  pattern  `yaml:"log" help:"A regular expression that the node's output matches."`
+	Each bool     `yaml:"each" help:"Wait after every node, not just n1."`
+}
+
+type workload struct {
+	HTTP        *httpWorkload `yaml:"http" help:"A request for each operation."`
+	SQL         *sqlWorkload  `yaml:"sql" help:"Conan's own statements, on two tables that it creates."`
+	Driver      *driver       `yaml:"driver" help:"A process that makes the calls, and speaks JSON lines."`
+	Consistency consistency   `yaml:"consistency" help:"What the system promises. Default: linearizable."`
+	Serves      servers       `yaml:"serves" help:"Which nodes take calls in a healthy cluster. Default: all."`
+}
+
+type verdicts struct {
+	Failed   patterns `yaml:"failed" help:"Errors after which a write surely had no effect. Any other leaves its outcome unknown."`
+	Expected patterns `yaml:"expected" help:"Other errors that faults may cause. If given, an answer that matches neither list is a finding."`
+}
+
+type logs struct {
+	Fatal    patterns `yaml:"fatal" help:"Lines that are findings. Go panics always are."`
+	Expected patterns `yaml:"expected" help:"Lines that are no finding. Nor is an exit right after one."`
+}
+
+type consistency history.Consistency
+
+func (consistency) choices() []history.Consistency {
+	return []history.Consistency{history.Linearizable, history.StaleReads, history.Eventual}
+}
+
+func (c *consistency) UnmarshalText(text []byte) error {
+	choice, err := suggest.Choose("consistency", string(text), c.choices())
+	*c = consistency(choice)
+	return err
+}
+
+type servers string
+
+const leaderOnly servers = "leader"
+
+func (servers) choices() []servers { return []servers{"all", leaderOnly} }
+
+func (s *servers) UnmarshalText(text []byte) (err error) {
+	*s, err = suggest.Choose("value for serves", string(text), s.choices())
+	return err
+}
+
+type pattern struct{ compiled *regexp.Regexp }
+
+func (p *pattern) DecodeYAML(value yamlfile.Value) (err error) {
+	var text string
+	if err := value.Decode(&text); err != nil {
+		return err
+	}
+	if text == "" {
+		return value.Errorf("an empty pattern would match everything")
+	}
+	if p.compiled, err = regexp.Compile(text); err != nil {
+		return value.Errorf("%w; a pattern is a regular expression, so put \\ before a ( [ * or + that stands for itself", err)
+	}
+	return nil
+}
+
+type patterns []pattern
+
+func (p patterns) compiled() []*regexp.Regexp {
+	var all []*regexp.Regexp
+	for _, one := range p {
+		if one.compiled != nil {
+			all = append(all, one.compiled)
+		}
+	}
+	return all
+}
+
+func (p patterns) match(text string) bool {
+	return slices.ContainsFunc(p.compiled(), func(r *regexp.Regexp) bool { return r.MatchString(text) })
+}

@@ -1,0 +1,102 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"conan.example/conan/targets/system"
+)
+
+const (
+	maxNodes    = 9
+	minElection = 10 * time.Millisecond
+	maxElection = time.Minute
+)
+
+func (c *config) validate() error {
+	if err := c.doc.CheckVersion(c.Version, formatVersion); err != nil {
+		return err
+	}
+	for _, rule := range []struct {
+		broken        bool
+		path, message string
+	}{
+		{strings.ContainsAny(c.Name, `/\`) || strings.HasPrefix(c.Name, "."), "name", "the name goes into file names, so it cannot hold a slash or start with a dot"},
+		{c.doc.Has("nodes") && (c.Nodes < 1 || c.Nodes > maxNodes), "nodes", "a cluster has 1 to 9 nodes"},
+		{!c.doc.Has("timing.election"), "timing", `the election timeout is missing; add a line such as "timing: {election: 100ms}"`},
+		{c.Timing.Election < minElection || c.Timing.Election > maxElection, "timing.election", "the election timeout must lie between 10ms and 1m"},
+		{c.Timing.Heartbeat < 0 || c.Timing.Heartbeat > c.Timing.Election, "timing.heartbeat", "the heartbeat must lie between zero and the election timeout"},
+		{c.Timing.Stock < 0, "timing.stock", "a timeout cannot be negative"},
+		{len(c.Build.Command) > 0 && c.Build.Binary == "", "build.command", `say which program this command makes, with "binary:"`},
+		{c.Build.Binary != "" && (c.Build.Main != "" || len(c.Build.Tags)+len(c.Build.Search) > 0), "build.binary", "a binary is run as it is, so main, tags and search cannot go with it"},
+		{len(c.Node.Command) == 0, "node", `node.command is missing; write it as a list, such as ["{{binary}}", "--listen={{client}}"]`},
+		{c.Node.Ready != nil && c.Node.Ready.Path.text == "" && c.Node.Ready.Log.compiled == nil, "node.ready", "ready needs a path or a log pattern"},
+		{len(c.protocols()) != 1, "workload", "the workload needs exactly one of http, sql and driver"},
+		{c.Status != nil && c.Status.Role == "", "status", `say where the answer has the node's role, such as "role: raft.state"`},
+		{c.Replica != nil && c.Replica.byKey() && c.Replica.Position != "", "replica.position", "a replica that is read key by key has no one position"},
+	} {
+		if rule.broken {
+			return c.doc.Errorf(rule.path, "%s", rule.message)
+		}
+	}
+	for name := range c.Node.Files {
+		if !filepath.IsLocal(name) {
+			return c.doc.Errorf("node.files."+name, "the file %q must lie inside the node's folder", name)
+		}
+	}
+	return c.validateTemplates()
+}
+
+func (c *config) validateTemplates() error {
+	known := c.variables(system.Node{}, system.Cluster{Nodes: []system.Node{{}}})
+	problems := []error{c.Node.Member.check(ownVariables(system.Node{})), c.protocol().validate(c.doc, known)}
+	for _, arg := range c.Node.Command {
+		if !arg.isExtra() {
+			problems = append(problems, arg.check(known))
+		}
+	}
+	for _, t := range slices.Concat(c.Node.Bootstrap, c.Node.Join, c.Node.Tuning, c.Setup, c.Oracle, inOrder(c.Node.Env), inOrder(c.Node.Files)) {
+		problems = append(problems, t.check(known))
+	}
+	problems = append(problems, c.Node.Command.checkProgram(), c.Setup.checkProgram(), c.Oracle.checkProgram())
+	if c.Node.Ready != nil && c.Node.Ready.Path.text != "" {
+		problems = append(problems, request{Path: c.Node.Ready.Path}.validate(c.doc, "node.ready", known))
+	}
+	if c.Status != nil {
+		problems = append(problems, c.Status.validate(c.doc, "status", known))
+	}
+	if c.Replica != nil {
+		problems = append(problems, c.Replica.validate(c.doc, "replica", known.with(variables{"key": ""})))
+	}
+	return cmp.Or(problems...)
+}
+
+// checkProgram catches a whole shell line in the place of a program's name.
+func (c command) checkProgram() error {
+	if len(c) == 1 && strings.Contains(placeholder.ReplaceAllString(c[0].text, "x"), " -") {
+		return c[0].source.Errorf("no shell splits this command; make each argument an item of the list")
+	}
+	return nil
+}
+
+func inOrder(templates map[string]template) (list command) {
+	for _, name := range slices.Sorted(maps.Keys(templates)) {
+		list = append(list, templates[name])
+	}
+	return list
+}
+
+func (c *config) validateFolders() error {
+	dir := resolve(c.root, c.Build.Dir)
+	for _, folder := range [][2]string{{"build.dir", dir}, {"build.main", filepath.Join(dir, c.Build.Main)}} {
+		if info, err := os.Stat(folder[1]); err != nil || !info.IsDir() {
+			return c.doc.Errorf(folder[0], "%s is not a folder", folder[1])
+		}
+	}
+	return nil
+}
