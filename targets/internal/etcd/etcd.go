@@ -95,7 +95,7 @@ func describe(target string, recipe instrument.Recipe) *system.System {
 		Target:      target,
 		Recipe:      recipe,
 		Nodes:       5,
-		Timing:      system.Timing{Heartbeat: 10 * time.Millisecond, Election: 100 * time.Millisecond},
+		Timing:      system.Timing{Heartbeat: 20 * time.Millisecond, Election: 100 * time.Millisecond},
 		StockTiming: system.Timing{Heartbeat: 100 * time.Millisecond, Election: time.Second},
 		Operations:  []history.Kind{history.Get, history.Put, history.Delete, history.CAS},
 		Launch:      launch,
@@ -124,8 +124,9 @@ func launch(node system.Node, cluster system.Cluster) (system.Launch, error) {
 	}}
 	if !cluster.Stock {
 		started.Args = append(started.Args, "--snapshot-count=20")
-		// A node lives for seconds, and would spend much of its boot collecting a small heap.
-		started.Env = []string{"CONAN_SHORT_ROUNDS=1", "GOGC=400"}
+		// A node lives for seconds beside many others. Collecting a small heap, and waking idle
+		// threads, would take a third of its processor time.
+		started.Env = []string{"CONAN_SHORT_ROUNDS=1", "GOGC=400", "GOMAXPROCS=1"}
 	}
 	return started, nil
 }
