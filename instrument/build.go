@@ -81,6 +81,9 @@ func Diff(ctx context.Context, recipe Recipe, options Options) (string, *Build, 
 // Compile returns the instrumented program, from the cache if nothing that goes into it has changed.
 // The folders in Options.Replace must be absolute.
 func Compile(ctx context.Context, recipe Recipe, options Options) (*Build, error) {
+	if recipe.Binary != "" {
+		return readyMade(ctx, recipe, options)
+	}
 	j, err := startJob(ctx, recipe, options)
 	if err != nil {
 		return nil, err

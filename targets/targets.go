@@ -12,6 +12,7 @@ import (
 	"conan.example/conan/instrument"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/suggest"
+	"conan.example/conan/targets/internal/config"
 	"conan.example/conan/targets/internal/etcd"
 	"conan.example/conan/targets/system"
 )
@@ -32,9 +33,12 @@ func IsBuiltIn(target string) bool {
 	return builtIn[strings.ToLower(name)] != nil && !strings.Contains(target, "/")
 }
 
-// Resolve accepts a built-in name with an optional version, or a source folder. Empty means etcd.
+// Resolve accepts a built-in name with an optional version, a source folder or a conan.yaml. Empty
+// means ./conan.yaml if there is one, and else etcd.
 func Resolve(target string) (*system.System, error) {
-	if target == "" {
+	if target == "" && exists(config.FileName) {
+		target = config.FileName
+	} else if target == "" {
 		target = "etcd"
 	}
 	name, version, _ := strings.Cut(target, "@")
@@ -45,19 +49,31 @@ func Resolve(target string) (*system.System, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(path); err != nil {
+	info, err := os.Stat(path)
+	if err != nil {
 		var names []string
 		for name := range builtIn {
 			names = append(names, name)
 		}
 		return nil, exit.Inputf("unknown target %q: it is no file or folder, and no built-in name; %s", target, suggest.Hint(name, names))
 	}
+	if !info.IsDir() {
+		return config.Read(target)
+	}
+	if file := filepath.Join(target, config.FileName); exists(file) {
+		return config.Read(file)
+	}
 	for _, recognise := range known {
 		if found := recognise(path); found != nil {
 			return found, nil
 		}
 	}
-	return nil, exit.Inputf("%s: %w", target, errUnknownCheckout)
+	return nil, exit.Inputf("%s: %w, and has no %s; \"conan init %s\" writes one", target, errUnknownCheckout, config.FileName, target)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // Recipe says how to build a target, or any other folder of Go code: its main package if it has just

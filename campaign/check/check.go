@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"time"
@@ -50,6 +51,10 @@ type Round struct {
 	FatalLogs, ExpectedLogs []*regexp.Regexp
 	// Recovery is the best state that the cluster reached after healing, or while booting.
 	Recovery Recovery
+	// Consistency is what the system promises.
+	Consistency history.Consistency
+	// Complaint is what the system's own oracle found, and OracleError why it could not judge.
+	Complaint, OracleError string
 }
 
 // An Exit is the end of a node's process that Conan did not cause.
@@ -74,8 +79,8 @@ func Judge(round Round) Verdict {
 		return Verdict{Inconclusive: reason}
 	}
 	crashes := crashes(round)
-	ordering, undecided := linearizability(round.History)
-	violations := slices.Concat(crashes, twoLeaders(round.Roles), divergentCommits(round.Commits), ordering, unexpectedErrors(round.History))
+	ordering, undecided := keepsPromise(round.History, round.Consistency)
+	violations := slices.Concat(crashes, twoLeaders(round.Roles), divergentCommits(round.Commits), ordering, complaints(round.Complaint), unexpectedErrors(round.History))
 
 	var verdict Verdict
 	switch recovery := round.Recovery; {
@@ -89,7 +94,7 @@ func Judge(round Round) Verdict {
 		verdict.Inconclusive = "this machine was too busy to tell whether the cluster recovers"
 	default:
 		violations = append(violations, recovery.violations()...)
-		verdict.Inconclusive = undecided
+		verdict.Inconclusive = cmp.Or(undecided, round.OracleError)
 	}
 	for _, found := range violations {
 		if !slices.ContainsFunc(verdict.Violations, func(v Violation) bool { return v.Signature == found.Signature }) {

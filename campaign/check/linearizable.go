@@ -38,7 +38,9 @@ type Linearizability struct {
 func Linearizable(h history.History, timeout time.Duration) Linearizability {
 	byKey := map[string]history.History{}
 	for _, op := range h {
-		byKey[op.Key] = append(byKey[op.Key], op)
+		if !op.Kind.OnTable() {
+			byKey[op.Key] = append(byKey[op.Key], op)
+		}
 	}
 	result := Linearizability{Verdict: Legal}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {

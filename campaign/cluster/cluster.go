@@ -48,6 +48,7 @@ type Cluster struct {
 	network network.Network
 	nodes   []*node
 	closers []func() error
+	setUp   bool
 
 	mu       sync.Mutex // guards the nodes' state too
 	exits    []Exit
@@ -104,6 +105,9 @@ func (c *Cluster) start() (err error) {
 	for _, n := range c.nodes {
 		if err := c.launch(n); err != nil {
 			return fmt.Errorf("starting %s: %w", n.Name, err)
+		}
+		if err := c.awaitReady(n); err != nil {
+			return err
 		}
 	}
 	for _, n := range c.nodes {

@@ -107,6 +107,7 @@ func (c *Cluster) Kill(node int) (restart func()) {
 	process.Signal(syscall.SIGKILL)
 	return func() {
 		process.Wait()
+		n.Restarted = true
 		if err := c.launch(n); err != nil {
 			c.mu.Lock()
 			defer c.mu.Unlock()

@@ -3,6 +3,7 @@ package history
 import (
 	"fmt"
 	"strconv"
+	"strings"
 )
 
 // String describes op in one line: when, who, what, and the answer.
@@ -22,7 +23,7 @@ func (op Operation) String() string {
 func (op Operation) Summary() string {
 	call := string(op.Kind)
 	switch op.Kind {
-	case Put:
+	case Put, Insert:
 		call += " " + Quote(op.Value)
 	case CAS:
 		call += " " + Quote(op.Expect) + " to " + Quote(op.Value)
@@ -33,6 +34,8 @@ func (op Operation) Summary() string {
 		return call + " -> " + string(op.Outcome)
 	case op.Kind == Get:
 		return call + " -> " + Quote(op.Read)
+	case op.Kind == List:
+		return fmt.Sprintf("%s -> %d rows", call, len(strings.Fields(op.Read)))
 	case op.Kind == CAS && op.Swapped:
 		return call + " -> swapped"
 	case op.Kind == CAS:

@@ -74,6 +74,8 @@ func arguments(op Operation) (function, value string) {
 	switch op.Kind {
 	case Get:
 		return "read", register(op.Read)
+	case List:
+		return "list", register(op.Read)
 	case Put:
 		return "write", register(op.Value)
 	case Delete:

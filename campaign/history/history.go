@@ -34,6 +34,9 @@ const (
 	Eventual     Consistency = "eventual"    // reads may be stale, and an acknowledged write may be late or lost
 )
 
+// IsLinearizable also holds for the zero value.
+func (c Consistency) IsLinearizable() bool { return c == "" || c == Linearizable }
+
 // An Outcome says whether an operation took effect.
 type Outcome string
 

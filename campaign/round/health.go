@@ -73,7 +73,14 @@ func look(ctx context.Context, c *cluster.Cluster, timeout time.Duration) check.
 	if seen.Stage() < check.Led {
 		return seen
 	}
+	if err := c.SetUp(ctx); err != nil {
+		seen.Nodes[0].WriteError = err.Error()
+		return seen
+	}
 	askAll(func(ctx context.Context, node int, state *check.NodeState) {
+		if state.Served = !c.Serves(state.Leader); state.Served {
+			return
+		}
 		reply := workload.Probe(ctx, c.Clients[node-1])
 		state.Served, state.WriteError = reply.Outcome == history.OK, reply.Error
 	})

@@ -124,7 +124,11 @@ func (r *Result) record(ctx context.Context, setup Setup) error {
 	if r.Recovery = awaitHealth(ctx, c, setup.Config); r.Recovery.Stage() >= check.Serving {
 		load.ReadAll(ctx)
 	}
-	r.History = load.History()
+	r.History, r.Consistency = load.History(), setup.System.Consistency
+	if r.Recovery.Stage() == check.Healthy {
+		r.Complaint, err = c.AskOracle(ctx, r.History)
+		r.OracleError = errorText(err)
+	}
 	err = r.collect(c, setup.Config)
 	r.Caused = r.Counts.Since(atBoot)
 	return err

@@ -41,7 +41,10 @@ func (s Settings) WithDefaults(election time.Duration) Settings {
 }
 
 // Deletes are few, because an empty key says little about which write came last.
-var shares = map[history.Kind]int{history.Get: 2, history.Put: 5, history.CAS: 3, history.Delete: 1}
+var shares = map[history.Kind]int{history.Get: 2, history.Put: 5, history.CAS: 3, history.Delete: 1, history.Insert: 6, history.List: 1}
+
+// table stands in the place of a key, in inserts and lists.
+const table = "rows"
 
 // A Workload is one round's clients.
 type Workload struct {
@@ -83,7 +86,10 @@ func (w *Workload) run(ctx context.Context, id int, readOnly bool, random *rand.
 		if !readOnly {
 			call.Kind = w.kinds[random.IntN(len(w.kinds))]
 		}
-		if call.Kind == history.Put || call.Kind == history.CAS {
+		if call.Kind.OnTable() {
+			call.Key = table
+		}
+		if call.Kind == history.Put || call.Kind == history.CAS || call.Kind == history.Insert {
 			call.Value = fmt.Sprintf("c%d-%d", id, serial)
 		}
 		if call.Kind == history.CAS {
@@ -108,7 +114,7 @@ func (w *Workload) do(ctx context.Context, client, node int, call history.Call) 
 	defer w.mu.Unlock()
 	w.history = append(w.history, operation)
 	switch {
-	case operation.Outcome != history.OK:
+	case operation.Outcome != history.OK || call.Kind.OnTable():
 	case call.Kind == history.Get:
 		w.latest[call.Key] = operation.Read
 	case call.Kind != history.CAS || operation.Swapped:
@@ -122,15 +128,18 @@ func (w *Workload) Stop() {
 	w.running.Wait()
 }
 
-// ReadAll reads every key through every node, after Stop, so that a lost write shows.
+// ReadAll reads every key, and the table, through every node, after Stop, so that a lost write shows.
 func (w *Workload) ReadAll(ctx context.Context) {
-	if !slices.Contains(w.kinds, history.Get) {
-		return
+	var reads []history.Call
+	for number := range w.settings.Keys {
+		reads = append(reads, history.Call{Kind: history.Get, Key: key(number)})
 	}
+	reads = append(reads, history.Call{Kind: history.List, Key: table})
+	reads = slices.DeleteFunc(reads, func(call history.Call) bool { return !slices.Contains(w.kinds, call.Kind) })
 	for i := range w.clients {
 		w.running.Go(func() {
-			for number := range w.settings.Keys {
-				w.do(ctx, i*w.settings.Clients, i+1, history.Call{Kind: history.Get, Key: key(number)})
+			for _, call := range reads {
+				w.do(ctx, i*w.settings.Clients, i+1, call)
 			}
 		})
 	}

@@ -110,8 +110,9 @@ func (e *endpoint) ask(ctx context.Context, r request, call variables) ([]byte, 
 		if err != nil {
 			return nil, err
 		}
-		// 303 means that the request was carried out, and so must not be repeated.
-		if next, err := response.Location(); err == nil && response.StatusCode/100 == 3 && response.StatusCode != http.StatusSeeOther && redirects < maxRedirects {
+		// After a 303, or a redirect within one node, the request may have been carried out.
+		elsewhere := response.StatusCode/100 == 3 && response.StatusCode != http.StatusSeeOther
+		if next, err := response.Location(); err == nil && elsewhere && next.Host != target.Host && redirects < maxRedirects {
 			target = next
 			continue
 		}
