@@ -69,6 +69,8 @@ type Options struct {
 	Out    string
 	Resume bool
 	Labels results.Labels
+	// TargetLabel and ReplaceLabel stand in the results for folders that only this machine has.
+	TargetLabel, ReplaceLabel string
 	// Progress gets a bar if it is a terminal, and else plain lines.
 	Progress io.Writer
 }

@@ -114,7 +114,7 @@ func (r *run) checkSameCampaign(earlier results.Campaign) error {
 func (r *run) describe() results.Campaign {
 	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time})
 	row := newCampaignRow(r.setup.System.Name, r.setup.Build)
-	row.Target, row.Replace = r.setup.System.Target, strings.Join(r.replaceFlags(), ",")
+	row.Target, row.Replace = cmp.Or(r.TargetLabel, r.setup.System.Target), cmp.Or(r.ReplaceLabel, strings.Join(r.replaceFlags(), ","))
 	row.Strategy, row.Profile, row.Faults, row.Settings = r.StrategyName, r.Profile, join(r.Faults), string(stored)
 	row.Seed, row.Nodes, row.Jobs, row.Labels = *r.Seed, int64(r.Nodes), int64(r.Jobs), r.Labels
 	return row
