@@ -145,6 +145,11 @@ func (c *Cluster) Stop() []Exit {
 		c.Kill(n.Number)
 	}
 	c.watchers.Wait()
+	if c.network != nil && len(c.exits) == 0 {
+		if err := c.network.Err(); err != nil {
+			c.recordExit(Exit{Node: 1, How: "it lost its network: " + err.Error(), External: true})
+		}
+	}
 	return c.exits
 }
 

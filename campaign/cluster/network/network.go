@@ -15,7 +15,8 @@ import (
 // A Network joins the nodes of one cluster, numbered from 1.
 type Network interface {
 	Addresses(node int) system.Addresses
-	// Command makes a process on a node's host. Node 0 is the clients' host.
+	// Command makes a process on a node's host. Node 0 is the clients' host. Its Path and Args
+	// may be those of a launcher, so leave them alone.
 	Command(ctx context.Context, node int, args ...string) *exec.Cmd
 	// Started tells the network which process a node now is.
 	Started(node, pid int)
@@ -23,6 +24,8 @@ type Network interface {
 	Dial(ctx context.Context, address string) (net.Conn, error)
 	// Disturb applies d, on top of any others, until heal is called.
 	Disturb(d Disturbance) (heal func())
+	// Err says why the network can no longer be trusted, if it has broken.
+	Err() error
 	Close() error
 }
 

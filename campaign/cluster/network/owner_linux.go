@@ -18,6 +18,12 @@ func loopbackHost() string {
 	return fmt.Sprintf("127.%d.%d.%d", 1+rand.IntN(254), rand.IntN(256), 1+rand.IntN(254))
 }
 
+// isOpen reports whether any process still holds the far end of conn.
+func isOpen(conn net.Conn) bool {
+	socket, err := netlink.SocketGet(conn.RemoteAddr(), conn.LocalAddr())
+	return err == nil && socket.INode != 0
+}
+
 // ownerOf returns the index of the process that holds the far end of conn, itself or through a child, or -1.
 func ownerOf(conn net.Conn, pids []int) int {
 	socket, err := netlink.SocketGet(conn.RemoteAddr(), conn.LocalAddr())

@@ -25,7 +25,9 @@ type pipe struct {
 	ctx      context.Context
 	reset    context.CancelFunc
 	src, dst *net.TCPConn
-	ends     func() (from, to int)
+	callee   int
+	diallers func() []int
+	toCallee bool
 }
 
 // A chunk is what one read returned: bytes, or the end of the stream.
@@ -40,8 +42,16 @@ func (p *pipe) condition() (condition, <-chan struct{}) {
 	if len(disturbances) == 0 {
 		return condition{}, changed
 	}
-	from, to := p.ends()
-	return conditionOf(disturbances, from, to), changed
+	var worst condition
+	for _, dialler := range p.diallers() {
+		from, to := p.callee, dialler
+		if p.toCallee {
+			from, to = to, from
+		}
+		c := conditionOf(disturbances, from, to)
+		worst = condition{max(worst.loss, c.loss), max(worst.delay, c.delay)}
+	}
+	return worst, changed
 }
 
 func (p *pipe) run() {
@@ -110,7 +120,8 @@ func (p *pipe) hold(next chunk) {
 			losses++
 		}
 		if !p.wait(retry, changed) {
-			due = time.Now()
+			c, _ = p.condition()
+			due = time.Now().Add(c.delay)
 		}
 	}
 }

@@ -76,6 +76,10 @@ func (p *proxies) Started(node, pid int) {
 }
 
 func (p *proxies) Dial(ctx context.Context, address string) (net.Conn, error) {
+	// For a system that serves clients on its peer port.
+	if i := slices.IndexFunc(p.addresses, func(a system.Addresses) bool { return a.Advertise.String() == address }); i >= 0 {
+		address = p.addresses[i].Peer.String()
+	}
 	return (&net.Dialer{}).DialContext(ctx, "tcp", address)
 }
 
@@ -98,6 +102,8 @@ func (p *proxies) current() ([]*Disturbance, <-chan struct{}) {
 	return p.disturbances, p.changed
 }
 
+func (p *proxies) Err() error { return nil }
+
 func (p *proxies) Close() error {
 	p.cancel()
 	for _, listener := range p.listeners {
@@ -108,10 +114,12 @@ func (p *proxies) Close() error {
 }
 
 func (p *proxies) accept(listener net.Listener, node int) {
-	for {
+	for p.ctx.Err() == nil {
 		conn, err := listener.Accept()
 		if err != nil {
-			return
+			// Closed, or out of descriptors for now, which must not cut the node off for good.
+			time.Sleep(time.Millisecond)
+			continue
 		}
 		p.running.Go(func() { p.relay(conn.(*net.TCPConn), node) })
 	}
@@ -120,28 +128,57 @@ func (p *proxies) accept(listener net.Listener, node int) {
 func (p *proxies) relay(caller *net.TCPConn, node int) {
 	ctx, reset := context.WithCancel(p.ctx)
 	defer reset()
-	closeWith(ctx, caller)
+	resetWith(ctx, caller)
 	conn, err := p.Dial(ctx, p.addresses[node-1].Peer.String())
 	if err != nil {
 		return
 	}
 	callee := conn.(*net.TCPConn)
-	closeWith(ctx, callee)
+	resetWith(ctx, callee)
 
-	// Looked up only once a fault makes it matter. Without it, a node that is cut off would still
-	// talk through the connections that it dialled.
-	dialler := sync.OnceValue(func() int {
+	diallers := p.diallersOf(caller)
+	var both sync.WaitGroup
+	both.Go(func() { (&pipe{p, ctx, reset, caller, callee, node, diallers, true}).run() })
+	both.Go(func() { (&pipe{p, ctx, reset, callee, caller, node, diallers, false}).run() })
+	both.Wait()
+	if ctx.Err() == nil {
+		_, _ = caller.Close(), callee.Close()
+	}
+}
+
+// diallersOf returns what tells the nodes that may have dialled conn. That is looked up only once a
+// fault makes it matter. Without it, a node that is cut off would still talk through the connections
+// that it dialled.
+func (p *proxies) diallersOf(conn net.Conn) func() []int {
+	var mu sync.Mutex
+	var known []int
+	return func() []int {
+		mu.Lock()
+		defer mu.Unlock()
+		if known != nil {
+			return known
+		}
 		p.mu.RLock()
 		pids := slices.Clone(p.pids)
 		p.mu.RUnlock()
-		return 1 + ownerOf(caller, pids)
-	})
-	var both sync.WaitGroup
-	both.Go(func() { (&pipe{p, ctx, reset, caller, callee, func() (int, int) { return dialler(), node }}).run() })
-	both.Go(func() { (&pipe{p, ctx, reset, callee, caller, func() (int, int) { return node, dialler() }}).run() })
-	both.Wait()
+		owner := ownerOf(conn, pids)
+		// A socket that is closed already could be any node's. One that is open and no node's is a
+		// client's, or that of a node so new that it is worth another look.
+		closed := owner < 0 && !isOpen(conn)
+		for i := range pids {
+			if i == owner || closed {
+				known = append(known, i+1)
+			}
+		}
+		return known
+	}
 }
 
-func closeWith(ctx context.Context, conn *net.TCPConn) {
-	context.AfterFunc(ctx, func() { _ = conn.Close() })
+// resetWith resets conn when ctx ends, unless it was closed first. A plain close would pass a broken
+// stream off as a whole one.
+func resetWith(ctx context.Context, conn *net.TCPConn) {
+	context.AfterFunc(ctx, func() {
+		_ = conn.SetLinger(0)
+		_ = conn.Close()
+	})
 }
