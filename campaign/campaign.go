@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/cluster"
+	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/round"
@@ -58,6 +59,7 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 	}
 	r.began = time.Now()
 	r.tally = newTally(r.Out, len(r.setup.Build.Points))
+	r.tally.Network = r.setup.Network
 	r.tally.BuildSeconds = time.Since(buildBegan).Seconds()
 
 	stopStrategy, err := r.startStrategy(ctx)
@@ -103,13 +105,17 @@ func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
 	if err := r.settle(); err != nil {
 		return err
 	}
+	choice, err := network.Choose(r.Network)
+	if err != nil {
+		return err
+	}
 	target, err := r.resolve(recordedTarget)
 	if err != nil {
 		return err
 	}
 	r.Nodes = cmp.Or(r.Nodes, target.Nodes)
 	r.setup = round.Setup{
-		Config:        cluster.Config{System: target, Nodes: r.Nodes, Timing: target.Timing},
+		Config:        cluster.Config{System: target, Nodes: r.Nodes, Timing: target.Timing, Network: choice.Backend},
 		Workload:      workload.Settings{}.WithDefaults(target.Timing.Election),
 		BlockingDelay: r.Profile == paperProfile,
 	}
@@ -119,6 +125,7 @@ func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
 	if r.setup.Build, err = r.build(ctx, target, r.display); err != nil {
 		return err
 	}
+	r.display.Logf("Network: %s", choice)
 	if asked := r.Faults; r.setup.Build.Library == "" && slices.ContainsFunc(asked, fault.Kind.ActsOnMessage) {
 		if r.Faults = slices.DeleteFunc(slices.Clone(asked), fault.Kind.ActsOnMessage); len(r.Faults) == 0 {
 			return exit.Inputf("no hook rule fits %s, so the faults %s cannot act on it", target.Name, join(asked))

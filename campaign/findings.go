@@ -58,7 +58,7 @@ func (s findingSaver) writeFolder(violation check.Violation, result *round.Resul
 	dir := filepath.Join(s.out, findingsDir, findingID(violation))
 	file := sequenceFile{
 		Version: sequenceVersion, Target: s.setup.System.Target, Replace: s.source.replaceFlags(), Nodes: s.setup.Nodes,
-		Profile: s.profile, Seed: result.Seed, Timing: s.setup.Timing, Workload: s.setup.Workload,
+		Profile: s.profile, Seed: result.Seed, Timing: s.setup.Timing, Workload: s.setup.Workload, Network: s.setup.Network,
 		Signature: violation.Signature, Sequence: result.Sequence,
 	}
 	var ours, jepsens bytes.Buffer

@@ -58,6 +58,8 @@ type Options struct {
 	Seed   *int64
 	Nodes  int
 	Jobs   int
+	// Network is "auto", "packet" or "proxy".
+	Network string
 
 	// The campaign ends at the first of these limits. Rounds and time of earlier runs count.
 	Rounds int

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/workload"
@@ -34,6 +35,7 @@ type settings struct {
 	Search   fuzz.Settings     `json:"search"`
 	Rounds   int               `json:"rounds"`
 	Time     time.Duration     `json:"time_ns"`
+	Network  network.Backend   `json:"network"`
 }
 
 func newOutDir(name string) string {
@@ -83,6 +85,13 @@ func (r *run) inherit(earlier results.Campaign) (err error) {
 	if r.Baseline == "" && r.Strategy == nil && len(r.StrategyCommand) == 0 && slices.Contains(Baselines(), earlier.Strategy) {
 		r.Baseline = earlier.Strategy
 	}
+	switch asked, err := network.ParseBackend(r.Network); {
+	case err != nil || stored.Network == "":
+	case asked == network.Auto:
+		r.Network = string(stored.Network)
+	case asked != stored.Network:
+		return exit.Inputf("cannot resume %s: its network was %q, and is now %q", r.Out, stored.Network, asked)
+	}
 	if r.Rounds == 0 && r.Time == 0 {
 		r.Rounds, r.Time = stored.Rounds, stored.Time
 	}
@@ -112,7 +121,7 @@ func (r *run) checkSameCampaign(earlier results.Campaign) error {
 }
 
 func (r *run) describe() results.Campaign {
-	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time})
+	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time, r.setup.Network})
 	row := newCampaignRow(r.setup.System.Name, r.setup.Build)
 	row.Target, row.Replace = cmp.Or(r.TargetLabel, r.setup.System.Target), cmp.Or(r.ReplaceLabel, strings.Join(r.replaceFlags(), ","))
 	row.Strategy, row.Profile, row.Faults, row.Settings = r.StrategyName, r.Profile, join(r.Faults), string(stored)

@@ -9,6 +9,7 @@ import (
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/cluster"
+	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/round"
 	"conan.example/conan/internal/exit"
@@ -27,6 +28,8 @@ type ReplayOptions struct {
 	// Times is the number of runs. If it is 0, a saved finding runs until it shows, up to ten
 	// times, and any other sequence runs once.
 	Times int
+	// Network is "packet" or "proxy". Empty or "auto" means the file's, if this machine allows it.
+	Network string
 	// Out is the folder for findings, if there are any.
 	Out      string
 	Progress io.Writer
@@ -42,6 +45,7 @@ type ReplaySummary struct {
 	Steps        int                `json:"steps"`
 	StepsReached int                `json:"steps_reached"` // by the run that got furthest
 	FaultsFired  map[fault.Kind]int `json:"faults_fired"`
+	Network      network.Backend    `json:"network"`
 	Findings     []Finding          `json:"findings"`
 }
 
@@ -63,7 +67,7 @@ func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) 
 	}
 	t := newTally(cmp.Or(options.Out, newOutDir("replay")), len(setup.Build.Points))
 	saver := findingSaver{out: t.Out, source: options.Source, setup: setup, profile: file.Profile, display: display}
-	summary := &ReplaySummary{Steps: len(file.Sequence)}
+	summary := &ReplaySummary{Steps: len(file.Sequence), Network: setup.Network}
 	for t.Rounds < times && (!untilShown || summary.Reproduced == 0) {
 		var result *round.Result
 		if result, err = round.Run(ctx, setup, file.Sequence, file.Seed); err != nil {
@@ -103,6 +107,10 @@ func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (
 			return nil, setup, err
 		}
 	}
+	choice, err := network.ChooseAgain(o.Network, file.Network)
+	if err != nil {
+		return nil, setup, err
+	}
 	target, err := o.resolve(file.Target)
 	if err != nil && o.Target == "" && file.Target != "" {
 		err = file.document.Errorf("target", "%w", err)
@@ -112,7 +120,7 @@ func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (
 	}
 	timing := system.Timing{Heartbeat: cmp.Or(file.Timing.Heartbeat, target.Timing.Heartbeat), Election: cmp.Or(file.Timing.Election, target.Timing.Election)}
 	setup = round.Setup{
-		Config:        cluster.Config{System: target, Nodes: cmp.Or(file.Nodes, target.Nodes), Timing: timing},
+		Config:        cluster.Config{System: target, Nodes: cmp.Or(file.Nodes, target.Nodes), Timing: timing, Network: choice.Backend},
 		Workload:      file.Workload.WithDefaults(timing.Election),
 		BlockingDelay: file.Profile == paperProfile,
 	}
@@ -125,6 +133,7 @@ func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (
 	if setup.Build, err = o.build(ctx, target, display); err != nil {
 		return nil, setup, err
 	}
+	display.Logf("Network: %s", choice)
 	if i := slices.IndexFunc(file.Sequence, func(s fault.Step) bool { return s.Kind == fault.OnTrigger }); i >= 0 && setup.Build.Library == "" {
 		return nil, setup, file.document.Errorf(fmt.Sprint("sequence.", i), "no hook rule fits %s, so no trigger can match", target.Name)
 	}

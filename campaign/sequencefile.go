@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/workload"
 	"conan.example/conan/internal/suggest"
@@ -31,6 +32,7 @@ type sequenceFile struct {
 	Replace   []string          `yaml:"replace"`
 	Nodes     int               `yaml:"nodes"`
 	Profile   string            `yaml:"profile"`
+	Network   network.Backend   `yaml:"network"`
 	Seed      uint64            `yaml:"seed"`
 	Timing    system.Timing     `yaml:"timing"`
 	Workload  workload.Settings `yaml:"workload"`
@@ -55,6 +57,9 @@ func readSequenceFile(path string) (*sequenceFile, error) {
 	}
 	if f.Profile, err = suggest.Choose("profile", cmp.Or(f.Profile, defaultProfile), []string{defaultProfile, paperProfile}); err != nil {
 		return nil, doc.Errorf("profile", "%w", err)
+	}
+	if f.Network, err = network.ParseBackend(string(f.Network)); err != nil {
+		return nil, doc.Errorf("network", "%w", err)
 	}
 	for _, count := range []struct {
 		key         string
@@ -97,6 +102,7 @@ func (f sequenceFile) String() string {
 		}
 	}
 	fmt.Fprintf(&text, "nodes: %d\nprofile: %s\nseed: %d\n", f.Nodes, f.Profile, f.Seed)
+	fmt.Fprintf(&text, "network: %s\n", cmp.Or(f.Network, network.Auto))
 	fmt.Fprintf(&text, "timing: {heartbeat: %s, election: %s}\n", f.Timing.Heartbeat, f.Timing.Election)
 	w := f.Workload
 	fmt.Fprintf(&text, "workload: {duration: %s, interval: %s, timeout: %s, clients: %d, keys: %d}\n", w.Duration, w.Interval, w.Timeout, w.Clients, w.Keys)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/results"
 )
@@ -22,6 +23,7 @@ type Summary struct {
 	PointsTotal   int                `json:"points_total"`
 	PointsReached int                `json:"points_reached"`
 	FaultsFired   map[fault.Kind]int `json:"faults_fired"`
+	Network       network.Backend    `json:"network"`
 	Out           string             `json:"out"`
 	Findings      []Finding          `json:"findings"`
 }

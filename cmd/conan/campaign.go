@@ -52,6 +52,7 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	flags.Int64Var(&seed, "seed", 0, "seed the search and the workload (default: a random one)")
 	flags.IntVar(&options.Nodes, "nodes", 0, "nodes in a cluster (default: the target's, 5 for built-in ones)")
 	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side (default: three for every two cores)")
+	flags.StringVar(&options.Network, "network", "", "make network faults with `BACKEND`: auto, packet or proxy (default auto: packet where the kernel allows it)")
 	flags.BoolVar(&stopOnFinding, "stop-on-finding", false, "stop at the first finding")
 	flags.BoolVar(&strict, "strict", false, "let byzantine findings stop the campaign and set its exit code")
 	flags.BoolVar(&options.Resume, "resume", false, "go on with the campaign in --out")

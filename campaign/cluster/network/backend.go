@@ -54,6 +54,17 @@ func Choose(name string) (Choice, error) {
 	return Choice{backend, "as asked"}, nil
 }
 
+// ChooseAgain is Choose for a run that repeats an earlier one, whose back end Auto prefers.
+func ChooseAgain(name string, earlier Backend) (Choice, error) {
+	if backend, _ := ParseBackend(name); backend != Auto || (earlier != Packet && earlier != Proxy) {
+		return Choose(name)
+	}
+	if earlier == Packet && probePackets() != nil {
+		return Choice{Proxy, fmt.Sprint("recorded with packet faults, which this machine does not allow: ", probePackets())}, nil
+	}
+	return Choice{earlier, "as recorded"}, nil
+}
+
 // New returns the network of one cluster. Its timers scale with the election timeout. An empty
 // back end is Auto.
 func New(backend Backend, nodes int, election time.Duration) (Network, error) {

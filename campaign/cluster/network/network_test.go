@@ -199,6 +199,15 @@ func TestChoose(t *testing.T) {
 	if choice, err := Choose(""); err != nil || choice != Detect() {
 		t.Errorf("Choose() = %v, %v", choice, err)
 	}
+	if choice, err := ChooseAgain("auto", Proxy); err != nil || choice != (Choice{Proxy, "as recorded"}) {
+		t.Errorf("ChooseAgain(auto, proxy) = %v, %v", choice, err)
+	}
+	if choice, err := ChooseAgain("proxy", Packet); err != nil || choice.Backend != Proxy {
+		t.Errorf("ChooseAgain(proxy, packet) = %v, %v", choice, err)
+	}
+	if choice, err := ChooseAgain("", Packet); err != nil || (choice.Backend == Packet) != (probePackets() == nil) {
+		t.Errorf("ChooseAgain(, packet) = %v, %v", choice, err)
+	}
 	if _, err := Choose("packets"); exit.Code(err) != 2 || !strings.Contains(err.Error(), `"packet"`) {
 		t.Errorf("Choose(packets): %v", err)
 	}
