@@ -1,0 +1,65 @@
+package experiments
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/results"
+)
+
+// finished reports whether the piece's folder holds all that the plan asks of it.
+func (s *Schedule) finished(c piece) (done bool, err error) {
+	dir := filepath.Join(s.Out, c.dir)
+	switch c.Kind {
+	case overheadKind:
+		_, err = results.Overheads.Read(dir)
+		done = err == nil
+	case delaysKind:
+		_, err = results.Delays.Read(dir)
+		done = err == nil
+	default:
+		done, err = s.campaignFinished(c, dir)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return done, err
+}
+
+func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
+	earlier, err := results.ReadCampaign(dir)
+	if err != nil {
+		return false, err
+	}
+	for _, field := range []struct {
+		name    string
+		was, is any
+	}{
+		{"plan", earlier.Plan, s.Plan}, {"target", earlier.Target, c.subject.label}, {"profile", earlier.Profile, c.Profile},
+		{"nodes", int(earlier.Nodes), cmp.Or(c.Nodes, c.subject.Nodes)}, {"seed", earlier.Seed, c.seed(s.plan.seed)},
+	} {
+		if field.was != field.is {
+			return false, exit.Inputf("%s was run with the %s %q, which is now %q; choose another --out", dir, field.name, fmt.Sprint(field.was), fmt.Sprint(field.is))
+		}
+	}
+	if !earlier.Finished {
+		return false, nil
+	}
+	rounds, roundsErr := results.Rounds.Read(dir)
+	findings, findingsErr := results.Findings.Read(dir)
+	if err := cmp.Or(roundsErr, findingsErr); err != nil {
+		return false, err
+	}
+	if c.bug != nil && slices.ContainsFunc(findings, c.bug.Shows) {
+		return true, nil
+	}
+	spent := (c.Rounds > 0 && len(rounds) >= c.Rounds) || (c.Time > 0 && earlier.Seconds >= c.Time.Seconds())
+	judged := len(slices.DeleteFunc(slices.Clone(rounds), func(r results.Round) bool { return r.Verdict == "inconclusive" }))
+	// A campaign that could not test is resumed, so that it says so again.
+	return spent && (len(findings) > 0 || 5*judged >= 4*len(rounds)), nil
+}

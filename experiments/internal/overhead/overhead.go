@@ -1,0 +1,60 @@
+// Package overhead measures Table VI on a system at its stock timing: what instrumentation adds to a
+// write, and the smallest delay that makes requests fail. It imports campaign's sub-packages, instrument,
+// system and results.
+package overhead
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"conan.example/conan/campaign/cluster"
+	"conan.example/conan/campaign/history"
+	"conan.example/conan/instrument"
+	"conan.example/conan/internal/progress"
+	"conan.example/conan/targets/system"
+)
+
+const (
+	// About how long a boot takes, in election timeouts.
+	bootTimeouts = 3
+	keys         = 100
+)
+
+// A Bench is a system to measure.
+type Bench struct {
+	System *system.System
+	Nodes  int
+	// Target and Run label the rows.
+	Target, Run string
+	Progress    *progress.Display
+}
+
+func (b Bench) config(ctx context.Context, plain bool) (cluster.Config, error) {
+	build, err := instrument.Compile(ctx, b.System.Recipe, instrument.Options{Plain: plain, Progress: b.Progress})
+	return cluster.Config{System: b.System, Build: build, Nodes: b.Nodes, Timing: b.System.StockTiming, Stock: true}, err
+}
+
+// leaderOf asks the nodes, since a plain build has no hook to report it.
+func (b Bench) leaderOf(ctx context.Context, c *cluster.Cluster) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*b.System.StockTiming.Election)
+	defer cancel()
+	for node := 1; node <= b.Nodes; node++ {
+		if status, err := c.Status(ctx, node); err == nil && status.Leader {
+			return node, nil
+		}
+	}
+	return 0, errors.New("the cluster lost its leader without any fault; measure on an idle machine")
+}
+
+func write(ctx context.Context, client system.Client, serial int) history.Reply {
+	return client.Do(ctx, history.Call{Kind: history.Put, Key: fmt.Sprint("k", serial%keys), Value: fmt.Sprint("v", serial)})
+}
+
+func machine() string {
+	return fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -1,0 +1,129 @@
+package experiments
+
+import (
+	"fmt"
+	"hash/fnv"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"conan.example/conan/experiments/bugs"
+	"conan.example/conan/experiments/internal/overhead"
+	"conan.example/conan/results"
+)
+
+const (
+	// A campaign on two cores finishes a round in about this many of its target's election timeouts.
+	roundTimeouts     = 12
+	calibrationRounds = 2
+	buildTime         = 40 * time.Second
+)
+
+// A piece is one campaign or one timing. It needs no other, and has a folder to itself.
+type piece struct {
+	*experiment
+	repetition       int // from 1
+	target           string
+	bug              *bugs.Bug
+	strategy, points string
+	// dir is relative to the output folder.
+	dir string
+
+	subject subject
+}
+
+// pieces lists the whole plan, repetition by repetition, so that stopping early favours nothing.
+func (p *Plan) pieces() []piece {
+	var all []piece
+	for repetition := 1; repetition <= maxRepetitions; repetition++ {
+		for i := range p.experiments {
+			e := &p.experiments[i]
+			if repetition > e.Repetitions {
+				continue
+			}
+			for _, target := range e.Targets {
+				all = append(all, piece{experiment: e, repetition: repetition, target: target}.variants(folderName(target))...)
+			}
+			for _, name := range e.Bugs {
+				bug := p.bugs[name]
+				all = append(all, piece{experiment: e, repetition: repetition, target: bug.Target, bug: bug}.variants(name)...)
+			}
+		}
+	}
+	return all
+}
+
+// variants returns a copy of the piece for each strategy and set of points.
+func (c piece) variants(build string) []piece {
+	var all []piece
+	for _, c.strategy = range c.Strategies {
+		for _, c.points = range c.Points {
+			parts := []string{c.Name, build}
+			if c.Kind == results.PointsExperiment {
+				parts = append(parts, folderName(c.points))
+			}
+			if c.isCampaign() {
+				parts = append(parts, c.strategy)
+			}
+			c.dir = path.Join(append(parts, strconv.Itoa(c.repetition))...)
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+func (c piece) isCampaign() bool { return c.Kind != overheadKind && c.Kind != delaysKind }
+
+// seed differs from piece to piece, since the statistics take runs to be independent.
+func (c piece) seed(planSeed int64) int64 {
+	hash := fnv.New64a()
+	_, _ = fmt.Fprint(hash, planSeed, c.dir)
+	return int64(hash.Sum64() % 1e9)
+}
+
+// builds names the binaries that the piece needs.
+func (c piece) builds() []string {
+	build := c.subject.Target + " " + c.points
+	switch {
+	case c.bug != nil && c.bug.Seeded:
+		return []string{build + " " + c.bug.ID}
+	case c.Kind == overheadKind:
+		return []string{build, c.subject.Target + " plain"}
+	}
+	return []string{build}
+}
+
+// expected is how long the piece takes if it uses all of its budget, building aside.
+func (c piece) expected() time.Duration {
+	round := roundTimeouts * c.subject.Timing.Election
+	switch {
+	case c.Kind == overheadKind:
+		return overhead.LatencyTime(c.subject.System, c.Time)
+	case c.Kind == delaysKind:
+		return overhead.DelaysTime(c.subject.System, c.Bisections)
+	case c.Rounds == 0 || (c.Time > 0 && c.Time < time.Duration(c.Rounds)*round):
+		return c.Time + calibrationRounds*round
+	}
+	return time.Duration(c.Rounds+calibrationRounds) * round
+}
+
+// A Shard is one of Count parts of a plan, numbered from 1. Its zero value is the whole plan.
+type Shard struct{ Index, Count int }
+
+// ParseShard reads "I/N".
+func ParseShard(text string) (Shard, error) {
+	before, after, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(strings.TrimSpace(before))
+	count, countErr := strconv.Atoi(strings.TrimSpace(after))
+	if indexErr != nil || countErr != nil || index < 1 || index > count {
+		return Shard{}, fmt.Errorf("write it as I/N with I from 1 to N, such as 1/4")
+	}
+	return Shard{index, count}, nil
+}
+
+// has deals pieces out in turn. Each deal starts one shard later, or with as many shards as
+// strategies, each strategy would be measured on a machine of its own.
+func (s Shard) has(position int) bool {
+	return s.Count == 0 || (position+position/s.Count)%s.Count == s.Index-1
+}

@@ -1,0 +1,278 @@
+// Package experiments runs plans: campaigns and timings, cut into pieces that each fill a folder of
+// results. It imports campaign, instrument, targets, results and its own sub-packages.
+package experiments
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"conan.example/conan/campaign"
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/experiments/bugs"
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/suggest"
+	"conan.example/conan/internal/yamlfile"
+	"conan.example/conan/results"
+)
+
+const (
+	formatVersion  = 1
+	maxRepetitions = 1000
+
+	overheadKind = "overhead"
+	delaysKind   = "delays"
+
+	guidedStrategy = "conan"
+	staticPoints   = "static"
+)
+
+//go:embed systems.yaml plans/*.yaml quality/*/*.yaml
+var embedded embed.FS
+
+// A Plan is a list of experiments that has been read and checked.
+type Plan struct {
+	name string
+	// dir is what the plan's paths are relative to.
+	dir         string
+	seed        int64
+	commands    map[string][]string
+	experiments []experiment
+	bugs        map[string]*bugs.Bug
+}
+
+type planFile struct {
+	Version     int               `yaml:"version"`
+	Seed        int64             `yaml:"seed"`
+	Strategies  map[string]string `yaml:"strategies"`
+	Experiments []experiment      `yaml:"experiments"`
+}
+
+type experiment struct {
+	Name        string        `yaml:"name"`
+	Kind        string        `yaml:"kind"`
+	Targets     []string      `yaml:"targets"`
+	Bugs        []string      `yaml:"bugs"`
+	Strategies  []string      `yaml:"strategies"`
+	Points      []string      `yaml:"points"`
+	Profile     string        `yaml:"profile"`
+	Nodes       int           `yaml:"nodes"`
+	Repetitions int           `yaml:"repetitions"`
+	Rounds      int           `yaml:"rounds"`
+	Time        time.Duration `yaml:"time"`
+	Cap         time.Duration `yaml:"cap"`
+	Bisections  int           `yaml:"bisections"`
+}
+
+// keysOf lists the keys that only some kinds of experiment take.
+var keysOf = map[string][]string{
+	results.CoverageExperiment: {"targets", "strategies", "profile", "rounds", "time"},
+	results.BugsExperiment:     {"bugs", "strategies", "profile", "rounds", "time"},
+	results.PointsExperiment:   {"targets", "bugs", "strategies", "points", "profile", "rounds", "time"},
+	overheadKind:               {"targets", "time"},
+	delaysKind:                 {"targets", "cap", "bisections"},
+}
+
+// Names become folders.
+var plainName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`)
+
+// BuiltIn lists the plans that need no file.
+func BuiltIn() []string { return embeddedNames("plans") }
+
+func embeddedNames(dir string) []string {
+	entries, _ := embedded.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
+	}
+	return names
+}
+
+// Load reads a built-in plan, or else a file.
+func Load(name string) (*Plan, error) {
+	var file planFile
+	var doc *yamlfile.Document
+	data, err := embedded.ReadFile("plans/" + name + ".yaml")
+	if err == nil {
+		doc, err = yamlfile.Decode(name, data, &file)
+	} else if _, missing := os.Stat(name); missing != nil {
+		err = exit.Inputf("unknown plan %q: it is no file, and no built-in plan; %s", name, suggest.Hint(name, BuiltIn()))
+	} else {
+		doc, err = yamlfile.Read(name, &file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := doc.CheckVersion(file.Version, formatVersion); err != nil {
+		return nil, err
+	}
+	if len(file.Experiments) == 0 {
+		return nil, doc.Errorf("experiments", "the plan has no experiment; list them under \"experiments:\"")
+	}
+	p := &Plan{
+		name: strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)), dir: filepath.Dir(name),
+		seed: file.Seed, commands: map[string][]string{}, bugs: map[string]*bugs.Bug{},
+	}
+	for _, name := range slices.Sorted(maps.Keys(file.Strategies)) {
+		if err := p.addStrategy(name, file.Strategies[name]); err != nil {
+			return nil, doc.Errorf("strategies."+name, "strategy %q: %w", name, err)
+		}
+	}
+	for i, e := range file.Experiments {
+		if err := p.add(e, place{doc, fmt.Sprint("experiments.", i, ".")}); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func (p *Plan) strategies() []string {
+	return slices.Concat([]string{guidedStrategy}, campaign.Baselines(), slices.Sorted(maps.Keys(p.commands)))
+}
+
+func (p *Plan) addStrategy(name, command string) error {
+	args, err := shellquote.Split(command)
+	_, unknown := suggest.Choose("strategy", name, p.strategies())
+	switch {
+	case err != nil:
+		return err
+	case len(args) == 0:
+		return fmt.Errorf("the command is empty")
+	case !plainName.MatchString(name):
+		return fmt.Errorf("a name has only letters, digits, dots and dashes")
+	case unknown == nil:
+		return fmt.Errorf("the name is taken; choose another")
+	}
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../") {
+			args[i] = p.path(arg)
+		}
+	}
+	p.commands[name] = args
+	return nil
+}
+
+// path makes a path in the plan mean the same from any working folder.
+func (p *Plan) path(written string) string {
+	if !filepath.IsAbs(written) {
+		written = filepath.Join(p.dir, written)
+	}
+	if absolute, err := filepath.Abs(written); err == nil {
+		return absolute
+	}
+	return written
+}
+
+// A place is where an experiment stands in its file.
+type place struct {
+	doc    *yamlfile.Document
+	prefix string
+}
+
+func (at place) has(key string) bool { return at.doc.Has(at.prefix + key) }
+
+func (at place) errorf(key, format string, args ...any) error {
+	return at.doc.Errorf(at.prefix+key, format, args...)
+}
+
+func (p *Plan) add(e experiment, at place) (err error) {
+	kinds := slices.Sorted(maps.Keys(keysOf))
+	if e.Kind, err = suggest.Choose("kind", e.Kind, kinds); err != nil {
+		return at.errorf("kind", "%w", err)
+	}
+	for _, kind := range kinds {
+		for _, key := range keysOf[kind] {
+			if at.has(key) && !slices.Contains(keysOf[e.Kind], key) {
+				return at.errorf(key, "an experiment of the kind %s takes no %q", e.Kind, key)
+			}
+		}
+	}
+	if e.Profile, err = suggest.Choose("profile", cmp.Or(e.Profile, "default"), []string{"default", "paper"}); err != nil {
+		return at.errorf("profile", "%w", err)
+	}
+	e.Name = cmp.Or(e.Name, e.Kind)
+	switch {
+	case !plainName.MatchString(e.Name):
+		return at.errorf("name", "the name %q must have only letters, digits, dots and dashes", e.Name)
+	case slices.ContainsFunc(p.experiments, func(other experiment) bool { return strings.EqualFold(other.Name, e.Name) }):
+		return at.errorf("name", "two experiments are called %q; give one a \"name\" of its own", e.Name)
+	case len(e.Targets)+len(e.Bugs) == 0:
+		return at.errorf("", "the experiment %s has nothing to run on; list its %s", e.Name, keysOf[e.Kind][0])
+	}
+	if err := cmp.Or(e.checkBudget(at), p.checkLists(&e, at)); err != nil {
+		return err
+	}
+	e.Repetitions = max(1, e.Repetitions)
+	p.experiments = append(p.experiments, e)
+	return nil
+}
+
+func (e experiment) checkBudget(at place) error {
+	for _, count := range []struct {
+		key              string
+		value, low, high int
+	}{{"nodes", e.Nodes, 1, fault.MaxNodes}, {"repetitions", e.Repetitions, 1, maxRepetitions}, {"rounds", e.Rounds, 1, 1e6}, {"bisections", e.Bisections, 0, 10}} {
+		if at.has(count.key) && (count.value < count.low || count.value > count.high) {
+			return at.errorf(count.key, "%s must be from %d to %d, not %d", count.key, count.low, count.high, count.value)
+		}
+	}
+	switch {
+	case at.has("time") && e.Time <= 0:
+		return at.errorf("time", "time must be above 0")
+	case e.Kind == delaysKind && e.Cap <= 0:
+		return at.errorf("cap", "the experiment %s needs a \"cap\", the longest delay to try, such as 8s", e.Name)
+	case e.Kind == overheadKind && e.Time == 0:
+		return at.errorf("", "the experiment %s needs a \"time\" to write for, such as 20s", e.Name)
+	case e.Kind != delaysKind && e.Time == 0 && e.Rounds == 0:
+		return at.errorf("", "the experiment %s needs a budget: \"rounds\", \"time\" or both", e.Name)
+	}
+	return nil
+}
+
+// checkLists puts each entry in its usual spelling, and fills in the lists that were left out.
+func (p *Plan) checkLists(e *experiment, at place) error {
+	if len(e.Strategies) == 0 {
+		e.Strategies = []string{guidedStrategy}
+	}
+	if len(e.Points) == 0 {
+		e.Points = []string{staticPoints}
+	}
+	for _, list := range []struct {
+		key     string
+		entries []string
+		settle  func(string) (string, error)
+	}{
+		{"targets", e.Targets, p.settleTarget}, {"bugs", e.Bugs, p.settleBug}, {"points", e.Points, p.settlePoints},
+		{"strategies", e.Strategies, func(name string) (string, error) { return suggest.Choose("strategy", name, p.strategies()) }},
+	} {
+		for i, written := range list.entries {
+			entry, err := list.settle(written)
+			if err == nil && slices.ContainsFunc(list.entries[:i], func(other string) bool { return folderName(other) == folderName(entry) }) {
+				err = fmt.Errorf("%s has %q twice", list.key, folderName(entry))
+			}
+			if err != nil {
+				return at.errorf(fmt.Sprint(list.key, ".", i), "%w", err)
+			}
+			list.entries[i] = entry
+		}
+	}
+	return nil
+}
+
+func (p *Plan) settleBug(name string) (string, error) {
+	bug, err := bugs.Load(name)
+	if err != nil {
+		return "", err
+	}
+	p.bugs[bug.ID] = bug
+	return bug.ID, nil
+}

@@ -1,0 +1,182 @@
+package experiments
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"conan.example/conan/campaign"
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/experiments/bugs"
+	"conan.example/conan/experiments/internal/overhead"
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/progress"
+	"conan.example/conan/results"
+)
+
+// An Outcome is what became of one piece.
+type Outcome struct {
+	Dir string `json:"dir"`
+	// Summary is one line for a person.
+	Summary string `json:"summary"`
+	// Findings are those of a campaign, but for the bug that it hunted.
+	Findings []campaign.Finding `json:"findings,omitempty"`
+	Failed   bool               `json:"failed"`
+}
+
+// Run runs the pieces in order, and returns their outcomes also beside an error. A piece that could
+// not test does not stop the others; bad input does.
+func (s *Schedule) Run(ctx context.Context) ([]Outcome, error) {
+	var display *progress.Display
+	if s.options.Progress != nil {
+		display = progress.New(s.options.Progress)
+	}
+	outcomes, failed := []Outcome{}, 0
+	if err := s.describeBenchmark(); err != nil {
+		return outcomes, err
+	}
+	for i, c := range s.todo {
+		display.Logf("[%d/%d] %s", i+1, len(s.todo), c.dir)
+		outcome := Outcome{Dir: filepath.Join(s.Out, c.dir)}
+		run := s.runTiming
+		if c.isCampaign() {
+			run = s.runCampaign
+		}
+		if err := run(ctx, c, &outcome, display); ctx.Err() != nil || exit.Code(err) == exit.BadInput {
+			return outcomes, fmt.Errorf("%s: %w", c.dir, cmp.Or(ctx.Err(), err))
+		} else if err != nil {
+			outcome.Summary, outcome.Failed = err.Error(), true
+			failed++
+		}
+		display.Logf("[%d/%d] %s: %s", i+1, len(s.todo), c.dir, outcome.Summary)
+		outcomes = append(outcomes, outcome)
+	}
+	if failed > 0 {
+		return outcomes, fmt.Errorf("%d of %d pieces could not be measured; the same command goes on with them, and deleting a piece's folder starts it afresh", failed, len(s.todo))
+	}
+	return outcomes, nil
+}
+
+// describeBenchmark writes the tables that analysis needs beside the pieces. Every shard writes the same.
+func (s *Schedule) describeBenchmark() error {
+	if err := os.MkdirAll(s.Out, 0o755); err != nil {
+		return exit.Inputf("creating the output folder: %w", err)
+	}
+	var systems []results.System
+	for _, name := range slices.Sorted(maps.Keys(knownSystems())) {
+		facts := knownSystems()[name]
+		systems = append(systems, results.System{System: name, Language: facts.Language, Protocol: facts.Protocol})
+	}
+	var rows []results.Bug
+	for _, name := range bugs.Names() {
+		bug, err := bugs.Load(name)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, bug.Bug)
+	}
+	// Shards that share the folder would also share a draft file.
+	lock := flock.New(s.Out, flock.SetFlag(os.O_RDONLY))
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("locking %s: %w", s.Out, err)
+	}
+	defer lock.Close()
+	return cmp.Or(results.Systems.Write(s.Out, systems), results.Bugs.Write(s.Out, rows))
+}
+
+func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome, _ *progress.Display) error {
+	options := campaign.Options{
+		Source: campaign.Source{Target: c.subject.Target}, TargetLabel: c.subject.label,
+		Profile: c.Profile, Seed: new(c.seed(s.plan.seed)), Nodes: c.Nodes, Jobs: s.options.Jobs, Rounds: c.Rounds, Time: c.Time,
+		Out: outcome.Dir, Resume: true, Progress: s.options.Progress,
+		Labels: results.Labels{Plan: s.Plan, Experiment: c.Kind, Repetition: int64(c.repetition)},
+	}
+	if command, own := s.plan.commands[c.strategy]; own {
+		options.StrategyCommand, options.StrategyName = command, c.strategy
+	} else if c.strategy != guidedStrategy {
+		options.Baseline = c.strategy
+	}
+	scratch, err := os.MkdirTemp("", "conan-points-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	if c.bug != nil {
+		if err := hunt(ctx, c.bug, &options); err != nil {
+			return err
+		}
+	}
+	if options.Points, err = pointsFile(c.points, scratch); err != nil {
+		return err
+	}
+	summary, err := campaign.Run(ctx, options)
+	if summary != nil {
+		outcome.describe(summary, c.bug)
+	}
+	return err
+}
+
+// hunt sets a campaign to run until it shows a bug. Its strategy is told nothing.
+func hunt(ctx context.Context, bug *bugs.Bug, options *campaign.Options) (err error) {
+	options.Labels.Bug, options.StopAt = bug.ID, bug.Shows
+	if bug.Seeded {
+		options.ReplaceLabel = "seeded bug " + bug.ID
+	}
+	if bug.IgnoreByzantine {
+		// A forged term can break safety without any bug.
+		kinds := fault.Kinds()
+		if options.Profile == "paper" && options.Baseline != "jepsen" {
+			kinds = fault.PaperKinds()
+		}
+		options.Faults = slices.DeleteFunc(kinds, func(kind fault.Kind) bool { return kind == fault.Term })
+	}
+	options.Source, err = bug.Build(ctx)
+	return err
+}
+
+func (o *Outcome) describe(summary *campaign.Summary, bug *bugs.Bug) {
+	o.Summary = fmt.Sprintf("%d rounds, %d of %d points", summary.Rounds, summary.PointsReached, summary.PointsTotal)
+	verdict := ", bug not found"
+	for _, finding := range summary.Findings {
+		if bug != nil && bug.Shows(results.Finding{Signature: finding.Signature, Byzantine: finding.Byzantine}) {
+			verdict = fmt.Sprint(", bug found in round ", finding.Round)
+		} else {
+			o.Findings = append(o.Findings, finding)
+		}
+	}
+	if bug != nil {
+		o.Summary += verdict
+	}
+}
+
+// runTiming writes its table only at the end, so one that is interrupted starts again.
+func (s *Schedule) runTiming(ctx context.Context, c piece, outcome *Outcome, display *progress.Display) error {
+	bench := overhead.Bench{
+		System: c.subject.System, Nodes: cmp.Or(c.Nodes, c.subject.Nodes), Progress: display,
+		Target: c.subject.label, Run: c.dir + " " + time.Now().UTC().Format(time.RFC3339),
+	}
+	if err := os.MkdirAll(outcome.Dir, 0o755); err != nil {
+		return exit.Inputf("creating the output folder: %w", err)
+	}
+	if c.Kind == overheadKind {
+		blocks, err := bench.Latency(ctx, c.Time)
+		if err != nil {
+			return err
+		}
+		outcome.Summary = fmt.Sprintf("%d blocks of writes", len(blocks))
+		return results.Overheads.Write(outcome.Dir, blocks)
+	}
+	trials, err := bench.Delays(ctx, c.Cap, c.Bisections)
+	if err != nil {
+		return err
+	}
+	outcome.Summary = fmt.Sprintf("%d delays tried", len(trials))
+	return results.Delays.Write(outcome.Dir, trials)
+}
