@@ -100,8 +100,8 @@ func (j *jepsen) partition(nodes int, lasts time.Duration) []fault.Step {
 		// A ring in which every node reaches a majority, and no two reach the same one.
 		reach := (nodes/2 + 1) / 2
 		for i := range order {
-			if far := order[min(nodes, i+reach+1):min(nodes, i+nodes-reach)]; len(far) > 0 {
-				cut(order[i], far)
+			if from, to := i+reach+1, min(nodes, i+nodes-reach); from < to {
+				cut(order[i], order[from:to])
 			}
 		}
 		if len(steps) == 0 {

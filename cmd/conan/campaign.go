@@ -9,6 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"conan.example/conan/analyze"
 	"conan.example/conan/campaign"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/results"
@@ -83,6 +84,9 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 			return err
 		}
 		out.found = slices.ContainsFunc(summary.Findings, func(f campaign.Finding) bool { return strict || !f.Byzantine })
+		if _, err := analyze.Report(summary.Out); err != nil {
+			out.progress.Logf("The results are saved, but their report could not be drawn: %v", err)
+		}
 		printErr := out.print(summary, describeCampaign(summary))
 		if out.found && exit.Code(err) == exit.Untested {
 			// What was found outranks what went wrong later.
@@ -105,6 +109,6 @@ func refuseZero(cmd *cobra.Command, names ...string) error {
 }
 
 func describeCampaign(s *campaign.Summary) string {
-	return fmt.Sprintf("%d rounds in %.0f s, %d inconclusive; %d operations ok; %d of %d points reached\nFaults fired: %s\nResults: %s\n%s",
+	return fmt.Sprintf("%d rounds in %.0f s, %d inconclusive; %d operations ok; %d of %d points reached\nFaults fired: %s\nResults and report.html: %s\n%s",
 		s.Rounds, s.Seconds, s.Inconclusive, s.Operations, s.PointsReached, s.PointsTotal, describeFired(s.FaultsFired), s.Out, describeFindings(s.Findings))
 }

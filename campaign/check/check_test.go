@@ -1,0 +1,118 @@
+package check
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/history"
+	"conan.example/conan/campaign/monitor"
+)
+
+func healthyRound() Round {
+	node := NodeState{Term: 2, Served: true, Position: 7, Data: map[string]string{"k": "v"}}
+	round := Round{
+		Booted: true, Logs: make([][]byte, 3), Recovery: Recovery{Nodes: []NodeState{node, node, node}},
+		FatalLogs: []*regexp.Regexp{regexp.MustCompile(`FATAL (.*)`)},
+	}
+	round.Recovery.Nodes[0].Leader = true
+	return round
+}
+
+func writeThenRead(write history.Outcome, read string) history.History {
+	return history.History{
+		{Call: history.Call{Kind: history.Put, Key: "k", Value: "v"}, Reply: history.Reply{Outcome: write}, Start: 1, End: 2},
+		{Client: 1, Call: history.Call{Kind: history.Get, Key: "k"}, Reply: history.Reply{Outcome: history.OK, Read: read}, Start: 3, End: 4},
+	}
+}
+
+const panicLog = `{"level":"info","msg":"applying"}
+panic: tocommit(45) is out of range [lastIndex(0x2a)] in /dev/shm/x1/n2 [recovered]
+
+goroutine 212 [running]:
+go.uber.org/zap/zapcore.CheckWriteAction.OnWrite(0x2?, 0x2?, {0x0?, 0x0?, 0xc000322000?})
+	go.uber.org/zap@v1.27.0/zapcore/entry.go:196 +0x54
+go.etcd.io/etcd/server/v3/etcdserver.(*zapRaftLogger).Panicf(0x0?, {0x1211d2f?, 0x0?}, {0xc000690000?, 0x0?, 0x0?})
+	go.etcd.io/etcd/server/v3@v3.7.4/etcdserver/zap_raft.go:101 +0x45
+go.etcd.io/raft/v3.(*raftLog).commitTo(0xc0004a0000, 0x2d)
+	go.etcd.io/raft/v3@v3.7.0/log.go:324 +0xf3
+`
+
+func TestJudge(t *testing.T) {
+	const pass, inconclusive = "", "inconclusive"
+	for name, c := range map[string]struct {
+		change func(*Round)
+		want   string
+	}{
+		"a healthy round": {func(*Round) {}, pass},
+
+		"a lost write":                     {func(r *Round) { r.History = writeThenRead(history.OK, "") }, "inconsistency: history is not linearizable"},
+		"a timed-out write that happened":  {func(r *Round) { r.History = writeThenRead(history.Unknown, "v") }, pass},
+		"a timed-out write that never did": {func(r *Round) { r.History = writeThenRead(history.Unknown, "") }, pass},
+		"replicas that differ at one position": {
+			func(r *Round) { r.Recovery.Nodes[2].Data = map[string]string{"k": "w"} }, "inconsistency: replicas differ"},
+		"a replica that never catches up": {func(r *Round) { r.Recovery.Nodes[2].Position = 6 }, "inconsistency: replicas differ"},
+		"a replica that lags on a starved machine": {
+			func(r *Round) {
+				r.Recovery.Nodes[2].Position, r.Recovery.Nodes[2].Data, r.Recovery.Starved = 6, nil, true
+			}, inconclusive},
+		"different commits": {func(r *Round) {
+			r.Commits = []monitor.Commit{{Node: 1, Index: 4, Term: 2, Checksum: 1}, {Node: 2, Index: 4, Term: 2, Checksum: 9}}
+		}, "inconsistency: different entries committed at one index"},
+		"the same commit again after a restart": {func(r *Round) {
+			r.Commits = []monitor.Commit{{Node: 1, Index: 4, Term: 2, Checksum: 1}, {Node: 1, Index: 4, Term: 2, Checksum: 1}, {Node: 2, Index: 5, Term: 3}}
+		}, pass},
+
+		"two leaders in a term": {func(r *Round) {
+			r.Roles = []monitor.RoleChange{{Node: 1, Role: fault.Leader, Term: 2}, {Node: 2, Role: fault.Leader, Term: 2}}
+		}, "cluster-status: two leaders in one term"},
+		"leaders of different terms": {func(r *Round) {
+			r.Roles = []monitor.RoleChange{{Node: 1, Role: fault.Leader, Term: 2}, {Node: 2, Role: fault.Candidate, Term: 2}, {Node: 2, Role: fault.Leader, Term: 3}}
+		}, pass},
+		"no leader":                      {func(r *Round) { r.Recovery.Nodes[0].Leader = false }, "cluster-status: no leader"},
+		"no leader on a starved machine": {func(r *Round) { r.Recovery.Nodes[0].Leader, r.Recovery.Starved = false, true }, inconclusive},
+		"no leader at boot":              {func(r *Round) { r.Recovery.Nodes[0].Leader, r.Booted = false, false }, inconclusive},
+		"two leaders after healing":      {func(r *Round) { r.Recovery.Nodes[1].Leader = true }, "cluster-status: several leaders after healing"},
+
+		"a silent node":    {func(r *Round) { r.Recovery.Nodes[1].StatusError = "timeout" }, "out-of-service: a node does not answer"},
+		"writes that fail": {func(r *Round) { r.Recovery.Nodes[1].Served = false }, "out-of-service: writes fail"},
+
+		"a panic, and not the silence that follows it": {func(r *Round) {
+			r.Logs[1], r.Exits, r.Recovery.Nodes[1].StatusError = []byte(panicLog), []Exit{{Node: 2, How: "exit status 2"}}, "refused"
+		}, "unexpected-output: panic in raft.(*raftLog).commitTo: tocommit(N) is out of range [lastIndex(N)] in PATH"},
+		"a panic at boot": {func(r *Round) {
+			r.Logs[0], r.Booted = []byte("panic: oops\n\ngoroutine 1 [running]:\nmain.main.func1()\n"), false
+		},
+			"unexpected-output: panic in main.main: oops"},
+		"the word panic in a log line": {func(r *Round) { r.Logs[0] = []byte("info: no panic: all is well\n") }, pass},
+		"a fatal line":                 {func(r *Round) { r.Logs[0] = []byte("FATAL lost 3 entries\n") }, "unexpected-output: fatal log line: lost N entries"},
+		"a fatal line that the system expects": {func(r *Round) {
+			r.Logs[0], r.ExpectedLogs = []byte("FATAL peer left\n"), []*regexp.Regexp{regexp.MustCompile("peer left")}
+		}, pass},
+		"a refused flag": {func(r *Round) {
+			r.Logs[0], r.Exits, r.Booted = []byte("FATAL unknown flag\n"), []Exit{{Node: 1, How: "exit status 2"}}, false
+		}, inconclusive},
+		"a taken port":          {func(r *Round) { r.Logs[0] = []byte("FATAL bind: address already in use\n") }, inconclusive},
+		"an exit":               {func(r *Round) { r.Exits = []Exit{{Node: 1, How: "exit status 1"}} }, "unexpected-output: exit (exit status 1)"},
+		"a kill by the machine": {func(r *Round) { r.Exits = []Exit{{Node: 1, How: "signal: killed", External: true}} }, inconclusive},
+		"an error that no fault excuses": {func(r *Round) {
+			r.History = writeThenRead(history.Unknown, "")
+			r.History[0].Error, r.History[0].Unexpected = "corrupt page 12", true
+		}, "unexpected-output: client error: corrupt page N"},
+	} {
+		round := healthyRound()
+		c.change(&round)
+		verdict := Judge(round)
+		var got []string
+		for _, violation := range verdict.Violations {
+			got = append(got, violation.Signature)
+		}
+		if verdict.Inconclusive != "" {
+			got = append(got, inconclusive)
+		}
+		if strings.Join(got, "; ") != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
