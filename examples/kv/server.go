@@ -1,0 +1,112 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/hashicorp/raft"
+)
+
+const (
+	forwardedHeader = "Kv-Forwarded"
+	enqueueTimeout  = 5 * time.Second
+
+	// A client must be able to tell these two apart: only after the first is it safe to try again.
+	statusNoEffect = http.StatusServiceUnavailable
+	statusUnknown  = http.StatusBadGateway
+)
+
+// A server answers clients:
+//
+//	GET  /get?key=K
+//	POST /put?key=K&value=V
+//	POST /delete?key=K
+//	POST /cas?key=K&expect=OLD&value=NEW
+//	GET  /status   this node's role and term
+//	GET  /dump     this node's own copy of the data
+type server struct {
+	raft    *raft.Raft
+	store   *store
+	proxies map[raft.ServerID]http.Handler
+}
+
+func newServer(node *raft.Raft, data *store, members []member) http.Handler {
+	s := &server{raft: node, store: data, proxies: map[raft.ServerID]http.Handler{}}
+	for _, m := range members {
+		// A proxy that gets no answer replies with statusUnknown.
+		proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: m.http})
+		proxy.Transport = &http.Transport{} // the default one would obey HTTP_PROXY
+		s.proxies[raft.ServerID(m.id)] = proxy
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/get", s.handle(http.MethodGet, "get"))
+	mux.Handle("/put", s.handle(http.MethodPost, "put"))
+	mux.Handle("/delete", s.handle(http.MethodPost, "delete"))
+	mux.Handle("/cas", s.handle(http.MethodPost, "cas"))
+	mux.HandleFunc("/status", s.status)
+	mux.HandleFunc("/dump", func(w http.ResponseWriter, _ *http.Request) { reply(w, data.local()) })
+	return mux
+}
+
+func (s *server) handle(method, op string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		query := r.URL.Query()
+		switch {
+		case r.Method != method:
+			// HTTP clients repeat a GET by themselves, which a write must not be.
+			http.Error(w, "use "+method, http.StatusMethodNotAllowed)
+		case query.Get("key") == "":
+			http.Error(w, "give a key", http.StatusBadRequest)
+		case s.raft.State() != raft.Leader:
+			s.forward(w, r)
+		default:
+			s.execute(w, command{Op: op, Key: query.Get("key"), Value: query.Get("value"), Expect: query.Get("expect")})
+		}
+	}
+}
+
+// execute puts reads through the log too: a node that thinks it leads may have been replaced.
+func (s *server) execute(w http.ResponseWriter, c command) {
+	entry, err := json.Marshal(c)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	future := s.raft.Apply(entry, enqueueTimeout)
+	switch err := future.Error(); {
+	case err == nil:
+		reply(w, future.Response())
+	case errors.Is(err, raft.ErrNotLeader), errors.Is(err, raft.ErrEnqueueTimeout):
+		http.Error(w, err.Error(), statusNoEffect)
+	default: // the entry is in this node's log, and the next leader may commit it
+		http.Error(w, err.Error(), statusUnknown)
+	}
+}
+
+// forward passes a request to the leader, once at most.
+func (s *server) forward(w http.ResponseWriter, r *http.Request) {
+	_, leader := s.raft.LeaderWithID()
+	proxy, known := s.proxies[leader]
+	if !known || r.Header.Get(forwardedHeader) != "" {
+		http.Error(w, "no leader", statusNoEffect)
+		return
+	}
+	r.Header.Set(forwardedHeader, "1")
+	proxy.ServeHTTP(w, r)
+}
+
+func (s *server) status(w http.ResponseWriter, _ *http.Request) {
+	stats := s.raft.Stats()
+	term, _ := strconv.ParseUint(stats["term"], 10, 64)
+	reply(w, map[string]any{"role": stats["state"], "term": term})
+}
+
+func reply(w http.ResponseWriter, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(body) // fails only if the client has gone
+}

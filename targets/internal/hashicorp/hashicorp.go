@@ -1,0 +1,69 @@
+// Package hashicorp describes the example key-value server on any release of hashicorp/raft, which has
+// no server of its own. It imports config, system, instrument and examples.
+package hashicorp
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"conan.example/conan/examples"
+	"conan.example/conan/instrument"
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/targets/internal/config"
+	"conan.example/conan/targets/system"
+)
+
+// Name is what the built-in target is called.
+const Name = "hashicorp-raft"
+
+const (
+	library        = "github.com/hashicorp/raft"
+	defaultVersion = "v1.7.2"
+	// The first that tells a node its leader's ID.
+	oldestVersion = "v1.3.8"
+)
+
+// Release describes the example as built on a version of the library.
+func Release(version string) (*system.System, error) {
+	if version == "" {
+		version = defaultVersion
+	}
+	version = "v" + strings.TrimPrefix(strings.ToLower(version), "v")
+	if semver.Canonical(version) != version || semver.Major(version) != "v1" || semver.Compare(version, oldestVersion) < 0 {
+		return nil, exit.Inputf("unknown %s version %q: give a whole v1 release from %s on, such as %s@%s", Name, version, oldestVersion, Name, defaultVersion)
+	}
+	description, err := examples.KV.ReadFile("kv/" + config.FileName)
+	if err != nil {
+		return nil, err
+	}
+	described, err := config.Decode(Name+"@"+version, "", description)
+	if err != nil {
+		return nil, err
+	}
+	described.Name = Name
+	described.Recipe = instrument.Recipe{Name: Name, Main: ".", Require: []string{library + "@" + version, logStore(version)}}
+	described.Recipe.Files, err = sources()
+	return described, err
+}
+
+// logStore picks a release of the log store that does not need a newer library than the one asked for.
+func logStore(version string) string {
+	if semver.Compare(version, "v1.6.0") < 0 {
+		return "github.com/hashicorp/raft-boltdb/v2@v2.2.2"
+	}
+	return "github.com/hashicorp/raft-boltdb/v2@v2.3.1"
+}
+
+func sources() (map[string]string, error) {
+	files := map[string]string{}
+	names, err := fs.Glob(examples.KV, "kv/*.go")
+	for _, name := range names {
+		text, readErr := examples.KV.ReadFile(name)
+		files[path.Base(name)], err = string(text), errors.Join(err, readErr)
+	}
+	return files, err
+}
