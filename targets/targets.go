@@ -14,16 +14,19 @@ import (
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/targets/internal/config"
 	"conan.example/conan/targets/internal/etcd"
+	"conan.example/conan/targets/internal/hashicorp"
+	"conan.example/conan/targets/internal/rqlite"
 	"conan.example/conan/targets/system"
 )
 
 // builtIn maps a name to the system at a version, which is empty for the default one.
 var builtIn = map[string]func(version string) (*system.System, error){
-	"etcd": etcd.Release,
+	"etcd":         etcd.Release,
+	hashicorp.Name: hashicorp.Release,
 }
 
 // known recognises the checkouts that need no configuration. Each returns nil for any other folder.
-var known = []func(dir string) *system.System{etcd.Checkout}
+var known = []func(dir string) *system.System{etcd.Checkout, rqlite.Checkout}
 
 var errUnknownCheckout = errors.New("not a checkout of a system that Conan knows")
 

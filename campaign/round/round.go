@@ -92,14 +92,28 @@ func Boot(ctx context.Context, config cluster.Config) (*cluster.Cluster, error) 
 		return c, nil
 	}
 	defer c.Close()
-	if err := errors.Join(ctx.Err(), result.collect(c, config)); err != nil {
-		return nil, err
+	return nil, result.explain(ctx, c, config)
+}
+
+// AwaitService waits for a running cluster to be healthy. If it never is, it is stopped, and the
+// error says why. Booted says that it has served before.
+func AwaitService(ctx context.Context, c *cluster.Cluster, config cluster.Config, booted bool) error {
+	result := &Result{Round: check.Round{Booted: booted, Recovery: awaitHealth(ctx, c, config)}}
+	if result.Recovery.Stage() == check.Healthy {
+		return nil
 	}
-	verdict := check.Judge(result.Round)
+	return result.explain(ctx, c, config)
+}
+
+func (r *Result) explain(ctx context.Context, c *cluster.Cluster, config cluster.Config) error {
+	if err := errors.Join(ctx.Err(), r.collect(c, config)); err != nil {
+		return err
+	}
+	verdict := check.Judge(r.Round)
 	if len(verdict.Violations) > 0 {
-		return nil, errors.New(verdict.Violations[0].Title + "\n" + verdict.Violations[0].Evidence)
+		return errors.New(verdict.Violations[0].Title + "\n" + verdict.Violations[0].Evidence)
 	}
-	return nil, errors.New(verdict.Inconclusive)
+	return errors.New(verdict.Inconclusive)
 }
 
 func (r *Result) record(ctx context.Context, setup Setup) error {

@@ -51,6 +51,7 @@ type node struct {
 	Join      command             `yaml:"join" help:"More arguments for the first start of each other node."`
 	Tuning    command             `yaml:"tuning" help:"More arguments that suit short rounds, such as frequent snapshots."`
 	Member    template            `yaml:"member" help:"How {{members}} and {{others}} write one node. Default: {{advertise}}."`
+	Self      template            `yaml:"self" help:"How {{members}} writes the node itself, if it listens at its own entry. Default: as member."`
 	Separator *string             `yaml:"separator" help:"What stands between members. Default: a comma."`
 	Env       map[string]template `yaml:"env" help:"Environment variables."`
 	Files     map[string]template `yaml:"files" help:"Files to write in the node's folder, by name."`

@@ -107,6 +107,9 @@ func (c *config) variables(n system.Node, cluster system.Cluster) variables {
 	var members, others, clients []string
 	for _, other := range cluster.Nodes {
 		member := c.Node.Member.fill(ownVariables(other))
+		if other.Number == n.Number && c.Node.Self.text != "" {
+			member = c.Node.Self.fill(ownVariables(n))
+		}
 		members, clients = append(members, member), append(clients, other.Client.String())
 		if other.Number != n.Number {
 			others = append(others, member)

@@ -54,7 +54,8 @@ func (c *config) validate() error {
 
 func (c *config) validateTemplates() error {
 	known := c.variables(system.Node{}, system.Cluster{Nodes: []system.Node{{}}})
-	problems := []error{c.Node.Member.check(ownVariables(system.Node{})), c.protocol().validate(c.doc, known)}
+	own := ownVariables(system.Node{})
+	problems := []error{c.Node.Member.check(own), c.Node.Self.check(own), c.protocol().validate(c.doc, known)}
 	for _, arg := range c.Node.Command {
 		if !arg.isExtra() {
 			problems = append(problems, arg.check(known))

@@ -1,0 +1,278 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"conan.example/conan/campaign/cluster"
+	"conan.example/conan/campaign/cluster/network"
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/history"
+	"conan.example/conan/campaign/round"
+)
+
+// An examination tries out one running cluster.
+type examination struct {
+	*cluster.Cluster
+	ctx     context.Context
+	config  cluster.Config
+	began   time.Time
+	history history.History
+}
+
+func examine(ctx context.Context, d *Diagnosis, config cluster.Config) {
+	e := &examination{ctx: ctx, config: config, began: time.Now()}
+	defer func() {
+		if e.Cluster != nil {
+			e.Close()
+		}
+	}()
+	if !d.note("boot", e.boot) {
+		return
+	}
+	if d.note("workload", e.workload) {
+		d.note("replica", e.replica)
+		if config.System.Oracle != nil {
+			d.note("oracle", e.oracle)
+		}
+	}
+	d.note("hooks", e.hooks)
+	if config.Nodes >= 3 && !d.note("partition", e.partition) {
+		return
+	}
+	d.note("restart", e.restart)
+}
+
+func (e *examination) boot() (_ string, err error) {
+	if e.Cluster, err = cluster.Start(e.config); err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(e.ctx, e.config.Timing.Election)
+	defer cancel()
+	if _, err := e.Clients[0].Status(ctx); errors.Is(err, errors.ErrUnsupported) && len(e.config.Build.Points) == 0 && e.config.Build.Library == "" {
+		return "", errors.New("nothing tells Conan who leads: the program has no hooks, so conan.yaml needs a status request")
+	}
+	if err := e.recovers(false); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%d nodes had a leader and took writes after %s", e.config.Nodes, time.Since(e.began).Round(10*time.Millisecond)), nil
+}
+
+// recovers adds a hint, and the end of a log, to what a round would say.
+func (e *examination) recovers(booted bool) error {
+	err := round.AwaitService(e.ctx, e.Cluster, e.config, booted)
+	if err == nil {
+		return nil
+	}
+	select {
+	case <-e.Exited():
+		return err
+	default:
+	}
+	hint := "Nodes must listen at {{client}} and {{peer}}, and dial each other at {{advertise}}."
+	if strings.Contains(err.Error(), "a write failed") {
+		hint = `Check the workload's put. If only the leader takes writes, add "serves: leader" to the workload.`
+	} else if strings.Contains(err.Error(), "same data") {
+		hint = "Check that replica reads nothing that is particular to a node."
+	}
+	log, _ := e.Log(1)
+	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
+	for _, line := range lines[max(0, len(lines)-5):] {
+		if line != "" {
+			hint += fmt.Sprintf("\nn1.log: %.200s", line)
+		}
+	}
+	return fmt.Errorf("%w\n%s", err, hint)
+}
+
+// eventually tries until it gets no error. A busy machine is no fault of the target's.
+func (e *examination) eventually(try func(context.Context) error) error {
+	election := e.config.Timing.Election
+	for deadline := time.Now().Add(max(3*time.Second, 20*election)); ; time.Sleep(election / 2) {
+		ctx, cancel := context.WithTimeout(e.ctx, max(time.Second, 3*election))
+		err := try(ctx)
+		_, final := errors.AsType[stale](err)
+		if cancel(); err == nil || final || e.ctx.Err() != nil || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+// leaderBut returns a node that leads, other than the one given, or 0.
+func (e *examination) leaderBut(ctx context.Context, excluded int) int {
+	for node := 1; node <= e.config.Nodes; node++ {
+		if node == excluded {
+			continue
+		}
+		if status, err := e.Status(ctx, node); err == nil && status.Leader {
+			return node
+		}
+	}
+	return 0
+}
+
+// workload makes calls one after another, and so knows what each must answer.
+func (e *examination) workload() (string, error) {
+	attempt := 0
+	err := e.eventually(func(ctx context.Context) error {
+		attempt++
+		key, row, node := fmt.Sprint("k", attempt), fmt.Sprint("row", attempt), max(1, e.leaderBut(ctx, 0))
+		call := func(kind history.Kind, value, expect string) history.Call {
+			if kind.OnTable() {
+				return history.Call{Kind: kind, Key: "rows", Value: value}
+			}
+			return history.Call{Kind: kind, Key: key, Value: value, Expect: expect}
+		}
+		holds, get := "", call(history.Get, "", "")
+		for _, next := range []history.Call{
+			get, call(history.CAS, "a", ""), get, call(history.Put, "b", ""), get, call(history.CAS, "c", "b"), call(history.CAS, "d", "b"),
+			call(history.CAS, "e", ""), get, call(history.Delete, "", ""), call(history.Delete, "", ""), get, call(history.Put, "f", ""),
+			call(history.Insert, row, ""), call(history.List, "", ""),
+		} {
+			if !slices.Contains(e.config.System.Operations, next.Kind) {
+				continue
+			}
+			if e.Serves(false) {
+				node = node%e.config.Nodes + 1
+			}
+			if err := e.expect(node, next, &holds, row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return fmt.Sprintf("each of %v answers as it should", e.config.System.Operations), err
+}
+
+// expect makes a call on a key that holds *holds, and keeps that up to date.
+func (e *examination) expect(node int, call history.Call, holds *string, row string) error {
+	var op history.Operation
+	ask := func(ctx context.Context) error {
+		op = history.Operation{Node: node, Call: call, Start: time.Since(e.began)}
+		op.Reply, op.End = e.Clients[node-1].Do(ctx, call), time.Since(e.began)
+		e.history = append(e.history, op)
+		switch {
+		case op.Outcome != history.OK:
+			return fmt.Errorf("%s through n%d failed: %s", call.Kind, node, op.Error)
+		case call.Kind == history.Get && op.Read != *holds:
+			return fmt.Errorf("get through n%d read %.200s where the key held %s\nCheck the get's path, value and absent.", node, history.Quote(op.Read), history.Quote(*holds))
+		case call.Kind == history.CAS && op.Swapped != (call.Expect == *holds):
+			return fmt.Errorf("%s, where the key held %s\nCheck the cas's mismatch or swapped. An empty {{expect}} must match only an empty key.", op.Summary(), history.Quote(*holds))
+		case call.Kind == history.List && !slices.Contains(strings.Fields(op.Read), row):
+			return fmt.Errorf("list through n%d read %.200q, without the row %q that was just inserted", node, op.Read, row)
+		}
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(e.ctx, max(time.Second, 3*e.config.Timing.Election))
+	defer cancel()
+	err := ask(ctx)
+	if read := call.Kind == history.Get || call.Kind == history.List; err != nil && read && op.Outcome == history.OK {
+		// A read that comes right later was only stale.
+		if late := e.eventually(ask); late != nil {
+			return late
+		}
+		if e.config.System.Consistency.IsLinearizable() {
+			return stale{fmt.Errorf("%s through n%d missed a write that had been acknowledged, and saw it later\n"+
+				"If that is by design, set the workload's consistency to stale-reads or eventual. If not, it is a bug.", call.Kind, node)}
+		}
+		return nil
+	}
+	if call.Kind == history.Put || call.Kind == history.Delete || op.Swapped {
+		*holds = call.Value
+	}
+	return err
+}
+
+// A stale read is not tried again, since one is proof enough.
+type stale struct{ error }
+
+func (e *examination) replica() (string, error) {
+	var entries int
+	err := e.eventually(func(ctx context.Context) error {
+		replica, err := e.Clients[0].Replica(ctx)
+		if errors.Is(err, errors.ErrUnsupported) {
+			return nil
+		}
+		if entries = len(replica.Data); err == nil && entries == 0 {
+			err = errors.New("n1's own copy reads as empty after several writes; check replica's path and value")
+		}
+		return err
+	})
+	if err == nil && entries == 0 {
+		return "", limitedf("there is no replica request, so the nodes' copies of the data are not compared")
+	}
+	return fmt.Sprintf("n1's own copy has %d entries", entries), err
+}
+
+func (e *examination) oracle() (string, error) {
+	complaint, err := e.AskOracle(e.ctx, e.history)
+	if complaint != "" {
+		err = fmt.Errorf("it objects although there was no fault:\n%s", complaint)
+	}
+	return "it passes a cluster that had no fault", err
+}
+
+func (e *examination) hooks() (string, error) {
+	build := e.config.Build
+	if build.Library == "" {
+		return "", limitedf("no hook rule fits, so there are no triggers or message faults")
+	}
+	counts, reached := e.Monitor.Counts(), 0
+	for _, count := range counts.Points {
+		reached += int(min(count, 1))
+	}
+	var silent []string
+	for number, site := range fault.Sites() {
+		if site.Role != fault.Candidate && e.config.Nodes > 1 && slices.Max(counts.Messages[number][:]) == 0 {
+			silent = append(silent, fmt.Sprintf("%s %s %s", site.When, site.Role, site.Op))
+		}
+	}
+	if len(e.Monitor.Roles()) == 0 {
+		silent = append(silent, "role changes")
+	}
+	if len(silent) > 0 {
+		return "", fmt.Errorf("these hooks in %s never fired: %s\nnode.command must run {{binary}}, and any wrapper must pass the CONAN_ variables on.", build.Library, strings.Join(silent, ", "))
+	}
+	return fmt.Sprintf("every trigger point in %s fired, and %d of %d points were reached", build.Library, reached, len(build.Points)), nil
+}
+
+func (e *examination) partition() (string, error) {
+	var old, successor int
+	find := func(leader *int, problem string) error {
+		return e.eventually(func(ctx context.Context) error {
+			if *leader = e.leaderBut(ctx, old); *leader == 0 {
+				return errors.New(problem)
+			}
+			return nil
+		})
+	}
+	if err := find(&old, "no node leads any more"); err != nil {
+		return "", err
+	}
+	heal := e.Disturb(network.Disturbance{Node: old, Loss: 1})
+	began := time.Now()
+	err := find(&successor, "no other node took over")
+	took := time.Since(began)
+	if heal(); err != nil {
+		return "", limitedf("%w in %s while the leader n%d was cut off\nNetwork faults act only if nodes dial each other at {{advertise}}. "+
+			"If they do, timing.election is shorter than the program's real timeout.", err, took.Round(time.Second), old)
+	}
+	return fmt.Sprintf("n%d took over %s after the leader n%d was cut off", successor, took.Round(10*time.Millisecond), old), e.recovers(true)
+}
+
+// restart tries both kinds of first start.
+func (e *examination) restart() (string, error) {
+	for node := 1; node <= min(2, e.config.Nodes); node++ {
+		if start := e.Kill(node); start != nil {
+			start()
+		}
+		if err := e.recovers(true); err != nil {
+			return "", fmt.Errorf("after n%d was killed and started again: %w\nArguments for a first start only belong in node.bootstrap and node.join.", node, err)
+		}
+	}
+	return "nodes serve again after SIGKILL", nil
+}
