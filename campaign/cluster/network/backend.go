@@ -37,7 +37,10 @@ func ParseBackend(name string) (Backend, error) {
 
 // Detect tells which back end this machine gets, and why. The first call tries out a small network.
 func Detect() Choice {
-	return Choice{Proxy, "packet faults are used only with --network packet"}
+	if err := probePackets(); err != nil {
+		return Choice{Proxy, fmt.Sprint("this machine does not allow packet faults: ", err)}
+	}
+	return Choice{Packet, "a network namespace for each node"}
 }
 
 // Choose settles the back end that the user named, which fails if this machine does not allow it.
