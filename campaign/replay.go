@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 
-	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/cluster"
 	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
@@ -18,16 +17,18 @@ import (
 )
 
 // A saved finding gets this many tries, because threads and timers differ from run to run.
-const defaultTries = 10
+const defaultTries = 30
 
 // ReplayOptions describe a replay.
 type ReplayOptions struct {
 	// Source.Target overrides the file's.
 	Source
 	File string
-	// Times is the number of runs. If it is 0, a saved finding runs until it shows, up to ten
+	// Times is the number of runs. If it is 0, a saved finding runs until it shows, up to thirty
 	// times, and any other sequence runs once.
 	Times int
+	// Jobs is how many runs go side by side. The default is a campaign's.
+	Jobs int
 	// Network is "packet" or "proxy". Empty or "auto" means the file's, if this machine allows it.
 	Network string
 	// Out is the folder for findings, if there are any.
@@ -68,25 +69,23 @@ func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) 
 	t := newTally(cmp.Or(options.Out, newOutDir("replay")), len(setup.Build.Points))
 	saver := findingSaver{out: t.Out, source: options.Source, setup: setup, profile: file.Profile, display: display}
 	summary := &ReplaySummary{Steps: len(file.Sequence), Network: setup.Network}
-	for t.Rounds < times && (!untilShown || summary.Reproduced == 0) {
-		var result *round.Result
-		if result, err = round.Run(ctx, setup, file.Sequence, file.Seed); err != nil {
-			break
-		}
+	for result := range repeat(ctx, setup, file.Sequence, file.Seed, times, cmp.Or(options.Jobs, defaultJobs())) {
 		record := newRecord(t.Rounds+1, result)
 		if err = saver.save(t, &record, result); err != nil {
 			break
 		}
 		t.add(record, nil)
-		if slices.ContainsFunc(result.Violations, func(v check.Violation) bool { return file.Signature == "" || v.Signature == file.Signature }) {
+		if shows(result, file.Signature) {
 			summary.Reproduced++
 		}
 		summary.StepsReached = max(summary.StepsReached, result.StepsReached)
 		display.Update(t.Rounds, times, fmt.Sprintf("run %d/%d  reproduced %d", t.Rounds, times, summary.Reproduced))
-		if t.Inconclusive == t.Rounds && t.Rounds == calibrationRounds {
+		hopeless := t.Inconclusive == t.Rounds && t.Rounds == calibrationRounds
+		if hopeless || (untilShown && summary.Reproduced > 0) {
 			break
 		}
 	}
+	err = cmp.Or(err, ctx.Err())
 	summary.Runs, summary.Inconclusive, summary.Operations = t.Rounds, t.Inconclusive, t.Operations
 	summary.FaultsFired, summary.Findings = t.FaultsFired, t.Findings
 	if err == nil && len(t.Findings) == 0 {
@@ -96,8 +95,8 @@ func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) 
 }
 
 func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (file *sequenceFile, setup round.Setup, err error) {
-	if o.Times < 0 {
-		return nil, setup, exit.Inputf("times cannot be negative")
+	if o.Times < 0 || o.Jobs < 0 || o.Jobs > maxJobs {
+		return nil, setup, exit.Inputf("times must be 1 or more, and jobs from 1 to %d", maxJobs)
 	}
 	if file, err = readSequenceFile(o.File); err != nil {
 		return nil, setup, err

@@ -20,7 +20,7 @@ func newReplay(out *console) *cobra.Command {
   conan replay sequence.yaml --target etcd@v3.6.9 --times 20`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := refuseZero(cmd, "times"); err != nil {
+			if err := refuseZero(cmd, "times", "jobs"); err != nil {
 				return err
 			}
 			options.File, options.Progress = args[0], cmd.ErrOrStderr()
@@ -36,8 +36,9 @@ func newReplay(out *console) *cobra.Command {
 	}
 	addSourceFlags(cmd, &options.Source)
 	cmd.Flags().StringVar(&options.Target, "target", "", "run against `TARGET`, not the one that the file names")
-	cmd.Flags().IntVar(&options.Times, "times", 0, "run this many times (default: a saved finding until it shows, at most 10; any other file once)")
+	cmd.Flags().IntVar(&options.Times, "times", 0, "run this many times (default: a saved finding until it shows, at most 30; any other file once)")
 	cmd.Flags().StringVar(&options.Network, "network", "", "make network faults with `BACKEND`: auto, packet or proxy (default auto: the file's, where the kernel allows it)")
+	cmd.Flags().IntVar(&options.Jobs, "jobs", 0, "runs side by side (default: three for every two cores)")
 	cmd.Flags().StringVar(&options.Out, "out", "", "write any findings to `DIR` (default: a new folder in ./conan-out)")
 	return cmd
 }
