@@ -39,6 +39,8 @@ type run struct {
 	tally    *tally
 	// began is set back by the time of earlier runs.
 	began time.Time
+	// recordedNetwork is that of earlier runs, if there were any.
+	recordedNetwork network.Backend
 }
 
 // Run runs a campaign. Once rounds have started it returns their summary, also beside an error: every
@@ -105,7 +107,7 @@ func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
 	if err := r.settle(); err != nil {
 		return err
 	}
-	choice, err := network.Choose(r.Network)
+	choice, err := network.ChooseAgain(r.Network, r.recordedNetwork)
 	if err != nil {
 		return err
 	}

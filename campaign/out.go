@@ -85,13 +85,7 @@ func (r *run) inherit(earlier results.Campaign) (err error) {
 	if r.Baseline == "" && r.Strategy == nil && len(r.StrategyCommand) == 0 && slices.Contains(Baselines(), earlier.Strategy) {
 		r.Baseline = earlier.Strategy
 	}
-	switch asked, err := network.ParseBackend(r.Network); {
-	case err != nil || stored.Network == "":
-	case asked == network.Auto:
-		r.Network = string(stored.Network)
-	case asked != stored.Network:
-		return exit.Inputf("cannot resume %s: its network was %q, and is now %q", r.Out, stored.Network, asked)
-	}
+	r.recordedNetwork = stored.Network
 	if r.Rounds == 0 && r.Time == 0 {
 		r.Rounds, r.Time = stored.Rounds, stored.Time
 	}
@@ -112,6 +106,7 @@ func (r *run) checkSameCampaign(earlier results.Campaign) error {
 		{"target", earlier.Target, now.Target}, {"--replace", earlier.Replace, now.Replace},
 		{"strategy", earlier.Strategy, now.Strategy}, {"profile", earlier.Profile, now.Profile},
 		{"faults", earlier.Faults, now.Faults}, {"nodes", earlier.Nodes, now.Nodes}, {"seed", earlier.Seed, now.Seed},
+		{"network", cmp.Or(r.recordedNetwork, r.setup.Network), r.setup.Network},
 	} {
 		if field.was != field.isTo {
 			return exit.Inputf("cannot resume %s: its %s was %q, and is now %q", r.Out, field.name, fmt.Sprint(field.was), fmt.Sprint(field.isTo))

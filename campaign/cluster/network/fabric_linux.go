@@ -97,6 +97,9 @@ func (f *fabric) startKeeper(s shape) error {
 		_ = conn.Close()
 	}
 	if refusal, ok := errors.AsType[*os.PathError](err); ok && refusal.Path == ownBinary {
+		if errors.Is(refusal, unix.ENOSPC) {
+			return errors.New("creating a user namespace: the sysctl user.max_user_namespaces allows no more")
+		}
 		return fmt.Errorf("creating a user namespace: %w", refusal.Err)
 	}
 	return err
