@@ -36,7 +36,7 @@ const (
 	staticPoints   = "static"
 )
 
-//go:embed systems.yaml plans/*.yaml quality/*/*.yaml
+//go:embed systems.yaml plans/*.yaml quality/points/*.yaml
 var embedded embed.FS
 
 // A Plan is a list of experiments that has been read and checked.

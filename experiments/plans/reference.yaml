@@ -2,7 +2,7 @@
 version: 1
 experiments:
   - kind: coverage
-    targets: [etcd, rqlite]
+    targets: [etcd, hashicorp-raft, rqlite]
     strategies: [conan, jepsen]
     rounds: 60
     repetitions: 5
@@ -17,10 +17,10 @@ experiments:
     rounds: 60
     repetitions: 5
   - kind: overhead
-    targets: [etcd, rqlite]
+    targets: [etcd, hashicorp-raft, rqlite]
     time: 21s
     repetitions: 3
   - kind: delays
-    targets: [etcd, rqlite]
+    targets: [etcd, hashicorp-raft, rqlite]
     cap: 40s
     bisections: 4

@@ -4,5 +4,5 @@ version: 1
 nodes: 5
 sequence:
   - trigger: {when: before, role: leader, op: receive, message: MsgProp, nth: 3}
-  - trigger: {when: before, role: leader, op: send, nth: 2, count: 120}
+  - trigger: {when: before, role: leader, op: send, nth: 2, count: 70}
   - drop: {}

@@ -30,11 +30,23 @@ func LatencyTime(s *system.System, writing time.Duration) time.Duration {
 // Latency boots a cluster in each mode, and has them take turns at a block of writes, so that a change
 // in the machine's speed falls on all alike. One client writes to the leader, one write at a time.
 func (b Bench) Latency(ctx context.Context, writing time.Duration) ([]results.Overhead, error) {
+	plain, err := b.config(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	instrumented, err := b.config(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	return b.compare(ctx, plain, instrumented, writing)
+}
+
+func (b Bench) compare(ctx context.Context, plain, instrumented cluster.Config, writing time.Duration) (rows []results.Overhead, err error) {
 	clusters := make([]*cluster.Cluster, len(modes))
 	for i, mode := range modes {
-		config, err := b.config(ctx, mode == results.Plain)
-		if err != nil {
-			return nil, err
+		config := instrumented
+		if mode == results.Plain {
+			config = plain
 		}
 		config.GRPCOnly = mode == results.GRPC
 		if clusters[i], err = round.Boot(ctx, config); err != nil {
@@ -43,7 +55,6 @@ func (b Bench) Latency(ctx context.Context, writing time.Duration) ([]results.Ov
 		defer clusters[i].Close()
 	}
 	defer b.Progress.Done()
-	var rows []results.Overhead
 	turns := max(1, int(writing/blockTime)/len(modes))
 	// Turn 0 warms up, and is not kept.
 	for turn := 0; turn <= turns; turn++ {

@@ -1,0 +1,168 @@
+package experiments
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"conan.example/conan/campaign"
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/results"
+)
+
+func loadText(t *testing.T, text string) (*Plan, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "plan.yaml")
+	if err := os.WriteFile(path, []byte("version: 1\n"+text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Load(path)
+}
+
+func schedule(t *testing.T, name string, options Options) *Schedule {
+	t.Helper()
+	plan, err := Load(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := plan.Schedule(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestBadPlansNameTheLineAndCause(t *testing.T) {
+	const one = "experiments:\n- "
+	for text, want := range map[string]string{
+		"experiments: []":                                                          ":2: the plan has no experiment",
+		one + "{kind: covrage}":                                                    `:3: unknown kind "covrage"`,
+		one + "{kind: coverage, rounds: 1}":                                        "nothing to run on",
+		one + "{kind: coverage, targets: [etcd]}":                                  "needs a budget",
+		one + "{kind: delays, targets: [etcd]}":                                    `needs a "cap"`,
+		one + "{kind: overhead, rounds: 1}":                                        `takes no "rounds"`,
+		one + "{kind: bugs, name: ../up}":                                          "only letters",
+		one + "{kind: bugs, bugs: [x], rounds: 1}":                                 `unknown bug "x"`,
+		one + "{kind: bugs, bugs: [x], rounds: 0}":                                 "rounds must be from 1",
+		"strategies: {random: ./mine}\n" + one + "{kind: bugs}":                    ":2: strategy \"random\": the name is taken",
+		one + "{kind: coverage, targets: [etdc], rounds: 1}":                       `unknown target "etdc"`,
+		one + "{kind: coverage, targets: [etcd, ETCD], rounds: 1}":                 `has "etcd" twice`,
+		one + "{kind: points, targets: [etcd], points: [no.yaml], rounds: 1}":      "nor is it a file",
+		one + "{kind: coverage, targets: [etcd], rounds: 1,\n   strategies: [me]}": `:4: unknown strategy "me"`,
+		one + "{kind: coverage, targets: [etcd], rounds: 1}\n- {kind: coverage}":   `:4: two experiments are called "coverage"`,
+	} {
+		if _, err := loadText(t, text); exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\ngave %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestBuiltInPlansGoRepetitionByRepetition(t *testing.T) {
+	for _, name := range BuiltIn() {
+		s := schedule(t, name, Options{Out: t.TempDir()})
+		if len(s.todo) == 0 || !slices.IsSortedFunc(s.todo, func(a, b piece) int { return a.repetition - b.repetition }) {
+			t.Errorf("%s runs %v", name, s.Todo)
+		}
+		if dirs := slices.Compact(slices.Sorted(slices.Values(s.Todo))); len(dirs) != len(s.Todo) {
+			t.Errorf("pieces of %s share a folder", name)
+		}
+	}
+}
+
+func TestQuickHasEveryKindWithinTenMinutes(t *testing.T) {
+	s := schedule(t, "quick", Options{Out: t.TempDir()})
+	if seconds := s.ExpectedSeconds + s.ExpectedBuildSeconds; seconds > 600 {
+		t.Errorf("quick expects %.0f s", seconds)
+	}
+	for kind := range keysOf {
+		if !slices.ContainsFunc(s.todo, func(c piece) bool { return c.Kind == kind }) {
+			t.Errorf("quick has no %s experiment", kind)
+		}
+	}
+}
+
+func TestEachPieceIsInOneShard(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		count, position := rapid.IntRange(1, 50).Draw(t, "count"), rapid.IntRange(0, 5000).Draw(t, "position")
+		owners := 0
+		for index := 1; index <= count; index++ {
+			if (Shard{index, count}).has(position) {
+				owners++
+			}
+		}
+		if owners != 1 {
+			t.Fatalf("%d shards have it", owners)
+		}
+	})
+}
+
+func TestAShardGetsEveryStrategy(t *testing.T) {
+	plan, err := loadText(t, "experiments:\n- {kind: coverage, targets: [etcd], strategies: [conan, random], rounds: 1, repetitions: 2}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := plan.Schedule(t.Context(), Options{Out: t.TempDir(), Shard: Shard{1, 2}})
+	if want := []string{"coverage/etcd/conan/1", "coverage/etcd/random/2"}; err != nil || !slices.Equal(s.Todo, want) {
+		t.Errorf("got %+v, %v; want %v", s, err, want)
+	}
+}
+
+func TestWhenAPieceIsFinished(t *testing.T) {
+	const shows = "inconsistency: different entries committed at one index"
+	for _, test := range []struct {
+		name               string
+		rounds             int
+		verdict, signature string
+		closed, want       bool
+	}{
+		{"all rounds", 12, "pass", "", true, true},
+		{"interrupted", 12, "pass", "", false, false},
+		{"the budget has grown", 5, "pass", "", true, false},
+		{"found its bug", 5, "finding", shows, true, true},
+		{"found something else", 5, "finding", "cluster-status: no leader", true, false},
+		{"tested nothing", 12, "inconclusive", "", true, false},
+	} {
+		options := Options{Out: t.TempDir(), Only: []string{"bugs"}}
+		c := schedule(t, "quick", options).todo[0]
+		dir := filepath.Join(options.Out, c.dir)
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			t.Fatal(err)
+		}
+		writer, err := results.Create(dir, results.Campaign{
+			Target: c.subject.label, Profile: c.Profile, Nodes: 5, Seed: c.seed(0), Labels: results.Labels{Plan: "quick"},
+		}, nil)
+		for number := 1; err == nil && number <= test.rounds; number++ {
+			record := results.Record{Round: results.Round{Round: int64(number), Verdict: test.verdict}}
+			if test.signature != "" {
+				record.Findings = []results.Finding{{Signature: test.signature}}
+			}
+			err = writer.Add(record)
+		}
+		if err != nil || writer.Close(1, 0, test.closed) != nil {
+			t.Fatal("saving a piece: ", err)
+		}
+		if got := schedule(t, "quick", options).Finished == 1; got != test.want {
+			t.Errorf("%s: finished is %t", test.name, got)
+		}
+	}
+}
+
+func TestAHuntForgesNoTermAndNamesNoFolder(t *testing.T) {
+	bug := schedule(t, "quick", Options{Out: t.TempDir(), Only: []string{"bugs"}}).todo[0].bug
+	options := campaign.Options{Profile: "paper"}
+	if err := hunt(t.Context(), bug, &options); err != nil {
+		t.Fatal(err)
+	}
+	if want := []fault.Kind{fault.Delay, fault.Drop, fault.Restart, fault.NetLoss, fault.NetDelay}; !reflect.DeepEqual(options.Faults, want) {
+		t.Errorf("faults are %v", options.Faults)
+	}
+	if len(options.Replace) != 1 || options.ReplaceLabel != "seeded bug "+bug.ID {
+		t.Errorf("%v is recorded as %q", options.Replace, options.ReplaceLabel)
+	}
+}
