@@ -59,14 +59,14 @@ func (e *examination) boot() (_ string, err error) {
 	if err := e.recovers(false); err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%d nodes had a leader and took writes after %s", e.config.Nodes, time.Since(e.began).Round(10*time.Millisecond)), nil
+	return fmt.Sprintf("the cluster had a leader and took writes after %s", time.Since(e.began).Round(10*time.Millisecond)), nil
 }
 
 // recovers adds a hint, and the end of a log, to what a round would say.
 func (e *examination) recovers(booted bool) error {
 	err := round.AwaitService(e.ctx, e.Cluster, e.config, booted)
-	if err == nil {
-		return nil
+	if err == nil || e.BrokenClient() != nil {
+		return err
 	}
 	select {
 	case <-e.Exited():
@@ -205,7 +205,7 @@ func (e *examination) replica() (string, error) {
 	if err == nil && entries == 0 {
 		return "", limitedf("there is no replica request, so the nodes' copies of the data are not compared")
 	}
-	return fmt.Sprintf("n1's own copy has %d entries", entries), err
+	return "n1's own copy shows the writes", err
 }
 
 func (e *examination) oracle() (string, error) {

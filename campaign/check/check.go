@@ -55,6 +55,8 @@ type Round struct {
 	Consistency history.Consistency
 	// Complaint is what the system's own oracle found, and OracleError why it could not judge.
 	Complaint, OracleError string
+	// BrokenClient says why a client could no longer reach its node, through no fault of the node's.
+	BrokenClient string
 }
 
 // An Exit is the end of a node's process that Conan did not cause.
@@ -86,6 +88,8 @@ func Judge(round Round) Verdict {
 	switch recovery := round.Recovery; {
 	case len(crashes) > 0:
 		// A cluster that has lost a node for good is not expected to recover.
+	case round.BrokenClient != "":
+		verdict.Inconclusive = round.BrokenClient
 	case !round.Booted:
 		verdict.Inconclusive = bootFailure(round)
 	case len(round.Exits) > 0:

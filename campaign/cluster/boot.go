@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/history"
+	"conan.example/conan/targets/system"
 )
 
 const readyPatience = 15 * time.Second
@@ -56,6 +57,16 @@ func (c *Cluster) AskOracle(ctx context.Context, h history.History) (complaint s
 		return "", nil
 	}
 	return c.config.System.Oracle(ctx, c.view, h)
+}
+
+// BrokenClient returns why a client no longer works, if one does not.
+func (c *Cluster) BrokenClient() error {
+	for i, client := range c.Clients {
+		if breakable, ok := client.(system.Breakable); ok && breakable.Broken() != nil {
+			return fmt.Errorf("the client of %s broke: %w", c.nodes[i].Name, breakable.Broken())
+		}
+	}
+	return nil
 }
 
 // Serves reports whether a healthy node in this role must take calls.

@@ -44,7 +44,7 @@ func awaitHealth(ctx context.Context, c *cluster.Cluster, config cluster.Config)
 		if now := look(ctx, c, min(patience/5, 3*election+waited/2)); now.Stage() >= best.Stage() {
 			best = now
 		}
-		if best.Waited = time.Since(began); best.Settled() || ctx.Err() != nil {
+		if best.Waited = time.Since(began); best.Settled() || ctx.Err() != nil || c.BrokenClient() != nil {
 			return best
 		}
 		if best.Waited > patience {

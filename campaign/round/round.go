@@ -169,6 +169,7 @@ func awaitEnd(ctx context.Context, c *cluster.Cluster, earliest time.Time, tail 
 }
 
 func (r *Result) collect(c *cluster.Cluster, config cluster.Config) error {
+	r.BrokenClient = errorText(c.BrokenClient())
 	for _, exit := range c.Stop() {
 		r.Exits = append(r.Exits, check.Exit(exit))
 	}

@@ -115,7 +115,8 @@ func (d *Document) parse(data []byte) (ast.Node, error) {
 	}
 	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, d.errorAt(syntax.GetToken().Position.Line, "not valid YAML: %s", syntax.GetMessage())
+		line := syntax.GetToken().Position.Line
+		return nil, d.errorAt(line, "not valid YAML: %s%s", syntax.GetMessage(), syntaxHint(string(data), line))
 	} else if err != nil {
 		return nil, d.errorAt(1, "not valid YAML: %w", err)
 	}
@@ -159,4 +160,21 @@ func (d *Document) checkNesting(tokens token.Tokens) error {
 		}
 	}
 	return nil
+}
+
+// syntaxHint names the likely cause of a syntax error, which the parser's message seldom does.
+func syntaxHint(text string, number int) string {
+	lines := strings.Split(text, "\n")
+	if number < 1 || number > len(lines) {
+		return ""
+	}
+	switch line := lines[number-1]; {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return "; indent with spaces, not tabs"
+	case strings.ContainsAny(line, "“”‘’"):
+		return "; use straight quotes, not curly ones"
+	case strings.Contains(line, "{{"):
+		return `; put quotes around text with a variable in it, as in "{{name}}"`
+	}
+	return ""
 }

@@ -115,6 +115,11 @@ type Mover interface {
 	MoveLeader(ctx context.Context, to Client) error
 }
 
+// A Breakable is a Client that can itself break, as a driver process can. Its node is then not to blame.
+type Breakable interface {
+	Broken() error
+}
+
 // Status is a node's view of its place in the cluster.
 type Status struct {
 	Leader bool

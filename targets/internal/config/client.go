@@ -167,6 +167,13 @@ func (c *client) Replica(ctx context.Context) (system.Replica, error) {
 	return found, nil
 }
 
+func (c *client) Broken() error {
+	if own, ok := c.session.(system.Breakable); ok {
+		return own.Broken()
+	}
+	return nil
+}
+
 func (c *client) Close() error {
 	if own, ok := c.session.(inspector); ok {
 		own.close()

@@ -224,6 +224,15 @@ func (s *driverSession) replica(ctx context.Context) (system.Replica, error) {
 	return system.Replica{Position: reply.Position, Data: reply.Data}, err
 }
 
+func (s *driverSession) Broken() error {
+	select {
+	case <-s.broken:
+		return s.problem
+	default:
+		return nil
+	}
+}
+
 func (s *driverSession) close() {
 	_ = s.requests.Close()
 	s.process.Signal(syscall.SIGKILL)

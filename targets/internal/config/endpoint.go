@@ -116,6 +116,10 @@ func (e *endpoint) ask(ctx context.Context, r request, call variables) ([]byte, 
 			target = next
 			continue
 		}
+		if response.StatusCode/100 == 3 {
+			// Nodes may well point at each other during an election.
+			return nil, fmt.Errorf("HTTP %d: redirected to %q", response.StatusCode, response.Header.Get("Location"))
+		}
 		if response.StatusCode/100 != 2 {
 			return nil, refusal{response.StatusCode, strings.TrimSpace(fmt.Sprintf("HTTP %d: %.300s", response.StatusCode, body))}
 		}
