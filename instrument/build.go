@@ -156,7 +156,7 @@ func (j *job) key(ctx context.Context) (key, goVersion string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	toolchain, err := goCommand(ctx, j.dir(), j.env(), "env", "GOVERSION", "GOOS", "GOARCH", "GOFLAGS", "GOEXPERIMENT", "CGO_ENABLED", "CGO_CFLAGS", "CGO_LDFLAGS", "CC")
+	toolchain, err := goCommand(ctx, j.dir(), j.recipe.Env, "env", "GOVERSION", "GOOS", "GOARCH", "GOFLAGS", "GOEXPERIMENT", "CGO_ENABLED", "CGO_CFLAGS", "CGO_LDFLAGS", "CC")
 	if err != nil {
 		return "", "", err
 	}

@@ -110,7 +110,7 @@ func (p *program) fingerprint() (string, error) {
 		if !pkg.Module.local() {
 			continue
 		}
-		paths := []string{pkg.Module.GoMod}
+		paths := []string{filepath.Join(pkg.Module.Dir, "go.mod")}
 		for _, file := range slices.Concat(pkg.sources(), pkg.CFiles, pkg.CXXFiles, pkg.HFiles, pkg.SFiles, pkg.EmbedFiles) {
 			paths = append(paths, filepath.Join(pkg.Dir, file))
 		}

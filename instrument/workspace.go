@@ -1,19 +1,17 @@
 package instrument
 
 import (
-	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"go/version"
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"golang.org/x/mod/modfile"
 
@@ -27,13 +25,22 @@ const (
 	clientGoVersion = "1.20"
 )
 
-// A workspace is a generated go.work in a scratch folder. It joins the program, the Conan Client and
-// any replaced modules, so that no go.mod changes and no dependency's version moves.
+// A workspace is a copy of the program's go.work, or else of its go.mod, in a scratch folder. The copy
+// adds the Conan Client and any replaced modules, so that no dependency's version moves.
+//
+// A lone module is not put into a go.work: that loads more of the module graph, and some programs
+// then stop compiling.
 type workspace struct {
 	recipe  Recipe
 	root    string // what points' file names are relative to
 	scratch string
-	work    *modfile.WorkFile
+	// One of these two is set.
+	work   *modfile.WorkFile
+	module *modfile.File
+	// variables point the go command at the copy.
+	variables []string
+	// replaced says that a module's local copy may require more than the original did.
+	replaced bool
 }
 
 func (w *workspace) path(name string) string { return filepath.Join(w.scratch, name) }
@@ -48,13 +55,14 @@ func (w *workspace) pattern() string {
 	return "."
 }
 
-func (w *workspace) env() []string {
-	return append(slices.Clone(w.recipe.Env), "GOWORK="+w.path("go.work"))
-}
+func (w *workspace) env() []string { return slices.Concat(w.recipe.Env, w.variables) }
 
 // run runs a go command that takes build flags.
 func (w *workspace) run(ctx context.Context, verb string, args ...string) ([]byte, error) {
-	flags := []string{verb, "-mod=readonly", "-trimpath", "-buildvcs=false", "-tags=" + strings.Join(w.recipe.Tags, ",")}
+	flags := []string{verb, "-trimpath", "-buildvcs=false", "-tags=" + strings.Join(w.recipe.Tags, ",")}
+	if w.module != nil && w.replaced {
+		flags = append(flags, "-mod=mod")
+	}
 	return goCommand(ctx, w.dir(), w.env(), append(flags, args...)...)
 }
 
@@ -72,8 +80,7 @@ func (w *workspace) init(ctx context.Context, replace map[string]string) error {
 	err = errors.Join(
 		os.CopyFS(w.path("client"), client),
 		os.WriteFile(w.path("client/go.mod"), []byte("module "+clientModule+"\n\ngo "+clientGoVersion+"\n"), 0o600),
-		w.work.AddUse(w.path("client"), ""),
-		w.needGo(clientGoVersion))
+		w.addClient())
 	if err != nil {
 		return err
 	}
@@ -85,6 +92,7 @@ func (w *workspace) init(ctx context.Context, replace map[string]string) error {
 		if file.Module.Mod.Path != module {
 			return exit.Inputf("--replace %s: %s holds the module %s", module, replace[module], file.Module.Mod.Path)
 		}
+		w.replaced = true
 		if err := errors.Join(w.replace(module, replace[module]), w.needGo(goVersionOf(file))); err != nil {
 			return err
 		}
@@ -98,27 +106,35 @@ func (w *workspace) adoptProgram(ctx context.Context) error {
 	if w.recipe.Dir == "" {
 		env = []string{"GOWORK=off"}
 	}
-	output, err := goCommand(ctx, w.dir(), env, "env", "GOWORK", "GOMOD")
+	output, err := goCommand(ctx, w.dir(), env, "env", "-json", "GOWORK", "GOMOD", "GOFLAGS")
 	if err != nil {
 		return err
 	}
-	workPath, modPath, _ := strings.Cut(strings.TrimSuffix(string(output), "\n"), "\n")
-	if workPath != "" && workPath != "off" {
-		return w.adoptWork(workPath)
+	var found struct{ GOWORK, GOMOD, GOFLAGS string }
+	if err := json.Unmarshal(output, &found); err != nil {
+		return fmt.Errorf("reading the output of go env: %w", err)
 	}
-	if modPath == "" || modPath == os.DevNull {
+	flags := "GOFLAGS=" + found.GOFLAGS + " -mod=readonly"
+	if found.GOWORK != "" && found.GOWORK != "off" {
+		w.variables = []string{flags, "GOWORK=" + w.path("go.work")}
+		return errors.Join(w.adoptWork(found.GOWORK), w.copySums(found.GOWORK+".sum"))
+	}
+	if found.GOMOD == "" || found.GOMOD == os.DevNull {
 		return exit.Inputf("%s is not in a Go module: no go.mod is there or above it", w.dir())
 	}
-	module, err := readModule(modPath)
-	if err != nil {
+	if w.module, err = readModule(found.GOMOD); err != nil {
 		return exit.Inputf("%w", err)
 	}
-	w.work = &modfile.WorkFile{Syntax: &modfile.FileSyntax{}}
-	err = errors.Join(w.needGo(goVersionOf(module)), w.work.AddUse(filepath.Dir(modPath), ""))
-	for _, setting := range module.Godebug {
-		err = errors.Join(err, w.work.AddGodebug(setting.Key, setting.Value))
+	w.variables = []string{flags + " '-modfile=" + w.path("go.mod") + "'", "GOWORK=off"}
+	return w.copySums(filepath.Join(filepath.Dir(found.GOMOD), "go.sum"))
+}
+
+func (w *workspace) copySums(path string) error {
+	sums, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return err
+	return errors.Join(err, os.WriteFile(w.path(filepath.Base(path)), sums, 0o600))
 }
 
 func (w *workspace) adoptWork(path string) error {
@@ -145,24 +161,38 @@ func (w *workspace) adoptWork(path string) error {
 			err = errors.Join(err, w.work.AddReplace(r.Old.Path, r.Old.Version, absolute(r.New.Path), ""))
 		}
 	}
-	if sums, missing := os.ReadFile(path + ".sum"); missing == nil {
-		err = errors.Join(err, os.WriteFile(w.path("go.work.sum"), sums, 0o600))
-	}
 	return err
 }
 
+func (w *workspace) addClient() error {
+	if w.work != nil {
+		return errors.Join(w.work.AddUse(w.path("client"), ""), w.needGo(clientGoVersion))
+	}
+	return errors.Join(w.module.AddRequire(clientModule, "v0.0.0"), w.replace(clientModule, w.path("client")))
+}
+
+// needGo raises a go.work's version. The go command raises a go.mod's by itself.
 func (w *workspace) needGo(needed string) error {
-	if w.work.Go != nil && version.Compare("go"+w.work.Go.Version, "go"+needed) >= 0 {
+	if w.work == nil || (w.work.Go != nil && version.Compare("go"+w.work.Go.Version, "go"+needed) >= 0) {
 		return nil
 	}
 	return w.work.AddGoStmt(needed)
 }
 
-func (w *workspace) replace(module, dir string) error { return w.work.AddReplace(module, "", dir, "") }
+func (w *workspace) replace(module, dir string) error {
+	if w.work != nil {
+		return w.work.AddReplace(module, "", dir, "")
+	}
+	return w.module.AddReplace(module, "", dir, "")
+}
 
 func (w *workspace) save() error {
-	w.work.Cleanup()
-	return os.WriteFile(w.path("go.work"), modfile.Format(w.work.Syntax), 0o600)
+	if w.work != nil {
+		w.work.Cleanup()
+		return os.WriteFile(w.path("go.work"), modfile.Format(w.work.Syntax), 0o600)
+	}
+	w.module.Cleanup()
+	return os.WriteFile(w.path("go.mod"), modfile.Format(w.module.Syntax), 0o600)
 }
 
 func readModule(path string) (*modfile.File, error) {
@@ -182,28 +212,4 @@ func goVersionOf(module *modfile.File) string {
 		return clientGoVersion
 	}
 	return module.Go.Version
-}
-
-const maxErrorLines = 15
-
-func goCommand(ctx context.Context, dir string, env []string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir, cmd.Env = dir, append(cmd.Environ(), append(env, "PWD="+dir)...)
-	// An interrupt lets the go command stop its compilers.
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGINT) }
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	output, err := cmd.Output()
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case errors.Is(err, exec.ErrNotFound):
-		return nil, errors.New("building a Go target needs the go command, which is not on PATH")
-	case err != nil && stderr.Len() > 0:
-		lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(stderr.String()), "\n"), func(line string) bool {
-			return strings.HasPrefix(line, "go: downloading")
-		})
-		return output, errors.New(strings.Join(lines[:min(len(lines), maxErrorLines)], "\n"))
-	}
-	return output, err
 }
