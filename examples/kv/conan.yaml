@@ -12,7 +12,7 @@ node:
     - -members={{members}}
     - -election={{election}}
   member: "{{name}}={{advertise}}={{client}}"
-  tuning: [-snapshot-every=20] # puts snapshots inside a round
+  tuning: [-snapshot-every=30, -max-pending=8] # puts snapshots inside a round
 status: {path: /status, role: role, term: term}
 replica: {path: /dump, value: data, position: index}
 workload:

@@ -31,6 +31,7 @@ type settings struct {
 	members             []member
 	election            time.Duration
 	snapshotEvery       uint64
+	maxPending          uint
 }
 
 func main() {
@@ -42,6 +43,10 @@ func main() {
 	flag.Func("members", "every node, as ID=RAFT-ADDRESS=HTTP-ADDRESS,...", s.addMembers)
 	flag.DurationVar(&s.election, "election", time.Second, "the election timeout")
 	flag.Uint64Var(&s.snapshotEvery, "snapshot-every", 8192, "how many log entries make a snapshot due")
+	// Keep this well under -snapshot-every, which is also how many entries outlive a snapshot. If that
+	// many are uncommitted, a follower drops the entry that the library checks the next append against,
+	// and from then on refuses every append.
+	flag.UintVar(&s.maxPending, "max-pending", 1024, "how many commands may wait to be committed")
 	flag.Parse()
 
 	data := newStore()
@@ -49,7 +54,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	log.Fatal(http.ListenAndServe(s.http, newServer(node, data, s.members)))
+	log.Fatal(http.ListenAndServe(s.http, newServer(node, data, s)))
 }
 
 func (s *settings) addMembers(list string) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -33,11 +34,12 @@ type server struct {
 	raft    *raft.Raft
 	store   *store
 	proxies map[raft.ServerID]http.Handler
+	pending chan struct{} // a slot for each command that is not yet committed
 }
 
-func newServer(node *raft.Raft, data *store, members []member) http.Handler {
-	s := &server{raft: node, store: data, proxies: map[raft.ServerID]http.Handler{}}
-	for _, m := range members {
+func newServer(node *raft.Raft, data *store, config settings) http.Handler {
+	s := &server{raft: node, store: data, proxies: map[raft.ServerID]http.Handler{}, pending: make(chan struct{}, config.maxPending)}
+	for _, m := range config.members {
 		// A proxy that gets no answer replies with statusUnknown.
 		proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: m.http})
 		proxy.Transport = &http.Transport{} // the default one would obey HTTP_PROXY
@@ -65,16 +67,23 @@ func (s *server) handle(method, op string) http.HandlerFunc {
 		case s.raft.State() != raft.Leader:
 			s.forward(w, r)
 		default:
-			s.execute(w, command{Op: op, Key: query.Get("key"), Value: query.Get("value"), Expect: query.Get("expect")})
+			s.execute(r.Context(), w, command{Op: op, Key: query.Get("key"), Value: query.Get("value"), Expect: query.Get("expect")})
 		}
 	}
 }
 
 // execute puts reads through the log too: a node that thinks it leads may have been replaced.
-func (s *server) execute(w http.ResponseWriter, c command) {
+func (s *server) execute(ctx context.Context, w http.ResponseWriter, c command) {
 	entry, err := json.Marshal(c)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	select {
+	case s.pending <- struct{}{}:
+		defer func() { <-s.pending }()
+	case <-ctx.Done():
+		http.Error(w, "too many commands are waiting", statusNoEffect)
 		return
 	}
 	future := s.raft.Apply(entry, enqueueTimeout)
