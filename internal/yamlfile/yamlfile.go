@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -168,7 +169,12 @@ func syntaxHint(text string, number int) string {
 	if number < 1 || number > len(lines) {
 		return ""
 	}
+	hardSpace := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "\u00a0") })
 	switch line := lines[number-1]; {
+	case strings.HasPrefix(line, "```"):
+		return "; remove the ``` lines that were copied with the text"
+	case hardSpace >= 0:
+		return fmt.Sprintf("; line %d has a no-break space, as text from a web page may: type a plain one", hardSpace+1)
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		return "; indent with spaces, not tabs"
 	case strings.ContainsAny(line, "“”‘’"):
