@@ -37,6 +37,8 @@ type run struct {
 	weights  []float64
 	writer   *results.Writer
 	tally    *tally
+	// honest holds sequences to run before the strategy's next.
+	honest []fault.Sequence
 	// began is set back by the time of earlier runs.
 	began time.Time
 	// recordedNetwork is that of earlier runs, if there were any.
@@ -245,6 +247,11 @@ func (r *run) withinBudget(started int) bool {
 }
 
 func (r *run) next() (fuzz.Proposal, error) {
+	if len(r.honest) > 0 {
+		sequence := r.honest[0]
+		r.honest = r.honest[1:]
+		return fuzz.Proposal{Sequence: sequence, Operator: withoutTermOperator}, nil
+	}
 	space := r.space()
 	proposal, err := r.strategy.Next(space)
 	if err != nil {
@@ -264,9 +271,17 @@ func (r *run) next() (fuzz.Proposal, error) {
 
 func (r *run) finish(f finished) error {
 	r.survey.observe(f.result)
-	feedback, err := r.strategy.Report(f.proposal, r.outcomeOf(r.recordOf(f.result, f.proposal, fuzz.Feedback{})))
+	var feedback fuzz.Feedback
+	var err error
+	if f.proposal.Operator != withoutTermOperator {
+		feedback, err = r.strategy.Report(f.proposal, r.outcomeOf(r.recordOf(f.result, f.proposal, fuzz.Feedback{})))
+	}
 	if err = errors.Join(err, r.save(f.result, f.proposal, feedback)); err != nil {
 		return err
+	}
+	if r.Profile != paperProfile && r.tally.stillByzantine(f.result.Violations) {
+		// The forged term may have been a bystander, and then it would hide a real bug.
+		r.honest = append(r.honest, slices.DeleteFunc(slices.Clone(f.result.Sequence), func(s fault.Step) bool { return s.Kind == fault.Term }))
 	}
 	if r.tally.inconclusiveStreak == maxInconclusiveStreak {
 		return fmt.Errorf("could not test: %d rounds in a row were inconclusive; the last because %s", maxInconclusiveStreak, f.result.Inconclusive)

@@ -180,7 +180,7 @@ func (r *run) resume() error {
 	r.tally.inconclusiveStreak = 0
 	r.began = r.began.Add(-time.Duration(elapsed * float64(time.Second)))
 	for _, record := range records {
-		if record.Round.Operator == calibrationOperator {
+		if record.Round.Operator == calibrationOperator || record.Round.Operator == withoutTermOperator {
 			continue
 		}
 		sequence, err := fault.Parse(record.Round.Sequence)

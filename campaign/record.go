@@ -15,7 +15,10 @@ const (
 	passVerdict         = "pass"
 	findingVerdict      = "finding"
 	inconclusiveVerdict = "inconclusive"
+
+	// The operators of the rounds that no strategy proposed.
 	calibrationOperator = "calibrate"
+	withoutTermOperator = "without-term"
 )
 
 func (r *run) recordOf(result *round.Result, proposal fuzz.Proposal, feedback fuzz.Feedback) results.Record {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/results"
@@ -97,6 +98,17 @@ func (t *tally) add(record results.Record, stopAt func(results.Finding) bool) {
 		finding.Byzantine = finding.Byzantine && shown.Byzantine
 		t.stopped = t.stopped || (stopAt != nil && stopAt(shown))
 	}
+}
+
+// How many sightings of a byzantine finding are run again without their forged terms.
+const honestTries = 3
+
+// stillByzantine reports whether one of the violations is new, and has not shown without a forged term.
+func (t *tally) stillByzantine(violations []check.Violation) bool {
+	return slices.ContainsFunc(violations, func(v check.Violation) bool {
+		finding := t.find(v.Signature)
+		return finding.Byzantine && finding.Count <= honestTries
+	})
 }
 
 // Enough rounds that firing no fault in any of them is no accident.

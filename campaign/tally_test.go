@@ -3,6 +3,7 @@ package campaign
 import (
 	"testing"
 
+	"conan.example/conan/campaign/check"
 	"conan.example/conan/results"
 )
 
@@ -10,11 +11,12 @@ func TestFindingIsByzantineOnlyWhileEveryRoundForgedATerm(t *testing.T) {
 	tally, stopAt := newTally("out", 0), func(f results.Finding) bool { return !f.Byzantine }
 	tally.add(results.Record{}, stopAt)
 	tally.add(results.Record{Findings: []results.Finding{{Signature: "a", Byzantine: true}}}, stopAt)
-	if !tally.Findings[0].Byzantine || tally.stopped {
+	shown := []check.Violation{{Signature: "a"}}
+	if !tally.Findings[0].Byzantine || tally.stopped || !tally.stillByzantine(shown) {
 		t.Errorf("after a forged term: %+v, stopped %v", tally.Findings, tally.stopped)
 	}
 	tally.add(results.Record{Findings: []results.Finding{{Signature: "a"}}}, stopAt)
-	if f := tally.Findings[0]; len(tally.Findings) != 1 || f.Byzantine || f.Count != 2 || f.Round != 2 || !tally.stopped {
+	if f := tally.Findings[0]; len(tally.Findings) != 1 || f.Byzantine || f.Count != 2 || f.Round != 2 || !tally.stopped || tally.stillByzantine(shown) {
 		t.Errorf("after an honest round: %+v, stopped %v", tally.Findings, tally.stopped)
 	}
 }

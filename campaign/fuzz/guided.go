@@ -10,8 +10,8 @@ import (
 
 // Settings are the numbers that the paper leaves open. A zero field takes its default.
 type Settings struct {
-	// Threshold is the fitness that a mutant must exceed to be kept. By default it is the median of
-	// the recent scores.
+	// Threshold is the fitness that a mutant must exceed to be kept. By default it follows the
+	// recent scores, so that the best quarter exceed it.
 	Threshold    float64 `json:"threshold"`
 	InitialSeeds int     `json:"initial_seeds"`
 	BankSize     int     `json:"bank_size"`
@@ -25,22 +25,28 @@ type Settings struct {
 func (s Settings) WithDefaults() Settings {
 	return Settings{
 		Threshold:    s.Threshold,
-		InitialSeeds: cmp.Or(s.InitialSeeds, 8),
+		InitialSeeds: cmp.Or(s.InitialSeeds, 12),
 		BankSize:     cmp.Or(s.BankSize, 64),
-		Tournament:   cmp.Or(s.Tournament, 3),
-		SeedUses:     cmp.Or(s.SeedUses, 5),
+		Tournament:   cmp.Or(s.Tournament, 2),
+		SeedUses:     cmp.Or(s.SeedUses, 4),
 	}
 }
 
-const recentScores = 50
+const (
+	recentScores = 50
+	// With four uses, a seed then leaves one kept mutant on average. With more, the descendants of
+	// a single loud sequence soon fill the bank.
+	keptOneIn = 4
+)
 
 // guided is the paper's Algorithm 1.
 type guided struct {
 	random    *rand.Rand
 	bank      bank
 	operators operators
-	proposed  int
-	scores    []float64
+	// fresh is how many initial seeds are still to be proposed.
+	fresh  int
+	scores []float64
 }
 
 // Guided returns the paper's state-guided fuzzer.
@@ -51,13 +57,18 @@ func newGuided(seed uint64, settings Settings) *guided {
 }
 
 func (g *guided) Next(space fault.Space) (Proposal, error) {
-	// The first seeds are run as they are, to give them a fitness. So is one that refills an empty bank.
-	if g.proposed++; g.proposed > g.bank.settings.InitialSeeds && len(g.bank.seeds) > 0 {
-		seed := g.bank.choose(g.random)
-		for _, mutation := range g.operators.rank(g.random) {
-			if mutant, ok := space.Mutate(g.random, seed, mutation); ok {
-				return Proposal{Sequence: mutant, Operator: string(mutation)}, nil
-			}
+	// The bank is initialised whenever it is empty. Its seeds are run as they are, to give them a fitness.
+	if g.fresh == 0 && len(g.bank.seeds) == 0 {
+		g.fresh = g.bank.settings.InitialSeeds
+	}
+	if g.fresh > 0 {
+		g.fresh--
+		return Proposal{Sequence: space.Generate(g.random), Operator: generated}, nil
+	}
+	seed := g.bank.choose(g.random)
+	for _, mutation := range g.operators.rank(g.random) {
+		if mutant, ok := space.Mutate(g.random, seed, mutation); ok {
+			return Proposal{Sequence: mutant, Operator: string(mutation)}, nil
 		}
 	}
 	return Proposal{Sequence: space.Generate(g.random), Operator: generated}, nil
@@ -81,20 +92,20 @@ func (g *guided) threshold() float64 {
 	if fixed := g.bank.settings.Threshold; fixed != 0 || len(g.scores) == 0 {
 		return fixed
 	}
-	return slices.Sorted(slices.Values(g.scores))[len(g.scores)/2]
+	return slices.Sorted(slices.Values(g.scores))[len(g.scores)*(keptOneIn-1)/keptOneIn]
 }
 
 // noFeedback never updates the operators, so Thompson sampling stays a uniform choice, and gives
 // every seed the same fitness, so the tournament does.
 type noFeedback struct{ *guided }
 
-// NoFeedback mutates random seeds with random operators. It keeps half of the mutants, as Guided does.
+// NoFeedback mutates random seeds with random operators. It keeps as many mutants as Guided does.
 func NoFeedback(seed uint64, settings Settings) Strategy {
 	return noFeedback{newGuided(seed, settings)}
 }
 
 func (n noFeedback) Report(proposal Proposal, _ Outcome) (Feedback, error) {
-	kept := proposal.Operator == generated || n.random.IntN(2) == 0
+	kept := proposal.Operator == generated || n.random.IntN(keptOneIn) == 0
 	if kept {
 		n.bank.add(proposal.Sequence, 0)
 	}

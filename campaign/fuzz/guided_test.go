@@ -47,8 +47,10 @@ func restarts(p Proposal) float64 { return float64(strings.Count(p.Sequence.Stri
 
 func TestOnlyFeedbackClimbs(t *testing.T) {
 	late := func(strategy Strategy) (mean float64) {
-		for _, proposal := range play(t, strategy, testSpace(fault.PaperKinds()...), 600, restarts)[400:] {
-			mean += restarts(proposal) / 200
+		noise := newRandom(2)
+		noisy := func(p Proposal) float64 { return restarts(p) + noise.Float64() }
+		for _, proposal := range play(t, strategy, testSpace(fault.PaperKinds()...), 600, noisy)[100:] {
+			mean += restarts(proposal) / 500
 		}
 		return mean
 	}

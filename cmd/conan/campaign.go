@@ -58,7 +58,7 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	flags.BoolVar(&strict, "strict", false, "let byzantine findings stop the campaign and set its exit code")
 	flags.BoolVar(&options.Resume, "resume", false, "go on with the campaign in --out")
 	flags.StringVar(&options.Out, "out", "", "write results to `DIR` (default: a new folder in ./conan-out)")
-	flags.Float64Var(&options.Search.Threshold, "threshold", 0, "the fitness that earns a place in the seed bank (default: the recent median)")
+	flags.Float64Var(&options.Search.Threshold, "threshold", 0, "the fitness that earns a place in the seed bank (default: the recent upper quartile)")
 	defaults := options.Search.WithDefaults()
 	flags.IntVar(&options.Search.InitialSeeds, "initial-seeds", 0, fmt.Sprintf("random sequences that start the seed bank (default %d)", defaults.InitialSeeds))
 	flags.IntVar(&options.Search.BankSize, "bank-size", 0, fmt.Sprintf("seeds in the bank at most (default %d)", defaults.BankSize))
