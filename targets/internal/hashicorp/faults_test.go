@@ -184,7 +184,7 @@ func TestLaterAppendsOvertakeADelayButNotAStall(t *testing.T) {
 
 func TestForgedTerm(t *testing.T) {
 	alongAppendPath(t, func(r *running, point string) {
-		r.inject("[{trigger: {when: before, %s}}, {term: {by: 1000000}}]", point)
+		r.always(point, "term: {by: 1000000}")
 		r.awaitLog("peer has newer term")
 		// The library adopts the term of a request, but only steps down at that of a response.
 		if slices.Index(appendPath, point) < 2 {
