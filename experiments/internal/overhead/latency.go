@@ -59,7 +59,8 @@ func (b Bench) compare(ctx context.Context, plain, instrumented cluster.Config, 
 	// Turn 0 warms up, and is not kept.
 	for turn := 0; turn <= turns; turn++ {
 		for place := range modes {
-			i := (place + turn) % len(modes)
+			// Six turns go through all six orders, so that no mode always follows the same other.
+			i := (turn + place*(1+turn%2)) % len(modes)
 			times, err := b.block(ctx, clusters[i])
 			if err != nil {
 				return nil, fmt.Errorf("timing %s (%s): %w", b.Target, modes[i], err)
@@ -92,6 +93,10 @@ func (b Bench) block(ctx context.Context, c *cluster.Cluster) ([]float64, error)
 			return nil, fmt.Errorf("a write failed without any fault: %s", reply.Error)
 		}
 		times = append(times, milliseconds(time.Since(sent)))
+	}
+	// Followers that are still catching up would slow the next block, which is another mode's.
+	for _, client := range c.Clients {
+		write(ctx, client, 0)
 	}
 	return times, nil
 }

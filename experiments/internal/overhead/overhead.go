@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/cluster"
+	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/history"
 	"conan.example/conan/instrument"
 	"conan.example/conan/internal/progress"
@@ -53,8 +54,9 @@ func write(ctx context.Context, client system.Client, serial int) history.Reply 
 	return client.Do(ctx, history.Call{Kind: history.Put, Key: fmt.Sprint("k", serial%keys), Value: fmt.Sprint("v", serial)})
 }
 
+// machine names the network too, since a write costs more through one back end than the other.
 func machine() string {
-	return fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	return fmt.Sprintf("%s/%s, %d cores, %s network", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), network.Detect().Backend)
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
