@@ -92,7 +92,7 @@ func (e *examination) recovers(booted bool) error {
 // eventually tries until it gets no error. A busy machine is no fault of the target's.
 func (e *examination) eventually(try func(context.Context) error) error {
 	election := e.config.Timing.Election
-	for deadline := time.Now().Add(max(3*time.Second, 20*election)); ; time.Sleep(election / 2) {
+	for deadline := time.Now().Add(max(5*time.Second, 20*election)); ; time.Sleep(election / 2) {
 		ctx, cancel := context.WithTimeout(e.ctx, max(time.Second, 3*election))
 		err := try(ctx)
 		_, final := errors.AsType[stale](err)
@@ -159,9 +159,9 @@ func (e *examination) expect(node int, call history.Call, holds *string, row str
 		case op.Outcome != history.OK:
 			return fmt.Errorf("%s through n%d failed: %s", call.Kind, node, op.Error)
 		case call.Kind == history.Get && op.Read != *holds:
-			return fmt.Errorf("get through n%d read %.200s where the key held %s\nCheck the get's path, value and absent.", node, history.Quote(op.Read), history.Quote(*holds))
+			return fmt.Errorf("get through n%d read %.200s where the key held %s\nCheck the get's path, value and absent", node, history.Quote(op.Read), history.Quote(*holds))
 		case call.Kind == history.CAS && op.Swapped != (call.Expect == *holds):
-			return fmt.Errorf("%s, where the key held %s\nCheck the cas's mismatch or swapped. An empty {{expect}} must match only an empty key.", op.Summary(), history.Quote(*holds))
+			return fmt.Errorf("%s, where the key held %s\nCheck the cas's mismatch or swapped. An empty {{expect}} must match only an empty key", op.Summary(), history.Quote(*holds))
 		case call.Kind == history.List && !slices.Contains(strings.Fields(op.Read), row):
 			return fmt.Errorf("list through n%d read %.200q, without the row %q that was just inserted", node, op.Read, row)
 		}
@@ -177,7 +177,7 @@ func (e *examination) expect(node int, call history.Call, holds *string, row str
 		}
 		if e.config.System.Consistency.IsLinearizable() {
 			return stale{fmt.Errorf("%s through n%d missed a write that had been acknowledged, and saw it later\n"+
-				"If that is by design, set the workload's consistency to stale-reads or eventual. If not, it is a bug.", call.Kind, node)}
+				"If that is by design, set the workload's consistency to stale-reads or eventual. If not, it is a bug", call.Kind, node)}
 		}
 		return nil
 	}
@@ -235,7 +235,7 @@ func (e *examination) hooks() (string, error) {
 		silent = append(silent, "role changes")
 	}
 	if len(silent) > 0 {
-		return "", fmt.Errorf("these hooks in %s never fired: %s\nnode.command must run {{binary}}, and any wrapper must pass the CONAN_ variables on.", build.Library, strings.Join(silent, ", "))
+		return "", fmt.Errorf("these hooks in %s never fired: %s\nnode.command must run {{binary}}, and any wrapper must pass the CONAN_ variables on", build.Library, strings.Join(silent, ", "))
 	}
 	return fmt.Sprintf("every trigger point in %s fired, and %d of %d points were reached", build.Library, reached, len(build.Points)), nil
 }
@@ -259,7 +259,7 @@ func (e *examination) partition() (string, error) {
 	took := time.Since(began)
 	if heal(); err != nil {
 		return "", limitedf("%w in %s while the leader n%d was cut off\nNetwork faults act only if nodes dial each other at {{advertise}}. "+
-			"If they do, timing.election is shorter than the program's real timeout.", err, took.Round(time.Second), old)
+			"If they do, timing.election is shorter than the program's real timeout", err, took.Round(time.Second), old)
 	}
 	return fmt.Sprintf("n%d took over %s after the leader n%d was cut off", successor, took.Round(10*time.Millisecond), old), e.recovers(true)
 }
@@ -271,7 +271,7 @@ func (e *examination) restart() (string, error) {
 			start()
 		}
 		if err := e.recovers(true); err != nil {
-			return "", fmt.Errorf("after n%d was killed and started again: %w\nArguments for a first start only belong in node.bootstrap and node.join.", node, err)
+			return "", fmt.Errorf("after n%d was killed and started again: %w\nArguments for a first start only belong in node.bootstrap and node.join", node, err)
 		}
 	}
 	return "nodes serve again after SIGKILL", nil

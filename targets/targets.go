@@ -83,7 +83,9 @@ func exists(path string) bool {
 // one, and else all of its packages.
 func Recipe(ctx context.Context, target string) (instrument.Recipe, error) {
 	found, err := Resolve(target)
-	if err == nil {
+	if err == nil && found.Recipe.Binary != "" {
+		return instrument.Recipe{}, exit.Inputf("%s names a binary, which cannot be instrumented; give build.main in its place", found.Target)
+	} else if err == nil {
 		return found.Recipe, nil
 	}
 	if !errors.Is(err, errUnknownCheckout) {

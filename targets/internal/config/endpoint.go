@@ -106,8 +106,12 @@ func (e *endpoint) ask(ctx context.Context, r request, call variables) ([]byte, 
 		return nil, unsentError{err}
 	}
 	for redirects := 0; ; redirects++ {
-		response, body, err := e.send(ctx, r, target, call)
+		response, err := e.send(ctx, r, target, call)
 		if err != nil {
+			return nil, err
+		}
+		body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+		if err = errors.Join(err, response.Body.Close()); err != nil {
 			return nil, err
 		}
 		// After a 303, or a redirect within one node, the request may have been carried out.
@@ -134,7 +138,7 @@ func (e *endpoint) ask(ctx context.Context, r request, call variables) ([]byte, 
 	}
 }
 
-func (e *endpoint) send(ctx context.Context, r request, target *url.URL, call variables) (*http.Response, []byte, error) {
+func (e *endpoint) send(ctx context.Context, r request, target *url.URL, call variables) (*http.Response, error) {
 	body := r.Body.fill(call, e.scope)
 	verb := cmp.Or(string(r.Method), http.MethodGet)
 	if r.Method == "" && r.Body.text != "" {
@@ -142,7 +146,7 @@ func (e *endpoint) send(ctx context.Context, r request, target *url.URL, call va
 	}
 	outgoing, err := http.NewRequestWithContext(ctx, verb, target.String(), nil)
 	if err != nil {
-		return nil, nil, unsentError{err}
+		return nil, unsentError{err}
 	}
 	// When a connection breaks, net/http repeats a GET, and any request with an idempotency key, unless
 	// it has a body that cannot be read twice. Some systems write on a GET.
@@ -152,13 +156,7 @@ func (e *endpoint) send(ctx context.Context, r request, target *url.URL, call va
 	for name, value := range r.Headers {
 		outgoing.Header.Set(name, value.fill(call, e.scope))
 	}
-	response, err := e.transport.RoundTrip(outgoing)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
-	return response, answer, err
+	return e.transport.RoundTrip(outgoing)
 }
 
 // field returns what a JSON answer has at a path, or with no path the whole answer as text.
