@@ -41,8 +41,8 @@ type run struct {
 	honest []fault.Sequence
 	// began is set back by the time of earlier runs.
 	began time.Time
-	// recordedNetwork is that of earlier runs, if there were any.
-	recordedNetwork network.Backend
+	// recorded has the settings of earlier runs, if there were any.
+	recorded settings
 }
 
 // Run runs a campaign. Once rounds have started it returns their summary, also beside an error: every
@@ -109,7 +109,7 @@ func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
 	if err := r.settle(); err != nil {
 		return err
 	}
-	choice, err := network.ChooseAgain(r.Network, r.recordedNetwork)
+	choice, err := network.ChooseAgain(r.Network, r.recorded.Network)
 	if err != nil {
 		return err
 	}

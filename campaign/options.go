@@ -6,6 +6,7 @@ package campaign
 import (
 	"cmp"
 	"io"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -102,6 +103,8 @@ func (o *Options) settle() (err error) {
 		return exit.Inputf("jobs must be from 1 to %d, not %d", maxJobs, o.Jobs)
 	case min(o.Search.InitialSeeds, o.Search.BankSize, o.Search.Tournament, o.Search.SeedUses) < 0:
 		return exit.Inputf("the search's settings cannot be negative")
+	case math.IsNaN(o.Search.Threshold) || math.IsInf(o.Search.Threshold, 0):
+		return exit.Inputf("the threshold must be a finite number")
 	case own:
 		o.StrategyName = cmp.Or(o.StrategyName, "custom")
 	default:

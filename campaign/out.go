@@ -36,6 +36,7 @@ type settings struct {
 	Rounds   int               `json:"rounds"`
 	Time     time.Duration     `json:"time_ns"`
 	Network  network.Backend   `json:"network"`
+	Build    string            `json:"build"`
 }
 
 func newOutDir(name string) string {
@@ -85,7 +86,7 @@ func (r *run) inherit(earlier results.Campaign) (err error) {
 	if r.Baseline == "" && r.Strategy == nil && len(r.StrategyCommand) == 0 && slices.Contains(Baselines(), earlier.Strategy) {
 		r.Baseline = earlier.Strategy
 	}
-	r.recordedNetwork = stored.Network
+	r.recorded = stored
 	if r.Rounds == 0 && r.Time == 0 {
 		r.Rounds, r.Time = stored.Rounds, stored.Time
 	}
@@ -106,7 +107,8 @@ func (r *run) checkSameCampaign(earlier results.Campaign) error {
 		{"target", earlier.Target, now.Target}, {"--replace", earlier.Replace, now.Replace},
 		{"strategy", earlier.Strategy, now.Strategy}, {"profile", earlier.Profile, now.Profile},
 		{"faults", earlier.Faults, now.Faults}, {"nodes", earlier.Nodes, now.Nodes}, {"seed", earlier.Seed, now.Seed},
-		{"network", cmp.Or(r.recordedNetwork, r.setup.Network), r.setup.Network},
+		{"network", r.recorded.Network, r.setup.Network}, {"search settings", r.recorded.Search, r.Search},
+		{"build (source, points and toolchain)", r.recorded.Build, r.buildKey()},
 	} {
 		if field.was != field.isTo {
 			return exit.Inputf("cannot resume %s: its %s was %q, and is now %q", r.Out, field.name, fmt.Sprint(field.was), fmt.Sprint(field.isTo))
@@ -115,8 +117,11 @@ func (r *run) checkSameCampaign(earlier results.Campaign) error {
 	return nil
 }
 
+// buildKey changes with whatever goes into the binary. A ready binary has none.
+func (r *run) buildKey() string { return filepath.Base(r.setup.Build.Dir) }
+
 func (r *run) describe() results.Campaign {
-	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time, r.setup.Network})
+	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time, r.setup.Network, r.buildKey()})
 	row := newCampaignRow(r.setup.System.Name, r.setup.Build)
 	row.Target, row.Replace = cmp.Or(r.TargetLabel, r.setup.System.Target), cmp.Or(r.ReplaceLabel, strings.Join(r.replaceFlags(), ","))
 	row.Strategy, row.Profile, row.Faults, row.Settings = r.StrategyName, r.Profile, join(r.Faults), string(stored)

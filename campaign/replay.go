@@ -3,6 +3,7 @@ package campaign
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -90,6 +91,10 @@ func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) 
 	summary.FaultsFired, summary.Findings = t.FaultsFired, t.Findings
 	if err == nil && len(t.Findings) == 0 {
 		err = t.untested(false)
+	}
+	if err == nil && len(t.Findings) == 0 && file.Signature != "" && file.Sequence.Faults() > 0 && t.fired() == 0 {
+		// It must not read as "fixed".
+		err = errors.New("could not test: none of the finding's faults fired in any run")
 	}
 	return summary, err
 }

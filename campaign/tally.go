@@ -3,6 +3,7 @@ package campaign
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"path/filepath"
 	"slices"
 
@@ -100,15 +101,20 @@ func (t *tally) add(record results.Record, stopAt func(results.Finding) bool) {
 	}
 }
 
-// How many sightings of a byzantine finding are run again without their forged terms.
-const honestTries = 3
-
-// stillByzantine reports whether one of the violations is new, and has not shown without a forged term.
+// stillByzantine reports whether a violation has not shown without a forged term, and is due another
+// try at that: on its first, second, fourth, eighth... sighting.
 func (t *tally) stillByzantine(violations []check.Violation) bool {
 	return slices.ContainsFunc(violations, func(v check.Violation) bool {
 		finding := t.find(v.Signature)
-		return finding.Byzantine && finding.Count <= honestTries
+		return finding.Byzantine && bits.OnesCount(uint(finding.Count)) == 1
 	})
+}
+
+func (t *tally) fired() (total int) {
+	for _, count := range t.FaultsFired {
+		total += count
+	}
+	return total
 }
 
 // Enough rounds that firing no fault in any of them is no accident.
@@ -116,17 +122,13 @@ const roundsToExpectAFault = 10
 
 // untested returns an error if the rounds found nothing and are too poor to count as a pass.
 func (t *tally) untested(faultsAllowed bool) error {
-	fired := 0
-	for _, count := range t.FaultsFired {
-		fired += count
-	}
 	switch {
 	case slices.ContainsFunc(t.Findings, func(f Finding) bool { return !f.Byzantine }):
 	case t.Rounds == 0:
 		return errors.New("could not test: the strategy proposed no sequence")
 	case 5*t.Inconclusive > t.Rounds:
 		return fmt.Errorf("could not test: %d of %d rounds were inconclusive; the last because %s", t.Inconclusive, t.Rounds, t.lastReason)
-	case faultsAllowed && fired == 0 && t.Rounds >= roundsToExpectAFault:
+	case faultsAllowed && t.fired() == 0 && t.Rounds >= roundsToExpectAFault:
 		return fmt.Errorf("could not test: no fault fired in %d rounds", t.Rounds)
 	}
 	return nil

@@ -77,15 +77,21 @@ const linearizabilityTimeout = 10 * time.Second
 
 // Judge runs every oracle.
 func Judge(round Round) Verdict {
-	if reason := machineTrouble(round); reason != "" {
-		return Verdict{Inconclusive: reason}
-	}
-	crashes := crashes(round)
+	trouble, crashes := machineTrouble(round), crashes(round)
 	ordering, undecided := keepsPromise(round.History, round.Consistency)
-	violations := slices.Concat(crashes, twoLeaders(round.Roles), divergentCommits(round.Commits), ordering, complaints(round.Complaint), unexpectedErrors(round.History))
+	// Nothing that goes wrong with a machine excuses these.
+	violations := slices.Concat(twoLeaders(round.Roles), divergentCommits(round.Commits), ordering)
+	if _, _, diverged := round.Recovery.divergence(); diverged {
+		violations = append(violations, round.Recovery.violations()...)
+	}
+	if trouble == "" {
+		violations = slices.Concat(crashes, violations, complaints(round.Complaint), unexpectedErrors(round.History))
+	}
 
 	var verdict Verdict
 	switch recovery := round.Recovery; {
+	case trouble != "":
+		verdict.Inconclusive = trouble
 	case len(crashes) > 0:
 		// A cluster that has lost a node for good is not expected to recover.
 	case round.BrokenClient != "":

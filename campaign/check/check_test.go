@@ -85,6 +85,14 @@ func TestJudge(t *testing.T) {
 			r.Logs[0], r.Booted = []byte("panic: oops\n\ngoroutine 1 [running]:\nmain.main.func1()\n"), false
 		},
 			"unexpected-output: panic in main.main: oops"},
+		"a panic that is recovered and raised again": {func(r *Round) {
+			r.Logs[0] = []byte("panic: oops [recovered]\n\ngoroutine 1 [running]:\nx/schedule.run.func1()\npanic({0x1, 0x2})\nx/store.apply(0x0)\n")
+		}, "unexpected-output: panic in store.apply: oops"},
+		"reads that fail":              {func(r *Round) { r.Recovery.Nodes[1].Served, r.Recovery.Nodes[1].ReadError = false, "timeout" }, "out-of-service: reads fail"},
+		"replicas that differ at boot": {func(r *Round) { r.Recovery.Nodes[2].Data, r.Booted = nil, false }, "inconsistency: replicas differ"},
+		"a lost write beside a taken port": {func(r *Round) {
+			r.History, r.Logs[0] = writeThenRead(history.OK, ""), []byte("FATAL bind: address already in use\n")
+		}, "inconsistency: history is not linearizable"},
 		"the word panic in a log line": {func(r *Round) { r.Logs[0] = []byte("info: no panic: all is well\n") }, pass},
 		"a fatal line":                 {func(r *Round) { r.Logs[0] = []byte("FATAL lost 3 entries\n") }, "unexpected-output: fatal log line: lost N entries"},
 		"a fatal line that the system expects": {func(r *Round) {

@@ -88,7 +88,16 @@ var (
 
 // panicSite returns the function of a Go traceback that chose to panic.
 func panicSite(lines []string) string {
-	for _, line := range lines[1:min(len(lines), 200)] {
+	lines = lines[1:min(len(lines), 200)]
+	// A function that recovers and panics again stands above the first panic, in the first goroutine.
+	for i, goroutines, all := 0, 0, lines; i < len(all) && goroutines < 2; i++ {
+		if strings.HasPrefix(all[i], "goroutine ") {
+			goroutines++
+		} else if strings.HasPrefix(all[i], "panic(") {
+			lines = all[i:]
+		}
+	}
+	for _, line := range lines {
 		if frame := stackFrame.FindStringSubmatch(line); frame != nil && !raiser.MatchString(frame[1]) {
 			return closureSuffix.ReplaceAllString(importFolders.ReplaceAllString(frame[1], "$1$2."), "")
 		}

@@ -27,6 +27,7 @@ type NodeState struct {
 
 	Served     bool
 	WriteError string
+	ReadError  string
 
 	ReplicaError string
 	// Position is where in its log the node read Data, or 0 if that is not known.
@@ -41,7 +42,7 @@ type Stage int
 const (
 	Silent     Stage = iota // a node does not answer
 	Leaderless              // there is no leader, or more than one
-	Led                     // a node takes no write
+	Led                     // a node takes no write, or no read
 	Serving                 // the replicas do not yet agree
 	Healthy
 )
@@ -81,6 +82,10 @@ func (r Recovery) count(holds func(NodeState) bool) int {
 
 func (r Recovery) leaders() int { return r.count(func(n NodeState) bool { return n.Leader }) }
 
+func (r Recovery) onlyReadsFail() bool {
+	return r.count(func(n NodeState) bool { return !n.Served && n.ReadError == "" }) == 0
+}
+
 // divergence finds two nodes that hold different data at the same position. One that lags is no sign of it.
 func (r Recovery) divergence() (a, b int, found bool) {
 	for b, second := range r.Nodes {
@@ -109,6 +114,8 @@ func (r Recovery) violations() []Violation {
 		found = violation(ClusterStatus, "no leader", "No leader is elected after healing", expected, r.String())
 	case stage == Leaderless:
 		found = violation(ClusterStatus, "several leaders after healing", "More than one node still leads after healing", expected, r.String())
+	case stage == Led && r.onlyReadsFail():
+		found = violation(OutOfService, "reads fail", "Reads still fail after healing", expected, r.String())
 	case stage == Led:
 		found = violation(OutOfService, "writes fail", "Writes still fail after healing", expected, r.String())
 	default:
@@ -152,6 +159,9 @@ func (r Recovery) String() string {
 		if node.WriteError != "" {
 			state += "; a write failed: " + node.WriteError
 		}
+		if node.ReadError != "" {
+			state += "; a read failed: " + node.ReadError
+		}
 		if node.ReplicaError != "" {
 			state += "; reading its data failed: " + node.ReplicaError
 		}
@@ -166,6 +176,8 @@ func bootFailure(round Round) string {
 	}
 	what := "never took a write"
 	switch recovery := round.Recovery; {
+	case recovery.Stage() == Led && recovery.onlyReadsFail():
+		what = "never answered a read"
 	case recovery.Stage() == Serving:
 		what = "never showed the same data on every node"
 	case recovery.Stage() < Led && !everLed(round):

@@ -71,7 +71,7 @@ func (s *Step) DecodeYAML(value yamlfile.Value) error {
 		if seen[name] {
 			return entry.Value.Errorf("%s: %s is given twice", s.Kind, name)
 		}
-		seen[name] = true
+		_, seen[name] = entry.Value.Text()
 		if err := entry.Value.Decode(s.argument(name)); err != nil {
 			return err
 		}

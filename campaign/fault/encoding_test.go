@@ -32,9 +32,10 @@ func TestParse(t *testing.T) {
 
 func TestParseNamesLineAndCause(t *testing.T) {
 	for step, want := range map[string]string{
-		"dealy: {time: 1s}":             `did you mean "delay"?`,
-		"delay: {tme: 1s}":              `did you mean "time"?`,
-		"delay: {time: 300}":            "has no unit",
+		"dealy: {time: 1s}":                             `did you mean "delay"?`,
+		"delay: {tme: 1s}":                              `did you mean "time"?`,
+		"delay: {time: 300}":                            "has no unit",
+		"trigger: {when: null, role: leader, op: send}": "when is missing",
 		"delay":                         "time is missing",
 		"drop: {node: n1}":              `unknown argument "node"`,
 		"term: {by: 1.5}":               "whole number",

@@ -13,10 +13,14 @@ func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message faul
 	action := &protocol.Action{}
 	faults := in.plan.Sequence[armed.from:armed.to]
 	dropped := slices.ContainsFunc(faults, func(s fault.Step) bool { return s.Kind == fault.Drop })
+	// A node that is killed here never gets to act on the answer.
+	killed := armed.matches == armed.Nth && slices.ContainsFunc(faults, func(s fault.Step) bool {
+		return s.Kind == fault.Restart && s.Node != fault.FollowerNode && in.resolve(s.Node, node) == node
+	})
 	for i, step := range faults {
 		blocks := step.Kind == fault.Stall || (step.Kind == fault.Delay && (in.plan.BlockingDelay || armed.When == fault.After))
 		switch {
-		case !step.Kind.ActsOnMessage() || !message.Allows(step.Kind):
+		case killed || !step.Kind.ActsOnMessage() || !message.Allows(step.Kind):
 			continue
 		case blocks:
 			action.StallNs += int64(step.Time)
@@ -35,9 +39,13 @@ func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message faul
 		}
 		in.record(armed.from+i, node, step.Time).Messages++
 	}
+	lasts := time.Duration(action.StallNs + action.DelayNs + action.DuplicateNs)
+	if until := time.Now().Add(lasts); until.After(in.heldUntil) {
+		in.heldUntil = until
+	}
 	// Without the limit, a long burst of stalls would hold a round for minutes.
 	if armed.matches == armed.Nth || time.Since(in.started) < in.plan.BurstLimit {
-		in.stayBusy(time.Duration(action.StallNs + action.DelayNs + action.DuplicateNs))
+		in.stayBusy(lasts)
 	}
 	return action
 }

@@ -62,6 +62,7 @@ type Injector struct {
 	armed     *armedTrigger
 	fired     []Fired
 	busyUntil time.Time
+	heldUntil time.Time
 
 	healing    chan struct{}
 	background sync.WaitGroup
@@ -96,7 +97,14 @@ func (in *Injector) BusyUntil() time.Time {
 	return in.busyUntil
 }
 
-// Heal ends every fault and starts every killed node. It returns what fired, and how many steps ran.
+// HeldUntil returns when the last stall or held message is over. Heal cannot end those.
+func (in *Injector) HeldUntil() time.Time {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.heldUntil
+}
+
+// Heal ends every other fault and starts every killed node. It returns what fired, and how many steps ran.
 func (in *Injector) Heal() (fired []Fired, stepsReached int) {
 	in.mu.Lock()
 	in.disarm()

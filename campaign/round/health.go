@@ -36,12 +36,13 @@ func awaitHealth(ctx context.Context, c *cluster.Cluster, config cluster.Config)
 		}
 	}()
 	starved := watchStarvation(ctx)
+	reads := slices.Contains(config.System.Operations, history.Get)
 
 	var best check.Recovery
 	for began := time.Now(); ; {
 		// Later looks wait longer, so that a slow answer is not taken for none.
 		waited := time.Since(began)
-		if now := look(ctx, c, min(patience/5, 3*election+waited/2)); now.Stage() >= best.Stage() {
+		if now := look(ctx, c, reads, min(patience/5, 3*election+waited/2)); now.Stage() >= best.Stage() {
 			best = now
 		}
 		if best.Waited = time.Since(began); best.Settled() || ctx.Err() != nil || c.BrokenClient() != nil {
@@ -55,7 +56,7 @@ func awaitHealth(ctx context.Context, c *cluster.Cluster, config cluster.Config)
 	}
 }
 
-func look(ctx context.Context, c *cluster.Cluster, timeout time.Duration) check.Recovery {
+func look(ctx context.Context, c *cluster.Cluster, reads bool, timeout time.Duration) check.Recovery {
 	seen := check.Recovery{Nodes: make([]check.NodeState, len(c.Clients))}
 	askAll := func(ask func(ctx context.Context, node int, state *check.NodeState)) {
 		ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -83,6 +84,10 @@ func look(ctx context.Context, c *cluster.Cluster, timeout time.Duration) check.
 		}
 		reply := workload.Probe(ctx, c.Clients[node-1])
 		state.Served, state.WriteError = reply.Outcome == history.OK, reply.Error
+		if state.Served && reads {
+			reply = workload.ProbeRead(ctx, c.Clients[node-1])
+			state.Served, state.ReadError = reply.Outcome == history.OK, reply.Error
+		}
 	})
 	// Followers apply the last of those writes a moment after the leader, and another look would write again.
 	for try := 0; seen.Stage() >= check.Serving && try < 5; try++ {

@@ -132,6 +132,7 @@ func (r *Result) record(ctx context.Context, setup Setup) error {
 	load := workload.Start(ctx, c.Clients, setup.System.Operations, setup.Workload, r.Seed, r.Start)
 	awaitEnd(ctx, c, r.Start.Add(setup.Workload.Duration), tailTimeouts*setup.Timing.Election)
 	r.Fired, r.StepsReached = c.Injector.Heal()
+	sleepUntil(ctx, c, c.Injector.HeldUntil())
 	load.Stop()
 	r.Traffic = c.Monitor.Counts().Since(atBoot)
 
@@ -157,15 +158,20 @@ func (r *Result) boot(ctx context.Context, c *cluster.Cluster, config cluster.Co
 }
 
 func awaitEnd(ctx context.Context, c *cluster.Cluster, earliest time.Time, tail time.Duration) {
-	for end := earliest; time.Now().Before(end); end = c.Injector.BusyUntil().Add(tail) {
-		select {
-		case <-time.After(time.Until(end)):
-		case <-c.Exited():
-			return
-		case <-ctx.Done():
-			return
-		}
+	for end := earliest; time.Now().Before(end) && sleepUntil(ctx, c, end); {
+		end = c.Injector.BusyUntil().Add(tail)
 	}
+}
+
+// sleepUntil reports false if the round was cut short.
+func sleepUntil(ctx context.Context, c *cluster.Cluster, end time.Time) bool {
+	select {
+	case <-time.After(time.Until(end)):
+		return true
+	case <-c.Exited():
+	case <-ctx.Done():
+	}
+	return false
 }
 
 func (r *Result) collect(c *cluster.Cluster, config cluster.Config) error {

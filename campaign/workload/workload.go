@@ -103,7 +103,7 @@ func (w *Workload) run(ctx context.Context, id int, readOnly bool, random *rand.
 
 func key(number int) string { return fmt.Sprint("k", number+1) }
 
-func (w *Workload) do(ctx context.Context, client, node int, call history.Call) {
+func (w *Workload) do(ctx context.Context, client, node int, call history.Call) (ok bool) {
 	ctx, cancel := context.WithTimeout(ctx, w.settings.Timeout)
 	defer cancel()
 	operation := history.Operation{Client: client, Node: node, Call: call, Start: time.Since(w.start)}
@@ -120,6 +120,7 @@ func (w *Workload) do(ctx context.Context, client, node int, call history.Call) 
 	case call.Kind != history.CAS || operation.Swapped:
 		w.latest[call.Key] = call.Value
 	}
+	return operation.Outcome == history.OK
 }
 
 // Stop waits for the calls that are under way.
@@ -127,6 +128,8 @@ func (w *Workload) Stop() {
 	close(w.stop)
 	w.running.Wait()
 }
+
+const finalReadTries = 3
 
 // ReadAll reads every key, and the table, through every node, after Stop, so that a lost write shows.
 func (w *Workload) ReadAll(ctx context.Context) {
@@ -139,7 +142,8 @@ func (w *Workload) ReadAll(ctx context.Context) {
 	for i := range w.clients {
 		w.running.Go(func() {
 			for _, call := range reads {
-				w.do(ctx, i*w.settings.Clients, i+1, call)
+				for try := 0; try < finalReadTries && !w.do(ctx, i*w.settings.Clients, i+1, call); try++ {
+				}
 			}
 		})
 	}
@@ -152,7 +156,14 @@ func (w *Workload) History() history.History {
 	return w.history
 }
 
+const probeKey = "probe"
+
 // Probe writes to a key that the history leaves out, to see whether a node serves.
 func Probe(ctx context.Context, client system.Client) history.Reply {
-	return client.Do(ctx, history.Call{Kind: history.Put, Key: "probe", Value: "probe"})
+	return client.Do(ctx, history.Call{Kind: history.Put, Key: probeKey, Value: "probe"})
+}
+
+// ProbeRead reads the key that Probe writes.
+func ProbeRead(ctx context.Context, client system.Client) history.Reply {
+	return client.Do(ctx, history.Call{Kind: history.Get, Key: probeKey})
 }

@@ -85,7 +85,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case ctx.Err() != nil:
 		err = interruption{}
 	case !started:
-		out.json = slices.Contains(args, "--json")
+		out.json = slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
 		err = exit.Inputf("%w (see \"%s --help\")", err, cmd.CommandPath())
 	}
 	out.progress.Logf("conan: %v", err)

@@ -4,8 +4,9 @@ experiments:
   - kind: coverage
     targets: [etcd, hashicorp-raft, rqlite]
     strategies: [conan, jepsen]
-    rounds: 60
-    repetitions: 5
+    nodes: 5
+    rounds: 150
+    repetitions: 3
   - kind: bugs
     bugs: [conflict-kept, minority-commit, stale-candidate]
     strategies: [conan, no-feedback, random, bruteforce, jepsen]
@@ -14,13 +15,15 @@ experiments:
   - kind: points
     targets: [etcd]
     points: [static, etcd-llm]
-    rounds: 60
-    repetitions: 5
+    rounds: 50
+    repetitions: 3
   - kind: overhead
     targets: [etcd, hashicorp-raft, rqlite]
+    nodes: 5
     time: 21s
-    repetitions: 3
+    repetitions: 2
   - kind: delays
     targets: [etcd, hashicorp-raft, rqlite]
+    nodes: 5
     cap: 40s
-    bisections: 4
+    bisections: 3
