@@ -125,7 +125,7 @@ func (o *Options) settle() (err error) {
 }
 
 // A round waits for timers about half of its time, so a core carries more than one.
-func defaultJobs() int { return min(16, runtime.GOMAXPROCS(0)*3/2) }
+func defaultJobs() int { return min(16, 2*runtime.GOMAXPROCS(0)) }
 
 func (o *Options) settleFaults() error {
 	allowed := fault.Kinds()

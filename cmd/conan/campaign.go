@@ -52,7 +52,7 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	flags.DurationVar(&options.Time, "time", 0, "start no round after this long, building aside")
 	flags.Int64Var(&seed, "seed", 0, "seed the search and the workload (default: a random one)")
 	flags.IntVar(&options.Nodes, "nodes", 0, "nodes in a cluster (default: the target's, 5 for built-in ones)")
-	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side (default: three for every two cores)")
+	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side (default: two for each core, up to 16)")
 	flags.StringVar(&options.Network, "network", "", "make network faults with `BACKEND`: auto, packet or proxy (default auto: packet where the kernel allows it)")
 	flags.BoolVar(&stopOnFinding, "stop-on-finding", false, "stop at the first finding")
 	flags.BoolVar(&strict, "strict", false, "let byzantine findings stop the campaign and set its exit code")

@@ -34,7 +34,7 @@ import (
 func main() { etcdmain.Main(os.Args) }
 `
 
-// Two settings that no flag reaches in every release. Without the variable they change nothing.
+// Settings that no flag reaches in every release. Without the variable they change nothing.
 var patches = []instrument.Patch{
 	{
 		// Each node would otherwise fill 128 MB of RAM disk with empty log segments at boot.
@@ -57,6 +57,23 @@ func conanShorten(config *Config) {
 	if os.Getenv("CONAN_SHORT_ROUNDS") != "" {
 		config.SnapshotCatchUpEntries = 10
 	}
+}`,
+	},
+	{
+		// On its first start a node asks each peer in turn whether it has been a member before. Peers that
+		// start together all listen before any answers, and each question would wait for a second.
+		Packages: []string{serverModule + "/etcdserver"},
+		Hooks:    []instrument.Hook{{Function: "isMemberBootstrapped", Code: "$5 = conanShorten($5)"}},
+		Source: `import (
+	"os"
+	"time"
+)
+
+func conanShorten(timeout time.Duration) time.Duration {
+	if os.Getenv("CONAN_SHORT_ROUNDS") != "" {
+		return 20 * time.Millisecond
+	}
+	return timeout
 }`,
 	},
 }
