@@ -101,6 +101,8 @@ func (d *draft) merge(result Result) Review {
 		if before == fingerprint(e.Point) && !e.Disabled {
 			if again {
 				merged, proposed[e.ID] = append(merged, entry{Point: fresh, comments: e.comments}), fingerprint(fresh)
+			} else if result.relocate(&e.Point) && result.unanswered(e.Point) {
+				merged, proposed[e.ID] = append(merged, e), fingerprint(e.Point)
 			} else {
 				d.comments = append(d.comments, e.comments...)
 			}
@@ -150,6 +152,13 @@ func (r Result) relocate(point *Point) bool {
 	nearest := slices.MinFunc(sites, func(a, b Point) int { return cmp.Compare(distance(a), distance(b)) })
 	point.Line, point.Function = nearest.Line, nearest.Function
 	return true
+}
+
+// unanswered reports whether a model's search left a point's function out, and so says nothing against it.
+func (r Result) unanswered(point Point) bool {
+	return r.Usage != nil && !slices.ContainsFunc(r.Asked, func(s Span) bool {
+		return s.File == point.File && s.Line <= point.Line && point.Line <= s.EndLine
+	})
 }
 
 func (r Result) placeOnLine(point *Point) bool {

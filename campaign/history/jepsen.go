@@ -69,7 +69,7 @@ func (e event) complete(op *Operation, keyed bool) error {
 		op.Outcome = OK
 	case e.kind == "fail":
 		op.Outcome, op.Error = Failed, e.failure
-	case op.Kind == Get:
+	case op.Kind == Get || op.Kind == List:
 		call, read, err := e.call(keyed)
 		if err == nil && call.Key != op.Key {
 			err = fmt.Errorf("the read returns key %q, but asked for %q", call.Key, op.Key)
@@ -84,7 +84,7 @@ func (e event) complete(op *Operation, keyed bool) error {
 
 // call translates the event's function and value. For a read, it also returns the value.
 func (e event) call(keyed bool) (call Call, read string, err error) {
-	kind, known := map[string]Kind{"read": Get, "write": Put, "cas": CAS}[e.function]
+	kind, known := map[string]Kind{"read": Get, "write": Put, "cas": CAS, "insert": Insert, "list": List}[e.function]
 	if !known {
 		return call, "", fmt.Errorf("the function is :%s; Conan judges registers, with :read, :write and :cas", e.function)
 	}
@@ -105,7 +105,7 @@ func (e event) call(keyed bool) (call Call, read string, err error) {
 		call.Key, value = scalar(key), inner
 	}
 	switch kind {
-	case Get:
+	case Get, List:
 		read = scalar(value)
 	case CAS:
 		from, to, ok := pair(value)

@@ -49,7 +49,10 @@ func newCheck(out *console) *cobra.Command {
 				return cmd.Context().Err()
 			}
 			text := fmt.Sprintf("%s: linearizable (%d operations)\n", args[0], len(h))
-			switch {
+			switch rows := check.ExactlyOnce(h, history.Linearizable); {
+			case len(rows) > 0:
+				out.found, result = true, check.Linearizability{Explanation: rows[0].Title + ".\n" + rows[0].Evidence}
+				text = fmt.Sprintf("%s: not linearizable (%d operations)\n%s\n", args[0], len(h), result.Explanation)
 			case result.Verdict == check.Undecided:
 				return fmt.Errorf("%s: key %q was not judged within %s; try a longer --timeout", args[0], result.Key, timeout)
 			case result.Verdict == check.Illegal:
