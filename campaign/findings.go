@@ -56,11 +56,8 @@ func (s findingSaver) save(t *tally, record *results.Record, result *round.Resul
 
 func (s findingSaver) writeFolder(violation check.Violation, result *round.Result) error {
 	dir := filepath.Join(s.out, findingsDir, findingID(violation))
-	file := sequenceFile{
-		Version: sequenceVersion, Target: s.setup.System.Target, Replace: s.source.replaceFlags(), Nodes: s.setup.Nodes,
-		Profile: s.profile, Seed: result.Seed, Timing: s.setup.Timing, Workload: s.setup.Workload, Network: s.setup.Network,
-		Signature: violation.Signature, Sequence: result.Sequence,
-	}
+	file := newSequenceFile(s.source, s.setup, s.profile)
+	file.Seed, file.Signature, file.Sequence = result.Seed, violation.Signature, result.Sequence
 	var ours, jepsens bytes.Buffer
 	err := errors.Join(history.Write(&ours, result.History), history.WriteEDN(&jepsens, result.History), os.MkdirAll(dir, 0o755))
 	files := map[string][]byte{

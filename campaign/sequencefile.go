@@ -11,6 +11,7 @@ import (
 
 	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/round"
 	"conan.example/conan/campaign/workload"
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
@@ -40,6 +41,13 @@ type sequenceFile struct {
 	Sequence  fault.Sequence    `yaml:"sequence"`
 
 	document *yamlfile.Document
+}
+
+func newSequenceFile(source Source, setup round.Setup, profile string) sequenceFile {
+	return sequenceFile{
+		Version: sequenceVersion, Target: setup.System.Target, Replace: source.replaceFlags(), Nodes: setup.Nodes,
+		Profile: profile, Timing: setup.Timing, Workload: setup.Workload, Network: setup.Network,
+	}
 }
 
 func readSequenceFile(path string) (*sequenceFile, error) {
