@@ -197,7 +197,7 @@ func (r *run) space() fault.Space {
 	messages := r.setup.Messages()
 	return fault.Space{
 		Nodes: r.Nodes, Kinds: r.Faults, Election: r.setup.Timing.Election, Workload: r.setup.Workload.Duration,
-		MaxSteps: maxSteps, Messages: messages, Traffic: r.survey.traffic(messages, r.Profile != paperProfile),
+		MaxSteps: maxSteps, Shapes: r.Profile != paperProfile, Messages: messages, Traffic: r.survey.traffic(messages, r.Profile != paperProfile),
 	}
 }
 

@@ -29,7 +29,7 @@ var argumentsOf = map[Kind]arguments{
 	NetDelay:  {required: []string{"node", "time", "duration"}},
 	Stall:     {required: []string{"time"}},
 	Duplicate: {required: []string{"time"}},
-	Partition: {[]string{"node", "duration"}, []string{"peers", "direction"}},
+	Partition: {[]string{"node", "duration"}, []string{"with", "peers", "direction"}},
 	Pause:     {required: []string{"node", "duration"}},
 }
 
@@ -38,7 +38,7 @@ func (s *Step) argument(name string) any {
 	return map[string]any{
 		"when": &s.Trigger.When, "role": &s.Trigger.Role, "op": &s.Trigger.Op,
 		"message": &s.Trigger.Message, "nth": &s.Trigger.Nth, "count": &s.Trigger.Count,
-		"node": &s.Node, "peers": &s.Peers, "direction": &s.Direction,
+		"node": &s.Node, "with": &s.With, "peers": &s.Peers, "direction": &s.Direction,
 		"time": &s.Time, "duration": &s.Duration, "down": &s.Down, "percent": &s.Percent, "by": &s.By,
 	}[name]
 }

@@ -16,6 +16,8 @@ type Space struct {
 	// Workload is how long a round's clients run when no fault is in effect.
 	Workload time.Duration `json:"workload_ns"`
 	MaxSteps int           `json:"max_steps"`
+	// Shapes allows the optional arguments, which the paper's faults do not have.
+	Shapes   bool          `json:"shapes"`
 	Messages []MessageType `json:"messages"`
 	// Traffic grows as a campaign sees new messages.
 	Traffic []Traffic `json:"traffic"`
@@ -88,10 +90,45 @@ func (s Space) drawTrigger(random *rand.Rand, first bool) Step {
 
 func (s Space) drawFault(random *rand.Rand, kind Kind) Step {
 	step := Step{Kind: kind}
-	for _, name := range argumentsOf[kind].required {
+	for _, name := range s.argumentsToDraw(kind) {
 		s.redraw(random, &step, name)
 	}
 	return step
+}
+
+// shape stands for all of a fault's optional arguments, which are drawn together.
+const shape = "shape"
+
+func (s Space) argumentsToDraw(kind Kind) []string {
+	wanted := argumentsOf[kind]
+	if s.Shapes && len(wanted.optional) > 0 {
+		return append(slices.Clone(wanted.required), shape)
+	}
+	return wanted.required
+}
+
+func (s Space) redrawShape(random *rand.Rand, step *Step) {
+	some := func(most int) []Node {
+		numbers := random.Perm(s.Nodes)[:1+random.IntN(max(1, most))]
+		slices.Sort(numbers)
+		nodes := make([]Node, len(numbers))
+		for i, number := range numbers {
+			nodes[i] = NodeNumbered(number + 1)
+		}
+		return nodes
+	}
+	step.Down, step.With, step.Peers, step.Direction = 0, nil, nil, ""
+	switch choice := random.IntN(6); {
+	case choice < 2:
+	case step.Kind == Restart:
+		step.Down = s.timeouts(logUniform(random, 0.5, 6))
+	case choice < 4:
+		step.With = some(s.Nodes / 2)
+	case choice < 5:
+		step.Peers = some(s.Nodes - 2)
+	default:
+		step.Direction = pick(random, []Direction{Inbound, Outbound})
+	}
 }
 
 // redraw gives one argument of a step a new value.
@@ -115,6 +152,8 @@ func (s Space) redraw(random *rand.Rand, step *Step, name string) {
 		}
 	case "duration":
 		step.Duration = s.timeouts(1 + 5*random.Float64())
+	case shape:
+		s.redrawShape(random, step)
 	case "percent":
 		step.Percent = 10 * (1 + random.IntN(10))
 	case "by":

@@ -58,7 +58,7 @@ func (s Space) insert(random *rand.Rand, sequence Sequence) Sequence {
 }
 
 func (s Space) modify(random *rand.Rand, step *Step, first bool) {
-	names := argumentsOf[step.Kind].required
+	names := s.argumentsToDraw(step.Kind)
 	switch {
 	case step.Kind == OnTrigger && len(s.Traffic) > 0 && random.IntN(3) == 0:
 		*step = s.drawTrigger(random, first)

@@ -22,7 +22,8 @@ func TestMain(m *testing.M) {
 func drawSpace(t *rapid.T) Space {
 	space := Space{
 		Nodes: rapid.IntRange(1, 7).Draw(t, "nodes"), Election: 100 * time.Millisecond, MaxSteps: 12, Messages: testMessages,
-		Kinds: rapid.SliceOfNDistinct(rapid.SampledFrom(Kinds()), 1, -1, rapid.ID).Draw(t, "kinds"),
+		Shapes: rapid.Bool().Draw(t, "shapes"),
+		Kinds:  rapid.SliceOfNDistinct(rapid.SampledFrom(Kinds()), 1, -1, rapid.ID).Draw(t, "kinds"),
 	}
 	for _, site := range Sites() {
 		if site.Role == Candidate {

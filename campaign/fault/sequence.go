@@ -32,7 +32,7 @@ const (
 	NetDelay  Kind = "netdelay"  // delays Node's packets by Time for Duration
 	Stall     Kind = "stall"     // blocks the thread at the trigger for Time
 	Duplicate Kind = "duplicate" // delivers the message now, and again after Time
-	Partition Kind = "partition" // cuts Node from Peers, or from all, for Duration
+	Partition Kind = "partition" // cuts Node, and those With it, from Peers or from the rest, for Duration
 	Pause     Kind = "pause"     // stops Node's process for Duration
 )
 
@@ -55,6 +55,7 @@ type Step struct {
 	Kind      Kind
 	Trigger   Trigger
 	Node      Node
+	With      []Node
 	Peers     []Node
 	Direction Direction
 	Time      time.Duration

@@ -83,7 +83,7 @@ func (s Step) validateArgument(name string, nodes int) error {
 			if err := peer.validate(nodes); err != nil {
 				return err
 			}
-			if peer == s.Node && peer != FollowerNode {
+			if name == "peers" && peer == s.Node && peer != FollowerNode {
 				return fmt.Errorf("%s cannot be cut from itself", peer)
 			}
 		}
@@ -130,7 +130,7 @@ func (s Step) validatePlace(trigger *Trigger, messages []MessageType) error {
 		return err
 	case trigger == nil && s.Kind.ActsOnMessage():
 		return errors.New("no trigger comes before it, so it has no message to act on")
-	case trigger == nil && (s.Node == SelfNode || slices.Contains(s.Peers, SelfNode)):
+	case trigger == nil && (s.Node == SelfNode || slices.Contains(slices.Concat(s.With, s.Peers), SelfNode)):
 		return errors.New("no trigger comes before it, so no node is \"self\"")
 	case s.Kind != Drop && s.Kind != Term && s.Kind != Duplicate:
 		return nil

@@ -141,6 +141,12 @@ func gridFaults(space fault.Space) []fault.Step {
 		if !kind.ActsOnMessage() && kind != fault.Restart {
 			steps = cross(steps, []float64{gridDuration}, func(s *fault.Step, multiple float64) { s.Duration = timeouts(multiple) })
 		}
+		switch {
+		case space.Shapes && kind == fault.Restart:
+			steps = cross(steps, []float64{0, gridDuration}, func(s *fault.Step, multiple float64) { s.Down = timeouts(multiple) })
+		case space.Shapes && kind == fault.Partition:
+			steps = cross(steps, [][]fault.Node{nil, {fault.FollowerNode}}, func(s *fault.Step, with []fault.Node) { s.With = with })
+		}
 		faults = append(faults, steps...)
 	}
 	return faults

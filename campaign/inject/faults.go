@@ -69,16 +69,44 @@ func (in *Injector) runMachineFaults(from, to, self int) {
 		case fault.NetDelay:
 			undo = in.machines.Disturb(network.Disturbance{Node: node, Delay: step.Time})
 		case fault.Partition:
-			cut := network.Disturbance{Node: node, Loss: 1, OnlyIn: step.Direction == fault.Inbound, OnlyOut: step.Direction == fault.Outbound}
-			for _, peer := range step.Peers {
-				cut.Peers = append(cut.Peers, in.resolve(peer, self))
-			}
-			undo = in.machines.Disturb(cut)
+			undo = in.partition(step, node, self)
 		}
 		if undo != nil {
 			in.record(i, node, lasts)
 			in.stayBusy(lasts)
 			in.after(lasts, undo)
+		}
+	}
+}
+
+// partition returns nil if the step's names leave nobody on the far side.
+func (in *Injector) partition(step fault.Step, node, self int) (heal func()) {
+	near := []int{node}
+	for _, name := range step.With {
+		near = append(near, in.resolve(name, self))
+	}
+	var far []int
+	for _, name := range step.Peers {
+		far = append(far, in.resolve(name, self))
+	}
+	for other := 1; len(step.Peers) == 0 && other <= in.plan.Nodes; other++ {
+		far = append(far, other)
+	}
+	if far = slices.DeleteFunc(far, func(n int) bool { return slices.Contains(near, n) }); len(far) == 0 {
+		return nil
+	}
+	if len(near) == 1 && len(step.Peers) == 0 {
+		far = nil // also whoever the network cannot tell
+	}
+	var heals []func()
+	for _, n := range near {
+		heals = append(heals, in.machines.Disturb(network.Disturbance{
+			Node: n, Peers: far, Loss: 1, OnlyIn: step.Direction == fault.Inbound, OnlyOut: step.Direction == fault.Outbound,
+		}))
+	}
+	return func() {
+		for _, heal := range heals {
+			heal()
 		}
 	}
 }

@@ -206,6 +206,15 @@ func TestPartitionedLeaderIsReplacedAndStillHasClients(t *testing.T) {
 	e.eventually("n1 stepped down without hearing of the new term", func() bool { return e.status(1) == system.Status{Term: term} })
 }
 
+func TestPartitionKeepsCompanionsTogether(t *testing.T) {
+	e := bootEtcd(t)
+	e.inject("{partition: {node: leader, with: [n2], duration: 2m}}")
+	e.put(2, "a majority")
+	if e.tryPut(3, "cut") {
+		t.Error("a write got through the node on the far side")
+	}
+}
+
 func TestPausedNodeIsSilentThenGoesOn(t *testing.T) {
 	e := bootEtcd(t)
 	pid := e.PID(2)
