@@ -41,6 +41,26 @@ func answering(t *testing.T, text string, status int, body string) system.Client
 
 var put = history.Call{Kind: history.Put, Key: "k1", Value: "v"}
 
+func TestStockTimingLeavesOutTheQuerysTuning(t *testing.T) {
+	for stock, want := range map[bool]string{
+		false: "/db/execute?timeout=100ms /db/query?level=strong&timeout=100ms",
+		true:  "/db/execute /db/query?level=strong",
+	} {
+		asked := make(chan string, 2)
+		cluster := clusterAt(t, serve(t, func(_ http.ResponseWriter, r *http.Request) { asked <- r.RequestURI }))
+		cluster.Stock = stock
+		client := connectTo(t, "workload: {sql: {rqlite: {tuning: 'timeout={{election}}'}}}", cluster)
+		client.Do(t.Context(), put)
+		client.Do(t.Context(), history.Call{Kind: history.Get, Key: "k1"})
+		if len(asked) != 2 {
+			t.Fatalf("%d requests arrived", len(asked))
+		}
+		if got := <-asked + " " + <-asked; got != want {
+			t.Errorf("with stock %t, got %s, want %s", stock, got, want)
+		}
+	}
+}
+
 func TestAnswersBecomeOutcomes(t *testing.T) {
 	const (
 		rules = "errors: {failed: [not leader], expected: [timeout]}\n"

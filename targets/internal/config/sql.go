@@ -53,17 +53,22 @@ func (w *sqlWorkload) validate(doc *yamlfile.Document, known variables) error {
 	return w.Rqlite.validate(doc, known)
 }
 
-func (w *sqlWorkload) database(node *endpoint) database { return rqliteDatabase{w.Rqlite, node} }
+func (w *sqlWorkload) database(node *endpoint, cluster system.Cluster) database {
+	if cluster.Stock {
+		return rqliteDatabase{w.Rqlite, node}
+	}
+	return rqliteDatabase{w.Rqlite.tuned(), node}
+}
 
-func (w *sqlWorkload) open(_ *config, node *endpoint, _ system.Cluster) (session, error) {
-	return sqlSession{w.database(node)}, nil
+func (w *sqlWorkload) open(_ *config, node *endpoint, cluster system.Cluster) (session, error) {
+	return sqlSession{w.database(node, cluster)}, nil
 }
 
 // createTables asks each node in turn, since only the leader may serve.
 func (c *config) createTables(ctx context.Context, cluster system.Cluster) (err error) {
 	for _, n := range cluster.Nodes {
 		node := c.endpoint(n, cluster)
-		db := c.Workload.SQL.database(node)
+		db := c.Workload.SQL.database(node, cluster)
 		for _, statement := range schema {
 			if _, err = db.execute(ctx, statement); err != nil {
 				break

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"conan.example/conan/internal/yamlfile"
 )
@@ -14,6 +15,7 @@ type rqliteAPI struct {
 	Execute template `yaml:"execute" help:"The path for writes. Default: /db/execute."`
 	Query   template `yaml:"query" help:"The path for reads. Default: /db/query?level=strong."`
 	Local   template `yaml:"local" help:"The path for reads of a node's own copy. Default: /db/query?level=none."`
+	Tuning  template `yaml:"tuning" help:"More query parameters for execute and query that suit short rounds. Overhead measurements leave them out."`
 }
 
 func (a *rqliteAPI) validate(doc *yamlfile.Document, known variables) error {
@@ -25,7 +27,21 @@ func (a *rqliteAPI) validate(doc *yamlfile.Document, known variables) error {
 			return err
 		}
 	}
-	return nil
+	return a.Tuning.check(known)
+}
+
+// tuned returns the paths that a round uses.
+func (a rqliteAPI) tuned() *rqliteAPI {
+	for _, path := range []*template{&a.Execute, &a.Query} {
+		switch {
+		case a.Tuning.text == "":
+		case strings.Contains(path.text, "?"):
+			path.text += "&" + a.Tuning.text
+		default:
+			path.text += "?" + a.Tuning.text
+		}
+	}
+	return &a
 }
 
 type rqliteDatabase struct {

@@ -12,19 +12,18 @@ node:
     - -raft-adv-addr={{advertise}}
     - -raft-timeout={{election}}
     - -raft-election-timeout={{election}}
-    - -raft-leader-lease-timeout={{election}}
     - "{{extra}}"
     - "{{dir}}/data"
   join: ["-join={{n1.advertise}}", "-join-interval={{heartbeat}}", -join-attempts=1000]
-  tuning: [-raft-snap=20, "-raft-snap-int={{election}}"]
+  tuning: [-raft-snap=20, "-raft-snap-int={{election}}", "-raft-leader-lease-timeout={{election}}"]
   ready: {path: /readyz}
 status: {path: /status, role: store.raft.state, term: store.raft.term}
 workload:
   sql:
     rqlite:
+      query: /db/query?level=strong
       # A follower gives up on the leader before the client gives up on the follower, so what it does next is tested.
-      execute: /db/execute?timeout={{election}}
-      query: /db/query?level=strong&timeout={{election}}
+      tuning: timeout={{election}}
 errors:
   failed: ["^HTTP 503: leader not found"]
   expected:
