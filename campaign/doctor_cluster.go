@@ -74,10 +74,19 @@ func (e *examination) recovers(booted bool) error {
 	default:
 	}
 	hint := "Nodes must listen at {{client}} and {{peer}}, and dial each other at {{advertise}}."
-	if strings.Contains(err.Error(), "a write failed") {
+	switch problem := err.Error(); {
+	case strings.Contains(problem, "a write failed: setup: "):
+		hint = "No write was tried, because the setup failed. Check the setup command, or the paths of an sql workload."
+	case strings.Contains(problem, "a write failed"):
 		hint = `Check the workload's put. If only the leader takes writes, add "serves: leader" to the workload.`
-	} else if strings.Contains(err.Error(), "same data") {
+	case strings.Contains(problem, "a read failed"):
+		hint = "Check the workload's get."
+	case strings.Contains(problem, "reading its data failed"):
+		hint = "Check replica's path, value and position."
+	case strings.Contains(problem, "same data"):
 		hint = "Check that replica reads nothing that is particular to a node."
+	default:
+		hint += "\nIf they do, check status: its path, role and leader."
 	}
 	log, _ := e.Log(1)
 	lines := strings.Split(strings.TrimSpace(string(log)), "\n")

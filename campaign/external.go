@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync"
 	"syscall"
 	"time"
 
@@ -22,7 +24,9 @@ const (
 	strategyProtocolVersion = 1
 	// Generous, since a strategy may ask a model.
 	strategyTimeout = 5 * time.Minute
-	maxReplyBytes   = 1 << 20
+	// A strategy that forgets to flush looks the same as one that thinks.
+	strategyNotice = 15 * time.Second
+	maxReplyBytes  = 1 << 20
 )
 
 // external is a strategy in another process. Each request is a line of JSON, and so is its reply.
@@ -33,6 +37,8 @@ type external struct {
 	requests *os.File
 	replies  *os.File
 	lines    *bufio.Scanner
+	stderr   io.Writer
+	noticed  sync.Once
 }
 
 type strategyRequest struct {
@@ -45,7 +51,7 @@ type strategyRequest struct {
 }
 
 func startExternal(ctx context.Context, args []string, seed int64, stderr io.Writer) (*external, error) {
-	e := &external{name: args[0], seed: seed}
+	e := &external{name: args[0], seed: seed, stderr: cmp.Or(stderr, io.Discard)}
 	stdin, requests, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -101,10 +107,16 @@ func (e *external) Report(proposal fuzz.Proposal, outcome fuzz.Outcome) (feedbac
 
 func (e *external) ask(request strategyRequest, reply any) error {
 	request.Version, request.Seed = strategyProtocolVersion, e.seed
+	notice := time.AfterFunc(strategyNotice, func() {
+		e.noticed.Do(func() {
+			_, _ = fmt.Fprintf(e.stderr, "Waiting up to %s for the strategy %s to answer %q. It must end each reply with a newline, and flush.\n", strategyTimeout, e.name, request.Type)
+		})
+	})
+	defer notice.Stop()
 	deadline := time.Now().Add(strategyTimeout)
 	err := errors.Join(e.requests.SetDeadline(deadline), e.replies.SetDeadline(deadline), json.NewEncoder(e.requests).Encode(request))
 	if err != nil || !e.lines.Scan() {
-		if err = e.lines.Err(); err == nil {
+		if err = cmp.Or(err, e.lines.Err()); err == nil || errors.Is(err, syscall.EPIPE) {
 			err = errors.New("it has exited, or closed its input or output")
 		}
 		return fmt.Errorf("the strategy %s did not answer %q: %w", e.name, request.Type, err)

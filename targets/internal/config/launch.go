@@ -58,6 +58,8 @@ func (c *config) ready(ctx context.Context, n system.Node, cluster system.Cluste
 	}
 	node := c.endpoint(n, cluster)
 	defer node.close()
-	_, err := node.ask(ctx, request{Path: ready.Path}, nil)
-	return err
+	if _, err := node.ask(ctx, request{Path: ready.Path}, nil); err != nil {
+		return fmt.Errorf("asking for %s, as node.ready says: %w", ready.Path.text, err)
+	}
+	return nil
 }
