@@ -42,6 +42,14 @@ func wantIn(t *testing.T, files map[string]string, name string, parts ...string)
 	}
 }
 
+func TestOwnStrategyIsNotPooledWithItsNamesake(t *testing.T) {
+	root := t.TempDir()
+	madeUp{Campaign: results.Campaign{ID: "built-in", Strategy: "random"}, rounds: 1, reach: 1}.save(t, root)
+	madeUp{Campaign: results.Campaign{ID: "own", Strategy: "Random"}, rounds: 1, reach: 1}.save(t, root)
+	_, files := analysed(t, root)
+	wantIn(t, files, "figure7-statistics.csv", ",Random,1,", ",Random (own),1,")
+}
+
 // Refresh testdata/tables.md with UPDATE=1.
 func TestStudy(t *testing.T) {
 	golden, err := filepath.Abs("testdata/tables.md")

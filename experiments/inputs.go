@@ -106,5 +106,11 @@ func resolveSubject(ctx context.Context, target string) (subject, error) {
 	if err != nil || found.Recipe.Dir == "" {
 		return subject{found, found.Name + " (" + folderName(found.Target) + ")"}, nil
 	}
-	return subject{found, found.Name + "@" + strings.TrimSpace(string(version))}, nil
+	label := found.Name + "@" + strings.TrimSpace(string(version))
+	// "describe --dirty" would write the checkout's index.
+	changes, err := exec.CommandContext(ctx, "git", "--no-optional-locks", "-C", found.Recipe.Dir, "status", "--porcelain", "--untracked-files=no").Output()
+	if err == nil && len(changes) > 0 {
+		label += "-dirty"
+	}
+	return subject{found, label}, nil
 }

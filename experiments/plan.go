@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -156,6 +157,9 @@ func (p *Plan) addStrategy(name, command string) error {
 		if strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../") {
 			args[i] = p.path(arg)
 		}
+	}
+	if _, err := exec.LookPath(args[0]); err != nil {
+		return err
 	}
 	p.commands[name] = args
 	return nil

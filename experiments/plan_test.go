@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -51,6 +52,7 @@ func TestBadPlansNameTheLineAndCause(t *testing.T) {
 		one + "{kind: bugs, bugs: [x], rounds: 1}":                                 `unknown bug "x"`,
 		one + "{kind: bugs, bugs: [x], rounds: 0}":                                 "rounds must be from 1",
 		"strategies: {random: ./mine}\n" + one + "{kind: bugs}":                    ":2: strategy \"random\": the name is taken",
+		"strategies: {mine: no-such-program x}\n" + one + "{kind: bugs}":           `:2: strategy "mine": exec: "no-such-program"`,
 		one + "{kind: coverage, targets: [etdc], rounds: 1}":                       `unknown target "etdc"`,
 		one + "{kind: coverage, targets: [etcd, ETCD], rounds: 1}":                 `has "etcd" twice`,
 		one + "{kind: points, targets: [etcd], points: [no.yaml], rounds: 1}":      "nor is it a file",
@@ -60,6 +62,36 @@ func TestBadPlansNameTheLineAndCause(t *testing.T) {
 		if _, err := loadText(t, text); exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngave %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestDifferentBuildsNeverShareALabel(t *testing.T) {
+	dir := t.TempDir()
+	write := func(name, text string) {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("version: 1\n"+text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const rest = "node: {command: [server]}\nworkload: {http: {put: {path: '/{{key}}', body: '{{value}}'}}}\n"
+	write("fast.yaml", "name: kv\ntiming: {election: 100ms}\n"+rest)
+	write("slow.yaml", "name: kv\ntiming: {election: 1s}\n"+rest)
+	write("plan.yaml", "experiments:\n- {kind: coverage, targets: [fast.yaml, slow.yaml], rounds: 1}")
+	for _, line := range []string{"init", "add .", "commit --no-gpg-sign -m first", "tag --no-sign v1"} {
+		args := append([]string{"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com"}, strings.Fields(line)...)
+		if output, err := exec.CommandContext(t.Context(), "git", args...).CombinedOutput(); err != nil {
+			t.Fatalf("git %s: %v\n%s", line, err, output)
+		}
+	}
+	plan, err := Load(filepath.Join(dir, "plan.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := plan.Schedule(t.Context(), Options{Out: t.TempDir()}); exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), `"kv@v1", and pool`) {
+		t.Errorf("two files of one name gave %v", err)
+	}
+	write("slow.yaml", "name: slow\ntiming: {election: 1s}\n"+rest)
+	if got := schedule(t, filepath.Join(dir, "plan.yaml"), Options{Out: t.TempDir()}).todo[1].subject.label; got != "slow@v1-dirty" {
+		t.Errorf("a changed checkout is called %s", got)
 	}
 }
 

@@ -78,6 +78,11 @@ func (p *Plan) Schedule(ctx context.Context, options Options) (*Schedule, error)
 			if err != nil {
 				return nil, err
 			}
+			for _, other := range subjects {
+				if other.label == found.label && other.Target != found.Target {
+					return nil, exit.Inputf("the results would call both %s and %s %q, and pool their runs; give each a conan.yaml with a \"name\" of its own", other.Target, found.Target, found.label)
+				}
+			}
 			subjects[target] = found
 		}
 		c.subject = subjects[target]

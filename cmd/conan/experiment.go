@@ -44,7 +44,7 @@ The same command goes on where an interrupted run stopped.`,
 		options.Checkouts[name], err = filepath.Abs(dir)
 		return err
 	})
-	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side in a campaign (default: three for every two cores)")
+	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side in a campaign (default: two for each core, up to 16)")
 	flags.BoolVar(&dryRun, "dry-run", false, "only say how long it would take")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -50,7 +50,10 @@ func tableVI(found *study.Study) table.Table {
 	}
 
 	out := table.Table{Name: "table6", Title: "Table VI. What instrumentation adds to a write", Notes: []string{
-		"Ours is the mean over blocks of writes, with its 95% confidence interval. The modes take turns, and what a mode adds is measured against the plain block of the same turn.",
+		"Ours is the mean over blocks of writes, with its 95% confidence interval. The modes take turns, and what a mode adds is measured against the plain block of the same turn. " +
+			"Blocks of one run share their clusters, so the interval understates how much runs differ.",
+		"Our nodes share one machine's cores, and by default keep their data on a RAM disk. A plain write is then cheap, so our increases cannot be compared with the paper's.",
+		"Our delay holds all that the leader sends to its peers, and one failed write counts. The paper does not say which messages it delayed.",
 		"The paper's client makes a call on every hook, and has no fast path.",
 	}}
 	for i := range columns[0] {
@@ -127,5 +130,10 @@ func (b timings) basis() string {
 	for _, block := range b.blocks {
 		runs[block.Run], writes = true, writes+block.Writes
 	}
-	return fmt.Sprintf("%s, %s, %s; %s", report.Count(len(runs), "run"), report.Count(len(b.blocks), "block"), report.Count(int(writes), "write"), report.Count(len(b.delays), "delay trial"))
+	searches := map[string]bool{}
+	for _, delay := range b.delays {
+		searches[delay.Run] = true
+	}
+	return fmt.Sprintf("Writes: %s, %s, %s. Delays: %s, %s", report.Count(len(runs), "run"), report.Count(len(b.blocks), "block"), report.Count(int(writes), "write"),
+		report.Count(len(searches), "run"), report.Count(len(b.delays), "trial"))
 }

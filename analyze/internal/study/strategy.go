@@ -20,5 +20,9 @@ func StrategyTitle(name string) string {
 	if i := slices.Index(strategies, name); i >= 0 {
 		return strategyTitles[i]
 	}
+	// Runs are pooled by title, so a researcher's own must not take a built-in one.
+	if slices.Contains(strategyTitles, name) {
+		return name + " (own)"
+	}
 	return name
 }
