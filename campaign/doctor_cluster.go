@@ -48,7 +48,7 @@ func examine(ctx context.Context, d *Diagnosis, config cluster.Config) {
 }
 
 func (e *examination) boot() (_ string, err error) {
-	if e.Cluster, err = cluster.Start(e.config); err != nil {
+	if e.Cluster, err = cluster.Start(e.ctx, e.config); err != nil {
 		return "", err
 	}
 	ctx, cancel := context.WithTimeout(e.ctx, e.config.Timing.Election)

@@ -105,6 +105,8 @@ func (o *Options) settle() (err error) {
 		return exit.Inputf("the search's settings cannot be negative")
 	case math.IsNaN(o.Search.Threshold) || math.IsInf(o.Search.Threshold, 0):
 		return exit.Inputf("the threshold must be a finite number")
+	case own && (o.StrategyName == guidedName || slices.Contains(Baselines(), o.StrategyName)):
+		return exit.Inputf("%q is the name of a built-in strategy; give yours another", o.StrategyName)
 	case own:
 		o.StrategyName = cmp.Or(o.StrategyName, "custom")
 	default:

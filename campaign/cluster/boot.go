@@ -12,7 +12,7 @@ import (
 const readyPatience = 15 * time.Second
 
 // awaitReady waits until the next node may start. A node that exits is left for the oracles to explain.
-func (c *Cluster) awaitReady(n *node) error {
+func (c *Cluster) awaitReady(ctx context.Context, n *node) error {
 	if c.config.System.Ready == nil {
 		return nil
 	}
@@ -22,8 +22,8 @@ func (c *Cluster) awaitReady(n *node) error {
 		if err != nil {
 			return err
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), readyPatience/3)
-		err = c.config.System.Ready(ctx, n.Node, c.view, log)
+		look, cancel := context.WithTimeout(ctx, readyPatience/3)
+		err = c.config.System.Ready(look, n.Node, c.view, log)
 		cancel()
 		waited := time.Since(began)
 		if err == nil {
@@ -32,6 +32,8 @@ func (c *Cluster) awaitReady(n *node) error {
 			return fmt.Errorf("%s was not ready after %s: %w", n.Name, waited.Round(time.Second), err)
 		}
 		select {
+		case <-ctx.Done():
+			return ctx.Err()
 		case <-c.exited:
 			return nil
 		case <-time.After(election/10 + waited/20):

@@ -57,16 +57,16 @@ type Cluster struct {
 }
 
 // Start starts every node, and does not wait for them to serve.
-func Start(config Config) (*Cluster, error) {
+func Start(ctx context.Context, config Config) (*Cluster, error) {
 	c := &Cluster{config: config, exited: make(chan struct{})}
-	if err := c.start(); err != nil {
+	if err := c.start(ctx); err != nil {
 		c.Close()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Cluster) start() (err error) {
+func (c *Cluster) start(ctx context.Context) (err error) {
 	if c.dir, err = child.Scratch(); err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (c *Cluster) start() (err error) {
 		if err := c.launch(n); err != nil {
 			return fmt.Errorf("starting %s: %w", n.Name, err)
 		}
-		if err := c.awaitReady(n); err != nil {
+		if err := c.awaitReady(ctx, n); err != nil {
 			return err
 		}
 	}

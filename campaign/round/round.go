@@ -83,7 +83,7 @@ func Run(ctx context.Context, setup Setup, sequence fault.Sequence, seed uint64)
 
 // Boot returns a cluster that serves, for a caller with a load of its own.
 func Boot(ctx context.Context, config cluster.Config) (*cluster.Cluster, error) {
-	c, err := cluster.Start(config)
+	c, err := cluster.Start(ctx, config)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (r *Result) explain(ctx context.Context, c *cluster.Cluster, config cluster
 }
 
 func (r *Result) record(ctx context.Context, setup Setup) error {
-	c, err := cluster.Start(setup.Config)
+	c, err := cluster.Start(ctx, setup.Config)
 	if err != nil {
 		return err
 	}

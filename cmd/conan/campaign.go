@@ -109,6 +109,9 @@ func refuseZero(cmd *cobra.Command, names ...string) error {
 }
 
 func describeCampaign(s *campaign.Summary) string {
+	if s.Rounds == 0 {
+		return "No round finished, so nothing was tested.\n"
+	}
 	return fmt.Sprintf("%d rounds in %.0f s, %d inconclusive; %d operations ok; %d of %d points reached\nFaults fired: %s\nResults and report.html: %s\n%s",
 		s.Rounds, s.Seconds, s.Inconclusive, s.Operations, s.PointsReached, s.PointsTotal, describeFired(s.FaultsFired), s.Out, describeFindings(s.Findings))
 }

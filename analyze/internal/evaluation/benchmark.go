@@ -95,7 +95,7 @@ func (b *benchmark) observeAll(e entry) (runs []stats.Observation, found int) {
 
 func (b *benchmark) contests(runs []study.Run) []contest {
 	runs = slices.DeleteFunc(slices.Clone(runs), func(r study.Run) bool { return !b.knows(r.Bug) })
-	return contests(runs, grouping{[]trait{b.title, profile}, []trait{target, nodes}}, grouping{[]trait{strategy}, []trait{plan, pointsFrom, faults}})
+	return contests(runs, grouping{[]trait{b.title, profile}, []trait{target, nodes}}, grouping{[]trait{strategy}, []trait{plan, pointsFrom, faults, network, search}})
 }
 
 // tableIV has a row for each bug and profile, and a column for each strategy that hunted any bug.
@@ -113,6 +113,7 @@ func (b *benchmark) tableIV(hunts []contest) table.Table {
 		Name: "table4", Title: "Table IV. The bugs, and how many runs of each strategy found them",
 		Header: []string{"System", "Bug", "Origin", "Source", "Description", "Sequence length", "Setting"},
 		Notes: []string{
+			"Our hunts leave out the term fault unless the bug needs it, since a forged term can break safety without any bug.",
 			"A seeded bug was planted for the benchmark. Jepsen-style is our imitation of Jepsen's nemesis; the paper ran Jepsen itself.",
 			"The last column gives the bug's number in the paper, the length of its sequence there, and whether Jepsen found it.",
 		},

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"conan.example/conan/analyze/internal/study"
 )
 
@@ -35,6 +37,12 @@ func pointsFrom(r study.Run) string { return r.PointsFrom + " points" }
 func pointSet(r study.Run) string   { return "point set " + r.PointSet }
 func strategy(r study.Run) string   { return study.StrategyTitle(r.Strategy) }
 func faults(r study.Run) string     { return "faults " + strings.ReplaceAll(r.Faults, ",", " ") }
+
+func network(r study.Run) string { return gjson.Get(r.Settings, "network").String() + " network" }
+
+func search(r study.Run) string {
+	return "search " + strings.NewReplacer(`"`, "", ":", " ", ",", ", ").Replace(gjson.Get(r.Settings, "search").Raw)
+}
 
 func plan(r study.Run) string {
 	if r.Plan == "" {

@@ -36,7 +36,7 @@ func coverageSection(runs []study.Run) report.Section {
 		},
 	}
 	panels := grouping{[]trait{target, profile, nodes}, []trait{patch, pointsFrom, pointSet}}
-	for _, c := range contests(runs, panels, grouping{[]trait{strategy}, []trait{plan, faults}}) {
+	for _, c := range contests(runs, panels, grouping{[]trait{strategy}, []trait{plan, faults, network, search}}) {
 		c = c.preferFinished()
 		if sample := c.sample(); sample.Replace != "" && sample.Bug == "" {
 			c.title = "Patched " + c.title

@@ -32,7 +32,7 @@ func pointsSection(runs []study.Run, bench *benchmark) report.Section {
 	}
 	rounds := roundsTable("points-bugs", "Rounds to each bug, by the points that steer", "Points")
 	panels := grouping{[]trait{target, bench.title, strategy, profile, nodes}, []trait{patch}}
-	for _, c := range contests(runs, panels, grouping{[]trait{pointsFrom}, []trait{pointSet, plan, faults}}) {
+	for _, c := range contests(runs, panels, grouping{[]trait{pointsFrom}, []trait{pointSet, plan, faults, network, search}}) {
 		finished := c.preferFinished()
 		panel := finished.curves(ownShare)
 		panel.Top = 100

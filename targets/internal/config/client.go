@@ -110,8 +110,8 @@ func (c *client) Status(ctx context.Context) (system.Status, error) {
 	if wanted.Leader != "" {
 		leads = strings.EqualFold(word, wanted.Leader)
 	}
-	term, err := neededField(body, wanted.Term)
-	return system.Status{Leader: leads, Term: term.Uint()}, err
+	term, err := numberField(body, wanted.Term)
+	return system.Status{Leader: leads, Term: term}, err
 }
 
 type replica struct {
@@ -159,12 +159,8 @@ func (c *client) Replica(ctx context.Context) (system.Replica, error) {
 	for key, value := range data.Map() {
 		found.Data[key] = value.String()
 	}
-	if wanted.Position != "" {
-		position, err := neededField(body, wanted.Position)
-		found.Position = position.Uint()
-		return found, err
-	}
-	return found, nil
+	found.Position, err = numberField(body, wanted.Position)
+	return found, err
 }
 
 func (c *client) Broken() error {

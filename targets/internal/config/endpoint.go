@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -153,6 +154,10 @@ func (e *endpoint) send(ctx context.Context, r request, target *url.URL, call va
 	if body != "" || verb == http.MethodGet || len(r.Headers) > 0 {
 		outgoing.Body, outgoing.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
 	}
+	if body == "" && verb != http.MethodGet {
+		// Otherwise an empty body goes out in chunks, which simple servers mishandle.
+		outgoing.TransferEncoding = []string{"identity"}
+	}
 	for name, value := range r.Headers {
 		outgoing.Header.Set(name, value.fill(call, e.scope))
 	}
@@ -168,6 +173,22 @@ func field(body []byte, path string) (gjson.Result, error) {
 		return gjson.Result{}, fmt.Errorf("cannot look for %q in an answer that is not JSON: %.200q", path, body)
 	}
 	return gjson.GetBytes(body, path), nil
+}
+
+// numberField is 0 if there is no path.
+func numberField(body []byte, path string) (uint64, error) {
+	if path == "" {
+		return 0, nil
+	}
+	found, err := neededField(body, path)
+	if err != nil {
+		return 0, err
+	}
+	number, err := strconv.ParseUint(found.String(), 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("the answer has %.60s at %q, which is no whole number", found.Raw, path)
+	}
+	return number, nil
 }
 
 // neededField is field for something that every answer has.
