@@ -7,11 +7,11 @@ import (
 )
 
 const (
-	pulse = 20 * time.Millisecond
+	pulse = 50 * time.Millisecond
 	// The machine is starved if it slept through this share of the pulses,
 	maxMissedShare = 0.2
-	// or if a busy thread gets less than this share of a core.
-	minCoreShare = 0.15
+	// or if a busy thread gets less than this share of a core. A campaign's own clusters can leave it a tenth.
+	minCoreShare = 0.03
 )
 
 // watchStarvation returns a test of whether this machine has been too busy, or frozen, for the nodes'
@@ -38,7 +38,7 @@ func watchStarvation(ctx context.Context) (starved func() bool) {
 
 // coreShare spins for a moment, and counts the time in which the clock did not jump.
 func coreShare() float64 {
-	const spin, jump = 200 * time.Millisecond, 200 * time.Microsecond
+	const spin, jump = 500 * time.Millisecond, 200 * time.Microsecond
 	var running time.Duration
 	began := time.Now()
 	for last := began; last.Sub(began) < spin; {
