@@ -37,7 +37,7 @@ func TestEveryStatement(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			args := append([]string{overlay, "-vet=off", "-short", "-v"}, c.tests...)
+			args := append([]string{overlay, "-mod=mod", "-vet=off", "-short", "-v"}, c.tests...)
 			for _, pkg := range c.packages {
 				args = append(args, c.module+pkg)
 			}

@@ -11,7 +11,7 @@ experiments:
     bugs: [conflict-kept, minority-commit, stale-candidate]
     strategies: [conan, no-feedback, random, bruteforce, jepsen]
     rounds: 60
-    repetitions: 5
+    repetitions: 4
   - kind: points
     targets: [etcd]
     points: [static, etcd-llm]
