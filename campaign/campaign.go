@@ -48,10 +48,7 @@ type run struct {
 // Run runs a campaign. Once rounds have started it returns their summary, also beside an error: every
 // finished round is saved. A campaign that could not test its target ends in an error.
 func Run(ctx context.Context, options Options) (*Summary, error) {
-	r := &run{Options: options}
-	if options.Progress != nil {
-		r.display = progress.New(options.Progress)
-	}
+	r := &run{Options: options, display: progress.New(options.Progress)}
 	defer r.display.Done()
 	earlier, err := r.openOut()
 	if err != nil {
@@ -85,7 +82,7 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 	}
 	for _, result := range failures {
 		if err == nil {
-			err = r.save(result, fuzz.Proposal{Operator: calibrationOperator}, fuzz.Feedback{})
+			err = r.save(r.recordOf(result, calibrationOperator), result)
 		}
 	}
 	if err == nil && healthy {
@@ -271,12 +268,14 @@ func (r *run) next() (fuzz.Proposal, error) {
 
 func (r *run) finish(f finished) error {
 	r.survey.observe(f.result)
-	var feedback fuzz.Feedback
+	record := r.recordOf(f.result, f.proposal.Operator)
 	var err error
 	if f.proposal.Operator != withoutTermOperator {
-		feedback, err = r.strategy.Report(f.proposal, r.outcomeOf(r.recordOf(f.result, f.proposal, fuzz.Feedback{})))
+		var feedback fuzz.Feedback
+		feedback, err = r.strategy.Report(f.proposal, r.outcomeOf(record))
+		record.Round.Threshold, record.Round.Kept = feedback.Threshold, feedback.Kept
 	}
-	if err = errors.Join(err, r.save(f.result, f.proposal, feedback)); err != nil {
+	if err = errors.Join(err, r.save(record, f.result)); err != nil {
 		return err
 	}
 	if r.Profile != paperProfile && r.tally.stillByzantine(f.result.Violations) {
@@ -289,8 +288,7 @@ func (r *run) finish(f finished) error {
 	return nil
 }
 
-func (r *run) save(result *round.Result, proposal fuzz.Proposal, feedback fuzz.Feedback) error {
-	record := r.recordOf(result, proposal, feedback)
+func (r *run) save(record results.Record, result *round.Result) error {
 	saver := findingSaver{out: r.Out, source: r.Source, setup: r.setup, profile: r.Profile, display: r.display}
 	if err := saver.save(r.tally, &record, result); err != nil {
 		return err

@@ -76,10 +76,7 @@ func Doctor(ctx context.Context, options DoctorOptions) (*Diagnosis, error) {
 	if err != nil {
 		return nil, err
 	}
-	var display *progress.Display
-	if options.Progress != nil {
-		display = progress.New(options.Progress)
-	}
+	display := progress.New(options.Progress)
 	config := cluster.Config{System: target, Nodes: cmp.Or(options.Nodes, target.Nodes), Timing: target.Timing, Network: choice.Backend}
 	d := &Diagnosis{Target: target.Target, Ready: true}
 	d.note("machine", checkMachine)

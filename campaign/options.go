@@ -81,9 +81,17 @@ type Options struct {
 // Baselines returns the names that Options.Baseline takes.
 func Baselines() []string { return []string{"random", "bruteforce", "no-feedback", "jepsen"} }
 
+func isBuiltInStrategy(name string) bool {
+	return name == guidedName || slices.Contains(Baselines(), name)
+}
+
+func chooseProfile(name string) (string, error) {
+	return suggest.Choose("profile", cmp.Or(name, defaultProfile), []string{defaultProfile, paperProfile})
+}
+
 // settle checks the options, and fills in the defaults that do not depend on the target.
 func (o *Options) settle() (err error) {
-	if o.Profile, err = suggest.Choose("profile", cmp.Or(o.Profile, defaultProfile), []string{defaultProfile, paperProfile}); err != nil {
+	if o.Profile, err = chooseProfile(o.Profile); err != nil {
 		return exit.Inputf("%w", err)
 	}
 	if o.Baseline != "" {
@@ -105,7 +113,7 @@ func (o *Options) settle() (err error) {
 		return exit.Inputf("the search's settings cannot be negative")
 	case math.IsNaN(o.Search.Threshold) || math.IsInf(o.Search.Threshold, 0):
 		return exit.Inputf("the threshold must be a finite number")
-	case own && (o.StrategyName == guidedName || slices.Contains(Baselines(), o.StrategyName)):
+	case own && isBuiltInStrategy(o.StrategyName):
 		return exit.Inputf("%q is the name of a built-in strategy; give yours another", o.StrategyName)
 	case own:
 		o.StrategyName = cmp.Or(o.StrategyName, "custom")

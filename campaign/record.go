@@ -21,11 +21,11 @@ const (
 	withoutTermOperator = "without-term"
 )
 
-func (r *run) recordOf(result *round.Result, proposal fuzz.Proposal, feedback fuzz.Feedback) results.Record {
+func (r *run) recordOf(result *round.Result, operator string) results.Record {
 	record := newRecord(r.tally.Rounds+1, result)
 	row := &record.Round
-	row.Elapsed, row.Operator = time.Since(r.began).Seconds(), proposal.Operator
-	row.Fitness, row.Threshold, row.Kept = fitness(result.Caused.Points, r.weights), feedback.Threshold, feedback.Kept
+	row.Elapsed, row.Operator = time.Since(r.began).Seconds(), operator
+	row.Fitness = fitness(result.Caused.Points, r.weights)
 	return record
 }
 

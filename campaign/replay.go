@@ -53,10 +53,7 @@ type ReplaySummary struct {
 
 // Replay runs a sequence file. Once runs have started it returns their summary, also beside an error.
 func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) {
-	var display *progress.Display
-	if options.Progress != nil {
-		display = progress.New(options.Progress)
-	}
+	display := progress.New(options.Progress)
 	defer display.Done()
 	file, setup, err := options.prepare(ctx, display)
 	if err != nil {

@@ -13,7 +13,6 @@ import (
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/round"
 	"conan.example/conan/campaign/workload"
-	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
 	"conan.example/conan/targets/system"
 )
@@ -63,7 +62,7 @@ func readSequenceFile(path string) (*sequenceFile, error) {
 	if !doc.Has("sequence") {
 		return nil, doc.Errorf("", "there is no sequence; list its steps under \"sequence:\", or write \"sequence: []\" for none")
 	}
-	if f.Profile, err = suggest.Choose("profile", cmp.Or(f.Profile, defaultProfile), []string{defaultProfile, paperProfile}); err != nil {
+	if f.Profile, err = chooseProfile(f.Profile); err != nil {
 		return nil, doc.Errorf("profile", "%w", err)
 	}
 	if f.Network, err = network.ParseBackend(string(f.Network)); err != nil {

@@ -52,10 +52,7 @@ type ShrinkSummary struct {
 
 // Shrink cuts a failing sequence down, and writes the result as a sequence file.
 func Shrink(ctx context.Context, options ShrinkOptions) (*ShrinkSummary, error) {
-	var display *progress.Display
-	if options.Progress != nil {
-		display = progress.New(options.Progress)
-	}
+	display := progress.New(options.Progress)
 	defer display.Done()
 	out, err := options.outFile()
 	if err != nil {

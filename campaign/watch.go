@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +18,6 @@ import (
 	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/progress"
-	"conan.example/conan/internal/suggest"
 	"conan.example/conan/results"
 	"conan.example/conan/targets"
 )
@@ -45,10 +43,7 @@ type WatchOptions struct {
 // Watch writes a campaign's folder from what nodes report. Its first round starts at the first
 // report. The end of ctx is its normal end.
 func Watch(ctx context.Context, o WatchOptions) (*Summary, error) {
-	var display *progress.Display
-	if o.Progress != nil {
-		display = progress.New(o.Progress)
-	}
+	display := progress.New(o.Progress)
 	build, err := instrument.Open(o.Build)
 	if err != nil {
 		return nil, err
@@ -97,12 +92,12 @@ func (o WatchOptions) describe(build *instrument.Build) (row results.Campaign, e
 		return row, exit.Inputf("the interval must be at least %s", minWatchInterval)
 	case o.Rounds < 0:
 		return row, exit.Inputf("rounds cannot be negative")
-	case strings.TrimSpace(o.StrategyName) == "" || o.StrategyName == guidedName || slices.Contains(Baselines(), o.StrategyName):
+	case strings.TrimSpace(o.StrategyName) == "" || isBuiltInStrategy(o.StrategyName):
 		return row, exit.Inputf("the strategy needs a name that none of Conan's own has, such as \"Jepsen 0.3\"")
 	}
 	row = newCampaignRow(filepath.Base(build.Binary), build)
 	row.Target, row.Strategy, row.Nodes, row.Jobs, row.Faults, row.Settings = row.System, o.StrategyName, int64(o.Nodes), 1, noFaults, "{}"
-	if row.Profile, err = suggest.Choose("profile", cmp.Or(o.Profile, defaultProfile), []string{defaultProfile, paperProfile}); err != nil {
+	if row.Profile, err = chooseProfile(o.Profile); err != nil {
 		return row, exit.Inputf("%w", err)
 	}
 	if o.Target != "" {

@@ -34,10 +34,7 @@ type Outcome struct {
 // Run runs the pieces in order, and returns their outcomes also beside an error. A piece that could
 // not test does not stop the others; bad input does.
 func (s *Schedule) Run(ctx context.Context) ([]Outcome, error) {
-	var display *progress.Display
-	if s.options.Progress != nil {
-		display = progress.New(s.options.Progress)
-	}
+	display := progress.New(s.options.Progress)
 	outcomes, failed := []Outcome{}, 0
 	if err := s.describeBenchmark(); err != nil {
 		return outcomes, err

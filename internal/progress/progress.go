@@ -24,8 +24,11 @@ type Display struct {
 	lastLine time.Time
 }
 
-// New returns a Display that writes to out.
+// New returns a Display that writes to out, or nil if out is nil.
 func New(out io.Writer) *Display {
+	if out == nil {
+		return nil
+	}
 	file, ok := out.(*os.File)
 	return &Display{out: out, terminal: ok && term.IsTerminal(int(file.Fd()))}
 }
