@@ -53,6 +53,8 @@ type Round struct {
 	Recovery Recovery
 	// Consistency is what the system promises.
 	Consistency history.Consistency
+	// TimedOutWrites also holds it to what it does not promise: that a write which ends in an error has no effect.
+	TimedOutWrites bool
 	// Complaint is what the system's own oracle found, and OracleError why it could not judge.
 	Complaint, OracleError string
 	// BrokenClient says why a client could no longer reach its node, through no fault of the node's.
@@ -81,6 +83,9 @@ func Judge(round Round) Verdict {
 	ordering, undecided := keepsPromise(round.History, round.Consistency)
 	// Nothing that goes wrong with a machine excuses these.
 	violations := slices.Concat(twoLeaders(round.Roles), divergentCommits(round.Commits), ordering)
+	if round.TimedOutWrites {
+		violations = append(violations, timedOutWrites(round.History)...)
+	}
 	if _, _, diverged := round.Recovery.divergence(); diverged {
 		violations = append(violations, round.Recovery.violations()...)
 	}
