@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"conan.example/conan/campaign"
+	"conan.example/conan/experiments/bugs"
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
 	"conan.example/conan/targets"
@@ -91,6 +92,31 @@ type subject struct {
 	*system.System
 	// label stands for it in the results, which hold no path of this machine.
 	label string
+	// release marks the files of a clone's tag.
+	release bool
+}
+
+// checkoutName is the name under which the user must supply the piece's source, or "".
+func (c piece) checkoutName() string {
+	switch {
+	case c.bug != nil && c.bug.NeedsClone():
+		return c.bug.System
+	case knownSystems()[c.target].Checkout:
+		return c.target
+	}
+	return ""
+}
+
+func (c piece) findSubject(ctx context.Context, checkouts map[string]string) (subject, error) {
+	if c.bug == nil || !c.bug.NeedsClone() {
+		return resolveSubject(ctx, cmp.Or(checkouts[c.target], c.target))
+	}
+	dir, err := bugs.Clones(checkouts).Release(ctx, c.target)
+	if err != nil {
+		return subject{}, err
+	}
+	found, err := targets.Resolve(dir)
+	return subject{System: found, label: c.target, release: true}, err
 }
 
 func resolveSubject(ctx context.Context, target string) (subject, error) {
@@ -99,12 +125,12 @@ func resolveSubject(ctx context.Context, target string) (subject, error) {
 		return subject{}, err
 	}
 	if targets.IsBuiltIn(found.Target) {
-		return subject{found, found.Target}, nil
+		return subject{System: found, label: found.Target}, nil
 	}
 	gitDir := filepath.Join(found.Recipe.Dir, ".git")
 	version, err := exec.CommandContext(ctx, "git", "--git-dir", gitDir, "describe", "--tags", "--always").Output()
 	if err != nil || found.Recipe.Dir == "" {
-		return subject{found, found.Name + " (" + folderName(found.Target) + ")"}, nil
+		return subject{System: found, label: found.Name + " (" + folderName(found.Target) + ")"}, nil
 	}
 	label := found.Name + "@" + strings.TrimSpace(string(version))
 	// "describe --dirty" would write the checkout's index.
@@ -112,5 +138,5 @@ func resolveSubject(ctx context.Context, target string) (subject, error) {
 	if err == nil && len(changes) > 0 {
 		label += "-dirty"
 	}
-	return subject{found, label}, nil
+	return subject{System: found, label: label}, nil
 }

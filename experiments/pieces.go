@@ -86,7 +86,7 @@ func (c piece) seed(planSeed int64) int64 {
 func (c piece) builds() []string {
 	build := c.subject.Target + " " + c.points
 	switch {
-	case c.bug != nil && c.bug.Seeded:
+	case c.bug != nil && c.bug.Edited():
 		return []string{build + " " + c.bug.ID}
 	case c.Kind == overheadKind:
 		return []string{build, c.subject.Target + " plain"}

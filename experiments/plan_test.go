@@ -188,7 +188,7 @@ func TestWhenAPieceIsFinished(t *testing.T) {
 func TestAHuntForgesNoTermAndNamesNoFolder(t *testing.T) {
 	bug := schedule(t, "quick", Options{Out: t.TempDir(), Only: []string{"bugs"}}).todo[0].bug
 	options := campaign.Options{Profile: "paper"}
-	if err := hunt(t.Context(), bug, &options); err != nil {
+	if err := hunt(t.Context(), bug, nil, &options); err != nil {
 		t.Fatal(err)
 	}
 	if want := []fault.Kind{fault.Delay, fault.Drop, fault.Restart, fault.NetLoss, fault.NetDelay}; !reflect.DeepEqual(options.Faults, want) {

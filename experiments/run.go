@@ -71,12 +71,12 @@ func (s *Schedule) describeBenchmark() error {
 		facts := knownSystems()[name]
 		systems = append(systems, results.System{System: name, Language: facts.Language, Protocol: facts.Protocol})
 	}
+	benchmark, err := bugs.All()
+	if err != nil {
+		return err
+	}
 	var rows []results.Bug
-	for _, name := range bugs.Names() {
-		bug, err := bugs.Load(name)
-		if err != nil {
-			return err
-		}
+	for _, bug := range benchmark {
 		rows = append(rows, bug.Bug)
 	}
 	// Shards that share the folder would also share a draft file.
@@ -106,7 +106,7 @@ func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome, _
 	}
 	defer os.RemoveAll(scratch)
 	if c.bug != nil {
-		if err := hunt(ctx, c.bug, &options); err != nil {
+		if err := hunt(ctx, c.bug, s.options.Checkouts, &options); err != nil {
 			return err
 		}
 	}
@@ -121,10 +121,12 @@ func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome, _
 }
 
 // hunt sets a campaign to run until it shows a bug. Its strategy is told nothing.
-func hunt(ctx context.Context, bug *bugs.Bug, options *campaign.Options) (err error) {
+func hunt(ctx context.Context, bug *bugs.Bug, clones bugs.Clones, options *campaign.Options) (err error) {
 	options.Labels.Bug, options.StopAt = bug.ID, bug.Shows
 	if bug.Seeded {
 		options.ReplaceLabel = "seeded bug " + bug.ID
+	} else if bug.PutBack {
+		options.ReplaceLabel = "bug " + bug.ID + " put back"
 	}
 	if bug.IgnoreByzantine {
 		// A forged term can break safety without any bug.
@@ -134,7 +136,7 @@ func hunt(ctx context.Context, bug *bugs.Bug, options *campaign.Options) (err er
 		}
 		options.Faults = slices.DeleteFunc(kinds, func(kind fault.Kind) bool { return kind == fault.Term })
 	}
-	options.Source, err = bug.Build(ctx)
+	options.Source, err = bug.Build(ctx, clones)
 	return err
 }
 

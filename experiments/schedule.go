@@ -51,7 +51,7 @@ type Schedule struct {
 	todo    []piece
 }
 
-// Schedule works out what is left to run. It builds and writes nothing.
+// Schedule works out what is left to run. It builds nothing, and writes only to the cache.
 func (p *Plan) Schedule(ctx context.Context, options Options) (*Schedule, error) {
 	all := p.pieces()
 	if err := p.checkOptions(&options, all); err != nil {
@@ -64,28 +64,25 @@ func (p *Plan) Schedule(ctx context.Context, options Options) (*Schedule, error)
 		if !options.Shard.has(position) || (len(options.Only) > 0 && !slices.Contains(options.Only, c.Name)) {
 			continue
 		}
-		target := c.target
-		if dir, given := options.Checkouts[target]; given && c.bug == nil {
-			target = dir
-		} else if knownSystems()[target].Checkout {
-			if !slices.Contains(s.Skipped, target) {
-				s.Skipped = append(s.Skipped, target)
+		if name := c.checkoutName(); name != "" && options.Checkouts[name] == "" {
+			if !slices.Contains(s.Skipped, name) {
+				s.Skipped = append(s.Skipped, name)
 			}
 			continue
 		}
-		if _, known := subjects[target]; !known {
-			found, err := resolveSubject(ctx, target)
+		if _, known := subjects[c.target]; !known {
+			found, err := c.findSubject(ctx, options.Checkouts)
 			if err != nil {
 				return nil, err
 			}
 			for _, other := range subjects {
-				if other.label == found.label && other.Target != found.Target {
+				if other.label == found.label && other.Target != found.Target && !other.release && !found.release {
 					return nil, exit.Inputf("the results would call both %s and %s %q, and pool their runs; give each a conan.yaml with a \"name\" of its own", other.Target, found.Target, found.label)
 				}
 			}
-			subjects[target] = found
+			subjects[c.target] = found
 		}
-		c.subject = subjects[target]
+		c.subject = subjects[c.target]
 		s.Pieces++
 		if finished, err := s.finished(c); err != nil {
 			return nil, err
@@ -122,6 +119,8 @@ func (p *Plan) checkOptions(options *Options, all []piece) (err error) {
 	for _, c := range all {
 		if c.bug == nil {
 			named[c.target] = true
+		} else if c.bug.NeedsClone() {
+			named[c.bug.System] = true
 		}
 	}
 	for name := range options.Checkouts {

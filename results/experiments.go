@@ -47,6 +47,14 @@ type Bug struct {
 	Signatures string `json:"signatures"`
 	// IgnoreByzantine leaves out rounds with a forged term, which can give the same signature without the bug.
 	IgnoreByzantine bool `json:"ignore_byzantine"`
+	// PutBack marks a real bug that is built by editing a release, not from the code that had it.
+	PutBack bool `json:"put_back"`
+	// Oracles names the opt-in oracles that it needs, comma-separated.
+	Oracles string `json:"oracles"`
+	// Depth grades how much must coincide to show it, from 1 to 3.
+	Depth int64 `json:"depth"`
+	// HeldOut marks a bug that the search was not tuned on.
+	HeldOut bool `json:"held_out"`
 }
 
 // Recogniser returns the test of whether a finding shows the bug. A run should stop by the same test that scores it.

@@ -76,6 +76,10 @@ type Round struct {
 	OK        int64   `json:"ok"`   // client operations, by outcome
 	Failed    int64   `json:"failed"`
 	Unknown   int64   `json:"unknown"`
+	// Setting is JSON: the round's cluster size, load and knobs.
+	Setting string `json:"setting"`
+	// Features are the search's novelty keys that no earlier round had. Parquet holds eight little-endian bytes for each.
+	Features []uint64 `json:"features"`
 }
 
 // A Hit is how often a point was reached in a round, over all nodes. Zero counts have no row.

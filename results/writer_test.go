@@ -23,7 +23,7 @@ func must(t *testing.T, err error) {
 
 func sampleRecord(round int64) Record {
 	return Record{
-		Round:      Round{Round: round, Elapsed: float64(round), Verdict: "finding", Sequence: "[drop]", Kept: round%2 == 0},
+		Round:      Round{Round: round, Elapsed: float64(round), Verdict: "finding", Sequence: "[drop]", Kept: round%2 == 0, Setting: "{}", Features: [][]uint64{nil, {math.MaxUint64, 0xff}}[round%2]},
 		Hits:       []Hit{{Point: 0, Count: round}, {Point: 1, Count: 7}},
 		Faults:     []Fault{{Step: 1, Kind: "drop", Start: 0.25}},
 		Findings:   []Finding{{ID: "f", Evidence: "línea 1\nline 2"}},

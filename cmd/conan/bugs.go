@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,45 +17,48 @@ func init() { commands = append(commands, newBugs) }
 
 type listedBug struct {
 	results.Bug
-	Target string      `json:"target"`
-	Fixed  string      `json:"fixed"`
-	Proof  *bugs.Proof `json:"proof,omitempty"`
+	Target  string `json:"target"`
+	Fixed   string `json:"fixed"`
+	Unfixed string `json:"unfixed,omitempty"`
+	// Skipped says why the bug was not checked.
+	Skipped string      `json:"skipped,omitempty"`
+	Proof   *bugs.Proof `json:"proof,omitempty"`
 }
 
 func newBugs(out *console) *cobra.Command {
 	var check bool
-	var times int
+	options := bugs.CheckOptions{Clones: bugs.Clones{}}
 	cmd := &cobra.Command{
 		Use:   "bugs [NAME...]",
 		Short: "List the benchmark's bugs, or check that they replay",
 		Example: `  conan bugs
-  conan bugs --check conflict-kept`,
+  conan bugs --check conflict-kept
+  conan bugs --check --target rqlite=../rqlite`,
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "replay each sequence on the build that has its bug, and on one that does not")
-	cmd.Flags().IntVar(&times, "times", 10, "runs on the build without the bug")
+	cmd.Flags().IntVar(&options.Times, "times", 10, "runs on each build")
+	addCheckoutFlag(cmd, options.Clones, "take a system's releases from the tags of a git clone")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		if times < 1 {
+		if options.Times < 1 {
 			return exit.Inputf("--times must be above 0")
 		}
-		if len(names) == 0 {
-			names = bugs.Names()
+		chosen, err := chooseBugs(names, options.Clones)
+		if err != nil {
+			return exit.Inputf("%w", err)
 		}
-		var chosen []*bugs.Bug
-		for _, name := range names {
-			bug, err := bugs.Load(name)
-			if err != nil {
-				return exit.Inputf("%w", err)
-			}
-			chosen = append(chosen, bug)
-		}
+		options.Progress = cmd.ErrOrStderr()
 		var listed []listedBug
 		var text strings.Builder
 		var failures error
+		checked := 0
 		for _, bug := range chosen {
-			entry := listedBug{Bug: bug.Bug, Target: bug.Target, Fixed: bug.Fixed}
-			if check && cmd.Context().Err() == nil {
+			entry := listedBug{Bug: bug.Bug, Target: bug.Target, Fixed: bug.Fixed, Unfixed: bug.Unfixed}
+			if check && bug.NeedsClone() && options.Clones[bug.System] == "" {
+				entry.Skipped = fmt.Sprintf("it needs a git clone of %s: pass --target %s=DIR", bug.System, bug.System)
+			} else if check && cmd.Context().Err() == nil {
+				checked++
 				out.progress.Logf("Checking %s", bug.ID)
-				proof, err := bug.Check(cmd.Context(), times, cmd.ErrOrStderr())
+				proof, err := bug.Check(cmd.Context(), options)
 				if failures = errors.Join(failures, err); err == nil {
 					entry.Proof = &proof
 				}
@@ -62,19 +66,52 @@ func newBugs(out *console) *cobra.Command {
 			listed = append(listed, entry)
 			text.WriteString(entry.String())
 		}
+		if check && checked == 0 {
+			failures = errors.New("could not test: every bug was skipped")
+		}
 		return errors.Join(failures, out.print(map[string]any{"bugs": listed}, text.String()))
 	}
 	return cmd
+}
+
+// chooseBugs loads the named bugs, or all, and refuses a clone that no bug of the benchmark takes.
+func chooseBugs(names []string, clones bugs.Clones) ([]*bugs.Bug, error) {
+	all, err := bugs.All()
+	if err != nil {
+		return nil, err
+	}
+	for system := range clones {
+		if !slices.ContainsFunc(all, func(bug *bugs.Bug) bool { return bug.NeedsClone() && bug.System == system }) {
+			return nil, fmt.Errorf("--target: no bug is built from a clone of %q", system)
+		}
+	}
+	if len(names) == 0 {
+		return all, nil
+	}
+	chosen := make([]*bugs.Bug, len(names))
+	for i, name := range names {
+		if chosen[i], err = bugs.Load(name); err != nil {
+			return nil, err
+		}
+	}
+	return chosen, nil
 }
 
 func (b listedBug) String() string {
 	origin := "real"
 	if b.Seeded {
 		origin = "seeded"
+	} else if b.PutBack {
+		origin = "real, put back"
 	}
 	text := fmt.Sprintf("%s (%s, %s)\n    %s\n    %s\n", b.ID, origin, b.Target, b.Description, b.Source)
-	if p := b.Proof; p != nil {
-		text += fmt.Sprintf("    Shown in run %d (%s), and in none of %d runs without the bug.\n", p.Tries, p.Signature, p.CleanRuns)
+	switch p := b.Proof; {
+	case b.Skipped != "":
+		text += fmt.Sprintf("    Skipped: %s\n", b.Skipped)
+	case p != nil && b.Fixed == "":
+		text += fmt.Sprintf("    Shown in %d of %d runs (%s). No release fixes it: %s.\n", p.Shown, p.Tries, p.Signature, b.Unfixed)
+	case p != nil:
+		text += fmt.Sprintf("    Shown in %d of %d runs (%s), and in none of %d runs without the bug, on %s.\n", p.Shown, p.Tries, p.Signature, p.CleanRuns, b.Fixed)
 	}
 	return text
 }

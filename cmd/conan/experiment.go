@@ -36,14 +36,7 @@ The same command goes on where an interrupted run stopped.`,
 		return err
 	})
 	flags.StringSliceVar(&options.Only, "only", nil, "run only the experiments in the comma-separated `LIST`")
-	flags.Func("target", "build one of the plan's targets from a checkout, as `NAME=DIR` (repeatable)", func(value string) (err error) {
-		name, dir, _ := strings.Cut(value, "=")
-		if name == "" || dir == "" {
-			return errors.New("write it as NAME=DIR, such as rqlite=../rqlite")
-		}
-		options.Checkouts[name], err = filepath.Abs(dir)
-		return err
-	})
+	addCheckoutFlag(cmd, options.Checkouts, "build one of the plan's targets from a checkout, and its bugs from that checkout's tags")
 	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side in a campaign (default: two for each core, up to 16)")
 	flags.BoolVar(&dryRun, "dry-run", false, "only say how long it would take")
 
@@ -72,6 +65,17 @@ The same command goes on where an interrupted run stopped.`,
 		return errors.Join(err, out.print(document, describeOutcomes(schedule, outcomes)))
 	}
 	return cmd
+}
+
+func addCheckoutFlag(cmd *cobra.Command, checkouts map[string]string, usage string) {
+	cmd.Flags().Func("target", usage+", as `NAME=DIR` (repeatable)", func(value string) (err error) {
+		name, dir, _ := strings.Cut(value, "=")
+		if name == "" || dir == "" {
+			return errors.New("write it as NAME=DIR, such as rqlite=../rqlite")
+		}
+		checkouts[name], err = filepath.Abs(dir)
+		return err
+	})
 }
 
 func describeOutcomes(schedule *experiments.Schedule, outcomes []experiments.Outcome) string {

@@ -1,5 +1,5 @@
 // Package bugs is the benchmark of known bugs. Each folder here holds one: bug.yaml says how to build
-// and recognise it, and sequence.yaml replays it. It imports campaign and results, and neither may import it.
+// and recognise it, and sequence.yaml replays it. It imports campaign, targets and results, and none may import it.
 package bugs
 
 import (
@@ -17,7 +17,13 @@ import (
 	"conan.example/conan/results"
 )
 
-const formatVersion = 1
+const (
+	formatVersion = 1
+	maxDepth      = 3
+
+	tuning  = "tuning"
+	heldOut = "held-out"
+)
 
 //go:embed */bug.yaml */sequence.yaml
 var files embed.FS
@@ -26,12 +32,14 @@ var files embed.FS
 type Bug struct {
 	// Bug is its row in the results.
 	results.Bug
-	// Target has the bug, once it is seeded if it is a seeded one. Fixed does not.
+	// Target has the bug, once any edits are made. Fixed does not, and is empty if no release is without it.
 	Target, Fixed string
+	// Unfixed says why there is no fixed release.
+	Unfixed string
 	// Shows reports whether a finding is this bug.
 	Shows func(results.Finding) bool
 
-	seed     *edit
+	patch    patch
 	sequence []byte
 }
 
@@ -40,9 +48,13 @@ type bugFile struct {
 	Description string   `yaml:"description"`
 	Source      string   `yaml:"source"`
 	PaperNumber int64    `yaml:"paper_number"`
+	Depth       int64    `yaml:"depth"`
+	Half        string   `yaml:"half"`
 	Target      string   `yaml:"target"`
 	Fixed       string   `yaml:"fixed"`
-	Seed        *edit    `yaml:"seed"`
+	Unfixed     string   `yaml:"unfixed"`
+	Module      string   `yaml:"module"`
+	Edits       []edit   `yaml:"edits"`
 	Signatures  []string `yaml:"signatures"`
 }
 
@@ -54,6 +66,19 @@ func Names() []string {
 		names = append(names, entry.Name())
 	}
 	return names
+}
+
+// All loads the whole benchmark.
+func All() ([]*Bug, error) {
+	var all []*Bug
+	for _, name := range Names() {
+		bug, err := load(files, name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, bug)
+	}
+	return all, nil
 }
 
 // Load returns the bug of that name.
@@ -74,19 +99,19 @@ func load(folders fs.FS, name string) (*Bug, error) {
 	if err := doc.CheckVersion(file.Version, formatVersion); err != nil {
 		return nil, err
 	}
-	switch {
-	case file.Target == "" || file.Description == "":
-		return nil, doc.Errorf("", "a bug needs a target and a description")
-	case file.Seed == nil && (file.Fixed == "" || file.Source == ""):
-		return nil, doc.Errorf("", "a real bug needs its source and the release that fixed it; a seeded one needs a seed")
-	case file.Seed != nil:
-		file.Source = file.Seed.String()
+	if err := file.check(doc); err != nil {
+		return nil, err
 	}
 	system, _, _ := strings.Cut(file.Target, "@")
-	bug := &Bug{Target: file.Target, Fixed: cmp.Or(file.Fixed, file.Target), seed: file.Seed, Bug: results.Bug{
-		ID: name, System: system, Seeded: file.Seed != nil, PaperNumber: file.PaperNumber, Source: file.Source,
+	bug := &Bug{Target: file.Target, Fixed: file.Fixed, Unfixed: file.Unfixed, patch: patch{file.Module, file.Edits}}
+	bug.Bug = results.Bug{
+		ID: name, System: system, PaperNumber: file.PaperNumber, Source: cmp.Or(file.Source, bug.patch.String()),
+		Seeded: file.Source == "", PutBack: file.Source != "" && bug.Edited(), Depth: file.Depth, HeldOut: file.Half == heldOut,
 		Description: file.Description, Signatures: strings.Join(file.Signatures, "\n"),
-	}}
+	}
+	if bug.Edited() {
+		bug.Fixed = cmp.Or(bug.Fixed, bug.Target)
+	}
 	if err := bug.readSequence(folders); err != nil {
 		return nil, err
 	}
@@ -96,8 +121,29 @@ func load(folders fs.FS, name string) (*Bug, error) {
 	return bug, nil
 }
 
+func (f bugFile) check(doc *yamlfile.Document) error {
+	edited := len(f.Edits) > 0
+	switch {
+	case !strings.Contains(f.Target, "@") || f.Description == "":
+		return doc.Errorf("", "a bug needs a description, and a target with its version")
+	case f.Depth < 1 || f.Depth > maxDepth:
+		return doc.Errorf("depth", "a bug needs a depth from 1 to %d", maxDepth)
+	case f.Half != tuning && f.Half != heldOut:
+		return doc.Errorf("half", "a bug's half is %s or %s", tuning, heldOut)
+	case edited != strings.Contains(f.Module, "@"):
+		return doc.Errorf("module", "edits and their module, with its version, go together")
+	case !edited && f.Source == "":
+		return doc.Errorf("", "a real bug needs its source, and a seeded one needs edits")
+	case edited && f.Unfixed != "":
+		return doc.Errorf("unfixed", "the target without the edits counts as fixed")
+	case !edited && (f.Fixed == "") == (f.Unfixed == ""):
+		return doc.Errorf("", "a real bug needs either the release that \"fixed\" it, or why it is \"unfixed\"")
+	}
+	return nil
+}
+
 func (b *Bug) readSequence(folders fs.FS) (err error) {
-	var file stepsOnly
+	var file sequenceDigest
 	if _, b.sequence, err = decode(folders, path.Join(b.ID, "sequence.yaml"), &file); err != nil {
 		return err
 	}
@@ -108,21 +154,28 @@ func (b *Bug) readSequence(folders fs.FS) (err error) {
 		}
 	}
 	b.SequenceLength, b.Faults = int64(file.steps.Faults()), strings.Join(kinds, ",")
+	b.Oracles = strings.Join(file.oracles, ",")
 	b.IgnoreByzantine = !slices.Contains(kinds, string(fault.Term))
 	return nil
 }
 
-// stepsOnly reads the steps of a sequence file, and leaves its other keys to replay.
-type stepsOnly struct{ steps fault.Sequence }
+// A sequenceDigest is the steps and oracles of a sequence file. Its other keys are left to replay.
+type sequenceDigest struct {
+	steps   fault.Sequence
+	oracles []string
+}
 
-func (s *stepsOnly) DecodeYAML(value yamlfile.Value) error {
+func (s *sequenceDigest) DecodeYAML(value yamlfile.Value) error {
 	entries, err := value.Entries()
 	for _, entry := range entries {
-		if strings.EqualFold(entry.Key, "sequence") {
-			return entry.Value.Decode(&s.steps)
+		switch strings.ToLower(entry.Key) {
+		case "sequence":
+			err = cmp.Or(err, entry.Value.Decode(&s.steps))
+		case "oracles":
+			err = cmp.Or(err, entry.Value.Decode(&s.oracles))
 		}
 	}
-	return cmp.Or(err, value.Errorf("there is no sequence"))
+	return err
 }
 
 func decode(folders fs.FS, name string, into any) (*yamlfile.Document, []byte, error) {

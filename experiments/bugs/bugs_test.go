@@ -7,24 +7,62 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"conan.example/conan/internal/exit"
 	"conan.example/conan/results"
 )
 
-func TestEverySeedApplies(t *testing.T) {
+func TestEveryEditApplies(t *testing.T) {
 	t.Setenv("CONAN_CACHE", t.TempDir())
-	for _, name := range Names() {
-		bug, err := Load(name)
-		if err != nil {
-			t.Fatal(err)
+	all, err := All()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, bug := range all {
+		if bug.SequenceLength > 4 {
+			t.Errorf("the sequence of %s has %d faults", bug.ID, bug.SequenceLength)
 		}
-		source, err := bug.Build(t.Context())
-		if err != nil || bug.SequenceLength == 0 || bug.Seeded != (len(source.Replace) == 1) {
+		if bug.NeedsClone() {
+			continue
+		}
+		source, err := bug.Build(t.Context(), nil)
+		if err != nil || (bug.Seeded || bug.PutBack) != (len(source.Replace) == 1) {
 			t.Fatalf("%+v builds as %+v: %v", bug.Bug, source, err)
 		}
 		for _, dir := range source.Replace {
-			if text, _ := os.ReadFile(filepath.Join(dir, bug.seed.File)); strings.Contains(string(text), bug.seed.Old) || !strings.Contains(string(text), bug.seed.New) {
-				t.Errorf("%s was not seeded", name)
+			for _, e := range bug.patch.edits {
+				text, _ := os.ReadFile(filepath.Join(dir, e.File))
+				if !strings.Contains(string(text), e.New) || strings.Count(string(text), e.Old) != strings.Count(e.New, e.Old) {
+					t.Errorf("%s lacks the edit of %q", bug.ID, e.Old)
+				}
 			}
+		}
+	}
+}
+
+func TestAReleaseIsATagOfTheClone(t *testing.T) {
+	t.Setenv("CONAN_CACHE", t.TempDir())
+	clone := t.TempDir()
+	write := func(text string) {
+		if err := os.WriteFile(filepath.Join(clone, "f"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("tagged")
+	for _, args := range []string{"init", "add f", "-c user.name=n -c user.email=n@example.com commit -m m", "tag v1"} {
+		if _, err := git(t.Context(), clone, strings.Fields(args)...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("edited")
+	dir, err := Clones{"db": clone}.Release(t.Context(), "db@v1")
+	exported, _ := os.ReadFile(filepath.Join(dir, "f"))
+	kept, _ := os.ReadFile(filepath.Join(clone, "f"))
+	if err != nil || string(exported) != "tagged" || string(kept) != "edited" {
+		t.Errorf("the release has %q and the clone %q: %v", exported, kept, err)
+	}
+	for release, want := range map[string]string{"db@v2": "with the tag v2", "other@v1": "--target other=DIR"} {
+		if _, err := (Clones{"db": clone}).Release(t.Context(), release); exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v", release, err)
 		}
 	}
 }
@@ -42,20 +80,28 @@ func TestAnEditMustMatchOnce(t *testing.T) {
 }
 
 func TestARealBugIsTwoReleases(t *testing.T) {
-	const text = "version: 1\ndescription: d\nsource: s\ntarget: etcd@v3.5.2\nsignatures: [replicas differ]\n"
+	const text = "version: 1\ndescription: d\nsource: s\ndepth: 2\nhalf: held-out\ntarget: etcd@v3.5.2\nsignatures: [replicas differ]\n"
 	folders := fstest.MapFS{
 		"real/bug.yaml":      {Data: []byte(text)},
-		"real/sequence.yaml": {Data: []byte("version: 1\nsequence: [restart: {node: n1}, wait: {time: 1s}, restart: {node: n2}]")},
+		"real/sequence.yaml": {Data: []byte("version: 1\noracles: [o]\nsequence: [restart: {node: n1}, wait: {time: 1s}, restart: {node: n2}]")},
 	}
 	if _, err := load(folders, "real"); err == nil {
 		t.Error("a real bug was taken without the release that fixed it")
+	}
+	folders["real/bug.yaml"].Data = []byte(text + "unfixed: open")
+	if bug, err := load(folders, "real"); err != nil || bug.Fixed != "" {
+		t.Errorf("an open bug loads as %+v: %v", bug, err)
+	}
+	folders["real/bug.yaml"].Data = []byte(text + "module: m@v1\nedits: [{file: f, old: a, new: b}]")
+	if bug, err := load(folders, "real"); err != nil || bug.Seeded || !bug.PutBack || bug.Fixed != bug.Target {
+		t.Errorf("a bug that is put back loads as %+v: %v", bug, err)
 	}
 	folders["real/bug.yaml"].Data = []byte(text + "fixed: etcd@v3.5.3")
 	bug, err := load(folders, "real")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if bug.Seeded || bug.Fixed != "etcd@v3.5.3" || bug.SequenceLength != 2 || bug.Faults != "restart" {
+	if bug.Seeded || bug.Fixed != "etcd@v3.5.3" || bug.SequenceLength != 2 || bug.Faults != "restart" || !bug.HeldOut || bug.Oracles != "o" {
 		t.Errorf("got %+v", bug)
 	}
 	if found := (results.Finding{Signature: "replicas differ"}); !bug.Shows(found) {
@@ -70,7 +116,7 @@ func TestCheckTellsTheBuildsApart(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	proof, err := bug.Check(t.Context(), 1, nil)
+	proof, err := bug.Check(t.Context(), CheckOptions{Times: 1})
 	if err != nil || proof.Signature == "" || proof.CleanRuns != 1 {
 		t.Errorf("got %+v, %v", proof, err)
 	}

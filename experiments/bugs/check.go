@@ -1,6 +1,7 @@
 package bugs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -15,19 +16,28 @@ import (
 // Threads and timers differ from run to run, so a sequence does not show its bug every time.
 const maxTries = 30
 
+// CheckOptions say how to check a bug.
+type CheckOptions struct {
+	Clones Clones
+	// Times is the number of runs on each build.
+	Times    int
+	Progress io.Writer
+}
+
 // A Proof is how a bug's sequence told its two builds apart.
 type Proof struct {
-	// Tries is how many runs it took to show the bug, and Signature what showed it.
+	// Shown of the Tries on the build with the bug showed it, the first with Signature.
 	Tries     int    `json:"tries"`
+	Shown     int    `json:"shown"`
 	Signature string `json:"signature"`
-	// CleanRuns counts the runs without the bug that were judged, none of which showed it.
+	// CleanRuns counts the runs on the fixed build that were judged, none of which showed it.
 	CleanRuns int `json:"clean_runs"`
 }
 
-// Check returns an error unless the sequence shows the bug on the build that has it, and in none of
-// cleanRuns runs on the build that does not.
-func (b *Bug) Check(ctx context.Context, cleanRuns int, progress io.Writer) (proof Proof, err error) {
-	buggy, err := b.Build(ctx)
+// Check returns an error unless the sequence shows the bug on the build that has it, and in no run on the
+// fixed one, if there is one. The first gets more runs if it needs them.
+func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err error) {
+	buggy, err := b.Build(ctx, options.Clones)
 	if err != nil {
 		return proof, err
 	}
@@ -36,26 +46,37 @@ func (b *Bug) Check(ctx context.Context, cleanRuns int, progress io.Writer) (pro
 		return proof, err
 	}
 	defer os.RemoveAll(dir)
-	options := campaign.ReplayOptions{Source: buggy, File: filepath.Join(dir, "sequence.yaml"), Times: 1, Progress: progress}
-	if err := os.WriteFile(options.File, b.sequence, 0o600); err != nil {
+	replay := campaign.ReplayOptions{Source: buggy, File: filepath.Join(dir, "sequence.yaml"), Times: 1, Jobs: 1, Progress: options.Progress}
+	if err := os.WriteFile(replay.File, b.sequence, 0o600); err != nil {
 		return proof, err
 	}
-	for proof.Signature == "" {
-		if proof.Tries == maxTries {
-			return proof, fmt.Errorf("the sequence of %s did not show it in %d runs", b.ID, maxTries)
+	for proof.Tries < options.Times || proof.Shown == 0 {
+		if proof.Shown == 0 && proof.Tries == max(maxTries, options.Times) {
+			return proof, fmt.Errorf("the sequence of %s did not show it in %d runs", b.ID, proof.Tries)
 		}
 		proof.Tries++
-		options.Out = filepath.Join(dir, strconv.Itoa(proof.Tries))
-		summary, err := campaign.Replay(ctx, options)
+		replay.Out = filepath.Join(dir, strconv.Itoa(proof.Tries))
+		summary, err := campaign.Replay(ctx, replay)
 		// One inconclusive run is only a lost try.
 		if summary == nil || ctx.Err() != nil {
 			return proof, fmt.Errorf("replaying %s: %w", b.ID, err)
 		}
-		proof.Signature = b.shownBy(summary.Findings)
+		if signature := b.shownBy(summary.Findings); signature != "" {
+			proof.Shown, proof.Signature = proof.Shown+1, cmp.Or(proof.Signature, signature)
+		}
+		replay.Progress = nil // the later runs would say the same
+	}
+	if b.Fixed == "" {
+		return proof, nil
 	}
 
-	options.Source, options.Times, options.Out = campaign.Source{Target: b.Fixed}, cleanRuns, filepath.Join(dir, "fixed")
-	summary, err := campaign.Replay(ctx, options)
+	fixed, err := options.Clones.Release(ctx, b.Fixed)
+	if err != nil {
+		return proof, err
+	}
+	replay.Source, replay.Out = campaign.Source{Target: fixed}, filepath.Join(dir, "fixed")
+	replay.Times, replay.Progress = options.Times, options.Progress
+	summary, err := campaign.Replay(ctx, replay)
 	if err != nil {
 		return proof, fmt.Errorf("replaying %s on %s: %w", b.ID, b.Fixed, err)
 	}

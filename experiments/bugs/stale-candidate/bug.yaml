@@ -1,11 +1,13 @@
 version: 1
 description: A node votes for a candidate whose log is shorter than its own, because it compares last terms and not last indexes.
+depth: 2
+half: tuning
 target: etcd@v3.7.4
-seed:
-  module: go.etcd.io/raft/v3@v3.7.0
-  file: log.go
-  old: "their.term == our.term && their.index >= our.index"
-  new: "their.term == our.term"
+module: go.etcd.io/raft/v3@v3.7.0
+edits:
+  - file: log.go
+    old: "their.term == our.term && their.index >= our.index"
+    new: "their.term == our.term"
 signatures:
   - "^inconsistency: "
   - "^unexpected-output: panic in raft\\."

@@ -3,6 +3,7 @@
 package columnar
 
 import (
+	"encoding/binary"
 	"fmt"
 	"reflect"
 
@@ -37,6 +38,22 @@ func columnsOf[T any]() []column {
 	return columns
 }
 
+func pack(field reflect.Value) parquet.ByteArray {
+	packed := []byte{}
+	for i := range field.Len() {
+		packed = binary.LittleEndian.AppendUint64(packed, field.Index(i).Uint())
+	}
+	return packed
+}
+
+func unpack(field reflect.Value, packed parquet.ByteArray) {
+	var words []uint64
+	for ; len(packed) >= 8; packed = packed[8:] {
+		words = append(words, binary.LittleEndian.Uint64(packed))
+	}
+	field.Set(reflect.ValueOf(words))
+}
+
 func (c column) node() *schema.PrimitiveNode {
 	var logical schema.LogicalType = schema.NoLogicalType{}
 	physical := parquet.Types.Int64
@@ -50,6 +67,8 @@ func (c column) node() *schema.PrimitiveNode {
 		physical = parquet.Types.Boolean
 	case reflect.String:
 		logical, physical = schema.StringLogicalType{}, parquet.Types.ByteArray
+	case reflect.Slice: // a []uint64, packed
+		physical = parquet.Types.ByteArray
 	default:
 		panic(fmt.Sprintf("column %s: no Parquet type for %s", c.name, c.kind))
 	}

@@ -121,6 +121,10 @@ func openGroup(reader *file.Reader, group int, columns []column, size int) ([]fi
 		case *file.BooleanColumnChunkReader:
 			fillers = append(fillers, scatter(c, size, chunk.ReadBatch, reflect.Value.SetBool))
 		case *file.ByteArrayColumnChunkReader:
+			if c.kind == reflect.Slice {
+				fillers = append(fillers, scatter(c, size, chunk.ReadBatch, unpack))
+				continue
+			}
 			var last string // neighbours are often equal, and then share their memory
 			fillers = append(fillers, scatter(c, size, chunk.ReadBatch, func(field reflect.Value, b parquet.ByteArray) {
 				if last != string(b) {

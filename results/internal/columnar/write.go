@@ -119,7 +119,11 @@ func (w *Writer[T]) writeGroup() error {
 		case *file.BooleanColumnChunkWriter:
 			_, err = chunk.WriteBatch(gather(rows, c, reflect.Value.Bool), nil, nil)
 		case *file.ByteArrayColumnChunkWriter:
-			_, err = chunk.WriteBatch(gather(rows, c, text), nil, nil)
+			get := text
+			if c.kind == reflect.Slice {
+				get = pack
+			}
+			_, err = chunk.WriteBatch(gather(rows, c, get), nil, nil)
 		}
 		if err != nil {
 			return err

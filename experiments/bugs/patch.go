@@ -1,0 +1,76 @@
+package bugs
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// A patch puts a bug into a Go module.
+type patch struct {
+	module string // path@version
+	edits  []edit
+}
+
+type edit struct {
+	File string `yaml:"file"`
+	Old  string `yaml:"old"`
+	New  string `yaml:"new"`
+}
+
+func (p patch) String() string {
+	text := p.module
+	for _, e := range p.edits {
+		text += fmt.Sprintf(", %s: %q becomes %q", e.File, e.Old, e.New)
+	}
+	return text
+}
+
+func (p patch) editedCopy(ctx context.Context) (string, error) {
+	return cached("seeded", fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.String()))), func(draft string) error {
+		original, err := download(ctx, p.module, draft)
+		if err != nil {
+			return err
+		}
+		if err := os.CopyFS(draft, os.DirFS(original)); err != nil {
+			return err
+		}
+		for _, e := range p.edits {
+			if err := e.apply(draft); err != nil {
+				return fmt.Errorf("%s: %w", p.module, err)
+			}
+		}
+		return nil
+	})
+}
+
+func (e edit) apply(dir string) error {
+	path := filepath.Join(dir, e.File)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if count := strings.Count(string(text), e.Old); count != 1 {
+		return fmt.Errorf("%s has %q %d times, and an edit needs it once", e.File, e.Old, count)
+	}
+	return os.WriteFile(path, []byte(strings.Replace(string(text), e.Old, e.New, 1)), 0o644)
+}
+
+// download returns a module's folder in the module cache. It runs in emptyDir, so that no go.sum changes.
+func download(ctx context.Context, module, emptyDir string) (string, error) {
+	cmd := exec.CommandContext(ctx, "go", "mod", "download", "-json", module)
+	cmd.Dir = emptyDir
+	cmd.Env = append(cmd.Environ(), "GOWORK=off")
+	output, err := cmd.Output()
+	var reply struct{ Dir, Error string }
+	if err = errors.Join(err, json.Unmarshal(output, &reply)); err != nil {
+		return "", fmt.Errorf("go mod download %s: %s %w", module, reply.Error, err)
+	}
+	return reply.Dir, nil
+}
