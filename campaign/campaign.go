@@ -30,15 +30,17 @@ const (
 // A run is a campaign under way.
 type run struct {
 	Options
-	display  *progress.Display
+	display *progress.Display
+	// setup is that of a round with the plain setting.
 	setup    round.Setup
+	sizes    []int
 	strategy fuzz.Strategy
 	survey   survey
 	weights  []float64
 	writer   *results.Writer
 	tally    *tally
 	// honest holds sequences to run before the strategy's next.
-	honest []fault.Sequence
+	honest []fuzz.Proposal
 	// began is set back by the time of earlier runs.
 	began time.Time
 	// recorded has the settings of earlier runs, if there were any.
@@ -52,6 +54,9 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 	defer r.display.Done()
 	earlier, err := r.openOut()
 	if err != nil {
+		return nil, err
+	}
+	if err := r.beginReport(); err != nil {
 		return nil, err
 	}
 	buildBegan := time.Now()
@@ -92,7 +97,7 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 	if err = errors.Join(err, r.writer.Close(r.tally.Seconds, r.tally.BuildSeconds, err == nil)); err == nil {
 		err = r.tally.untested(len(r.Faults) > 0)
 	}
-	return &r.tally.Summary, err
+	return &r.tally.Summary, errors.Join(err, r.endReport(ctx))
 }
 
 func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
@@ -114,11 +119,13 @@ func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
 	if err != nil {
 		return err
 	}
-	r.Nodes = cmp.Or(r.Nodes, target.Nodes)
+	r.sizes = r.sizesOf(target)
+	r.Nodes = r.sizes[0]
 	r.setup = round.Setup{
 		Config:        cluster.Config{System: target, Nodes: r.Nodes, Timing: target.Timing, Network: choice.Backend},
 		Workload:      workload.Settings{}.WithDefaults(target.Timing.Election),
 		BlockingDelay: r.Profile == paperProfile,
+		Oracles:       r.Oracles,
 	}
 	if r.Out == "" {
 		r.Out = newOutDir(target.Name)
@@ -190,12 +197,14 @@ func (r *run) roundSeed(number int) uint64 {
 	return rand.New(rand.NewPCG(uint64(*r.Seed), uint64(number))).Uint64N(1e9)
 }
 
-func (r *run) space() fault.Space {
+// space returns what a round is drawn from, with a setting that is the same for every strategy.
+func (r *run) space(number int) fault.Space {
 	messages := r.setup.Messages()
-	return fault.Space{
-		Nodes: r.Nodes, Kinds: r.Faults, Election: r.setup.Timing.Election, Workload: r.setup.Workload.Duration,
+	space := fault.Space{
+		Nodes: r.Nodes, Sizes: r.sizes, Kinds: r.Faults, Election: r.setup.Timing.Election, Workload: r.setup.Workload.Duration,
 		MaxSteps: maxSteps, Shapes: r.Profile != paperProfile, Messages: messages, Traffic: r.survey.traffic(messages, r.Profile != paperProfile),
 	}
+	return space.In(space.DrawSetting(rand.New(rand.NewPCG(r.roundSeed(number), 1))))
 }
 
 type finished struct {
@@ -215,7 +224,7 @@ func (r *run) loop(outer context.Context) (err error) {
 		}
 		for ; running < r.Jobs && ctx.Err() == nil && !exhausted && r.withinBudget(started); running++ {
 			var proposal fuzz.Proposal
-			if proposal, err = r.next(); errors.Is(err, fuzz.ErrExhausted) {
+			if proposal, err = r.next(started + 1); errors.Is(err, fuzz.ErrExhausted) {
 				exhausted, err = true, nil
 				break
 			} else if err != nil {
@@ -225,7 +234,7 @@ func (r *run) loop(outer context.Context) (err error) {
 			started++
 			seed := r.roundSeed(started)
 			go func() {
-				result, _ := round.Run(ctx, r.setup, proposal.Sequence, seed)
+				result, _ := round.Run(ctx, vary(r.setup, proposal.Setting), proposal.Sequence, seed)
 				done <- finished{proposal, result}
 			}()
 		}
@@ -243,18 +252,21 @@ func (r *run) withinBudget(started int) bool {
 	return (r.Rounds == 0 || started < r.Rounds) && (r.Time == 0 || started == 0 || time.Since(r.began) < r.Time)
 }
 
-func (r *run) next() (fuzz.Proposal, error) {
+func (r *run) next(number int) (fuzz.Proposal, error) {
 	if len(r.honest) > 0 {
-		sequence := r.honest[0]
+		proposal := r.honest[0]
 		r.honest = r.honest[1:]
-		return fuzz.Proposal{Sequence: sequence, Operator: withoutTermOperator}, nil
+		return proposal, nil
 	}
-	space := r.space()
+	space := r.space(number)
 	proposal, err := r.strategy.Next(space)
 	if err != nil {
 		return proposal, err
 	}
-	err = proposal.Sequence.Validate(space.Nodes, space.Messages)
+	proposal.Setting = cmp.Or(proposal.Setting, space.Setting)
+	if err = space.Allows(proposal.Setting); err == nil {
+		err = cmp.Or(proposal.Sequence.Validate(proposal.Setting.Nodes, space.Messages), proposal.Sequence.ValidatePoints(r.setup.Points()))
+	}
 	for _, step := range proposal.Sequence {
 		if err == nil && step.Kind.IsFault() && !slices.Contains(space.Kinds, step.Kind) {
 			err = fmt.Errorf("%s is not among this campaign's faults", step.Kind)
@@ -280,7 +292,8 @@ func (r *run) finish(f finished) error {
 	}
 	if r.Profile != paperProfile && r.tally.stillByzantine(f.result.Violations) {
 		// The forged term may have been a bystander, and then it would hide a real bug.
-		r.honest = append(r.honest, slices.DeleteFunc(slices.Clone(f.result.Sequence), func(s fault.Step) bool { return s.Kind == fault.Term }))
+		sequence := slices.DeleteFunc(slices.Clone(f.result.Sequence), func(s fault.Step) bool { return s.Kind == fault.Term })
+		r.honest = append(r.honest, fuzz.Proposal{Sequence: sequence, Operator: withoutTermOperator, Setting: f.proposal.Setting})
 	}
 	if r.tally.inconclusiveStreak == maxInconclusiveStreak {
 		return fmt.Errorf("could not test: %d rounds in a row were inconclusive; the last because %s", maxInconclusiveStreak, f.result.Inconclusive)
@@ -289,7 +302,7 @@ func (r *run) finish(f finished) error {
 }
 
 func (r *run) save(record results.Record, result *round.Result) error {
-	saver := findingSaver{out: r.Out, source: r.Source, setup: r.setup, profile: r.Profile, display: r.display}
+	saver := findingSaver{out: r.Out, source: r.Source, setup: result.Setup, profile: r.Profile, display: r.display}
 	if err := saver.save(r.tally, &record, result); err != nil {
 		return err
 	}

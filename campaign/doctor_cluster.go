@@ -231,7 +231,7 @@ func (e *examination) hooks() (string, error) {
 		return "", limitedf("no hook rule fits, so there are no triggers or message faults")
 	}
 	counts, reached := e.Monitor.Counts(), 0
-	for _, count := range counts.Points {
+	for _, count := range counts.Points[:len(build.Points)] {
 		reached += int(min(count, 1))
 	}
 	var silent []string

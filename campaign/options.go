@@ -56,9 +56,14 @@ type Options struct {
 	Profile string
 	// Faults are the kinds allowed. Nil means all of the profile's, and empty means none.
 	Faults []fault.Kind
+	// Oracles names the opt-in oracles to run.
+	Oracles []string
+	// Corpus has the folders of earlier campaigns, whose seeds are run first.
+	Corpus []string
 	Seed   *int64
-	Nodes  int
-	Jobs   int
+	// Nodes fixes the size of every cluster. Without it, some rounds take the target's smaller sizes.
+	Nodes int
+	Jobs  int
 	// Network is "auto", "packet" or "proxy".
 	Network string
 
@@ -67,6 +72,14 @@ type Options struct {
 	Time   time.Duration
 	// StopAt ends the campaign at the first finding that it accepts.
 	StopAt func(results.Finding) bool
+
+	// Known is a file of findings that neither stop the campaign nor count as new.
+	Known string
+	// JUnit is a file to write the findings to, for a CI server.
+	JUnit string
+	// NoShrink leaves new findings as they were found. ShrinkTime bounds the shrinking of them all.
+	NoShrink   bool
+	ShrinkTime time.Duration
 
 	// Out is the folder for results. It must be new or empty, unless Resume is set.
 	Out    string
@@ -79,7 +92,9 @@ type Options struct {
 }
 
 // Baselines returns the names that Options.Baseline takes.
-func Baselines() []string { return []string{"random", "bruteforce", "no-feedback", "jepsen"} }
+func Baselines() []string {
+	return []string{"random", "bruteforce", "no-feedback", "jepsen", "paper-algorithm"}
+}
 
 func isBuiltInStrategy(name string) bool {
 	return name == guidedName || slices.Contains(Baselines(), name)
@@ -99,7 +114,10 @@ func (o *Options) settle() (err error) {
 			return exit.Inputf("%w", err)
 		}
 	}
-	own := o.Strategy != nil || len(o.StrategyCommand) > 0
+	if o.Oracles, err = chooseOracles(o.Oracles); err != nil {
+		return exit.Inputf("%w", err)
+	}
+	own := o.ownStrategy()
 	switch {
 	case (own && o.Baseline != "") || (o.Strategy != nil && len(o.StrategyCommand) > 0):
 		return exit.Inputf("give one strategy: a baseline, or your own")
@@ -133,6 +151,8 @@ func (o *Options) settle() (err error) {
 	o.Jobs, o.Search = cmp.Or(o.Jobs, defaultJobs()), o.Search.WithDefaults()
 	return nil
 }
+
+func (o *Options) ownStrategy() bool { return o.Strategy != nil || len(o.StrategyCommand) > 0 }
 
 // A round waits for timers about half of its time, so a core carries more than one.
 func defaultJobs() int { return min(16, 2*runtime.GOMAXPROCS(0)) }

@@ -37,6 +37,8 @@ type settings struct {
 	Time     time.Duration     `json:"time_ns"`
 	Network  network.Backend   `json:"network"`
 	Build    string            `json:"build"`
+	Sizes    []int             `json:"sizes,omitempty"`
+	Oracles  []string          `json:"oracles,omitempty"`
 }
 
 func newOutDir(name string) string {
@@ -90,7 +92,12 @@ func (r *run) inherit(earlier results.Campaign) (err error) {
 	if r.Rounds == 0 && r.Time == 0 {
 		r.Rounds, r.Time = stored.Rounds, stored.Time
 	}
-	r.Profile, r.Nodes = cmp.Or(r.Profile, earlier.Profile), cmp.Or(r.Nodes, int(earlier.Nodes))
+	if r.Profile = cmp.Or(r.Profile, earlier.Profile); len(stored.Sizes) < 2 {
+		r.Nodes = cmp.Or(r.Nodes, int(earlier.Nodes))
+	}
+	if r.Oracles == nil {
+		r.Oracles = stored.Oracles
+	}
 	r.Seed, r.Search = cmp.Or(r.Seed, &earlier.Seed), cmp.Or(r.Search, stored.Search)
 	if r.Faults == nil {
 		r.Faults, err = ParseFaults(earlier.Faults)
@@ -108,6 +115,7 @@ func (r *run) checkSameCampaign(earlier results.Campaign) error {
 		{"strategy", earlier.Strategy, now.Strategy}, {"profile", earlier.Profile, now.Profile},
 		{"faults", earlier.Faults, now.Faults}, {"nodes", earlier.Nodes, now.Nodes}, {"seed", earlier.Seed, now.Seed},
 		{"network", r.recorded.Network, r.setup.Network}, {"search settings", r.recorded.Search, r.Search},
+		{"opt-in oracles", fmt.Sprint(r.recorded.Oracles), fmt.Sprint(r.Oracles)},
 		{"build (source, points and toolchain)", r.recorded.Build, r.buildKey()},
 	} {
 		if field.was != field.isTo {
@@ -121,7 +129,7 @@ func (r *run) checkSameCampaign(earlier results.Campaign) error {
 func (r *run) buildKey() string { return filepath.Base(r.setup.Build.Dir) }
 
 func (r *run) describe() results.Campaign {
-	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time, r.setup.Network, r.buildKey()})
+	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time, r.setup.Network, r.buildKey(), r.sizes, r.Oracles})
 	row := newCampaignRow(r.setup.System.Name, r.setup.Build)
 	row.Target, row.Replace = cmp.Or(r.TargetLabel, r.setup.System.Target), cmp.Or(r.ReplaceLabel, strings.Join(r.replaceFlags(), ","))
 	row.Strategy, row.Profile, row.Faults, row.Settings = r.StrategyName, r.Profile, join(r.Faults), string(stored)
@@ -190,7 +198,7 @@ func (r *run) resume() error {
 		}
 		sequence, err := fault.Parse(record.Round.Sequence)
 		if err == nil {
-			if _, err = r.strategy.Next(r.space()); err == nil || errors.Is(err, fuzz.ErrExhausted) {
+			if _, err = r.strategy.Next(r.space(int(record.Round.Round))); err == nil || errors.Is(err, fuzz.ErrExhausted) {
 				_, err = r.strategy.Report(fuzz.Proposal{Sequence: sequence, Operator: record.Round.Operator}, r.outcomeOf(record))
 			}
 		}

@@ -25,7 +25,7 @@ func (r *run) recordOf(result *round.Result, operator string) results.Record {
 	record := newRecord(r.tally.Rounds+1, result)
 	row := &record.Round
 	row.Elapsed, row.Operator = time.Since(r.began).Seconds(), operator
-	row.Fitness = fitness(result.Caused.Points, r.weights)
+	row.Fitness = fitness(result.Caused.Points[:min(len(r.weights), len(result.Caused.Points))], r.weights)
 	return record
 }
 
@@ -65,7 +65,7 @@ func newRecord(number int, result *round.Result) results.Record {
 			record.Round.Unknown++
 		}
 	}
-	record.Hits = hitsOf(result.Counts.Points)
+	record.Hits = hitsOf(result.Counts.Points[:min(len(result.Counts.Points), len(result.Setup.Build.Points))])
 	for _, fired := range result.Fired {
 		record.Faults = append(record.Faults, results.Fault{
 			Step: int64(fired.Step + 1), Kind: string(fired.Kind), Node: int64(fired.Node), Detail: describeFired(result, fired),

@@ -121,11 +121,12 @@ func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (
 	}
 	timing := system.Timing{Heartbeat: cmp.Or(file.Timing.Heartbeat, target.Timing.Heartbeat), Election: cmp.Or(file.Timing.Election, target.Timing.Election)}
 	setup = round.Setup{
-		Config:        cluster.Config{System: target, Nodes: cmp.Or(file.Nodes, target.Nodes), Timing: timing, Network: choice.Backend},
+		Config:        cluster.Config{System: target, Nodes: cmp.Or(file.Nodes, target.Nodes), Timing: timing, Network: choice.Backend, Knobs: file.Knobs},
+		Oracles:       file.Oracles,
 		Workload:      file.Workload.WithDefaults(timing.Election),
 		BlockingDelay: file.Profile == paperProfile,
 	}
-	if err := file.validate(setup.Nodes, nil); err != nil {
+	if err := cmp.Or(file.validate(setup.Nodes, nil), file.checkKnobs(target)); err != nil {
 		return nil, setup, err
 	}
 	if len(file.Replace) > 0 && len(o.Replace) == 0 {
@@ -135,8 +136,8 @@ func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (
 		return nil, setup, err
 	}
 	display.Logf("Network: %s", choice)
-	if i := slices.IndexFunc(file.Sequence, func(s fault.Step) bool { return s.Kind == fault.OnTrigger }); i >= 0 && setup.Build.Library == "" {
+	if i := slices.IndexFunc(file.Sequence, func(s fault.Step) bool { return s.Kind == fault.OnTrigger && s.Trigger.Point == "" }); i >= 0 && setup.Build.Library == "" {
 		return nil, setup, file.document.Errorf(fmt.Sprint("sequence.", i), "no hook rule fits %s, so no trigger can match", target.Name)
 	}
-	return file, setup, file.validate(setup.Nodes, setup.Messages())
+	return file, setup, cmp.Or(file.validate(setup.Nodes, setup.Messages()), file.locate(file.Sequence.ValidatePoints(setup.Points())))
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +15,7 @@ import (
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/round"
 	"conan.example/conan/campaign/workload"
+	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
 	"conan.example/conan/targets/system"
 )
@@ -36,6 +39,8 @@ type sequenceFile struct {
 	Seed      uint64            `yaml:"seed"`
 	Timing    system.Timing     `yaml:"timing"`
 	Workload  workload.Settings `yaml:"workload"`
+	Knobs     map[string]string `yaml:"knobs"`
+	Oracles   []string          `yaml:"oracles"`
 	Signature string            `yaml:"signature"`
 	Sequence  fault.Sequence    `yaml:"sequence"`
 
@@ -46,6 +51,7 @@ func newSequenceFile(source Source, setup round.Setup, profile string) sequenceF
 	return sequenceFile{
 		Version: sequenceVersion, Target: setup.System.Target, Replace: source.replaceFlags(), Nodes: setup.Nodes,
 		Profile: profile, Timing: setup.Timing, Workload: setup.Workload, Network: setup.Network,
+		Knobs: setup.Knobs, Oracles: setup.Oracles,
 	}
 }
 
@@ -64,6 +70,9 @@ func readSequenceFile(path string) (*sequenceFile, error) {
 	}
 	if f.Profile, err = chooseProfile(f.Profile); err != nil {
 		return nil, doc.Errorf("profile", "%w", err)
+	}
+	if f.Oracles, err = chooseOracles(f.Oracles); err != nil {
+		return nil, doc.Errorf("oracles", "%w", err)
 	}
 	if f.Network, err = network.ParseBackend(string(f.Network)); err != nil {
 		return nil, doc.Errorf("network", "%w", err)
@@ -91,7 +100,25 @@ func readSequenceFile(path string) (*sequenceFile, error) {
 }
 
 func (f *sequenceFile) validate(nodes int, messages []fault.MessageType) error {
-	err := f.Sequence.Validate(nodes, messages)
+	return f.locate(f.Sequence.Validate(nodes, messages))
+}
+
+// checkKnobs takes only the values that the target lists, since they become part of a node's command.
+func (f *sequenceFile) checkKnobs(target *system.System) error {
+	for _, name := range slices.Sorted(maps.Keys(f.Knobs)) {
+		values, ok := target.Knobs[name]
+		if !ok {
+			return f.document.Errorf("knobs."+name, "%s has no knob %q; %s", target.Name, name, suggest.Hint(name, slices.Sorted(maps.Keys(target.Knobs))))
+		}
+		if !slices.Contains(values, f.Knobs[name]) {
+			return f.document.Errorf("knobs."+name, "the knob %s takes %q, not %q", name, values, f.Knobs[name])
+		}
+	}
+	return nil
+}
+
+// locate gives a step's error its line.
+func (f *sequenceFile) locate(err error) error {
 	if step, ok := errors.AsType[*fault.StepError](err); ok {
 		return f.document.Errorf("sequence."+strconv.Itoa(step.Index), "%w", step.Err)
 	}
@@ -111,8 +138,17 @@ func (f sequenceFile) String() string {
 	fmt.Fprintf(&text, "nodes: %d\nprofile: %s\nseed: %d\n", f.Nodes, f.Profile, f.Seed)
 	fmt.Fprintf(&text, "network: %s\n", cmp.Or(f.Network, network.Auto))
 	fmt.Fprintf(&text, "timing: {heartbeat: %s, election: %s}\n", f.Timing.Heartbeat, f.Timing.Election)
-	w := f.Workload
-	fmt.Fprintf(&text, "workload: {duration: %s, interval: %s, timeout: %s, clients: %d, keys: %d}\n", w.Duration, w.Interval, w.Timeout, w.Clients, w.Keys)
+	fmt.Fprintf(&text, "workload: %s\n", f.Workload)
+	if len(f.Knobs) > 0 {
+		var knobs []string
+		for _, name := range slices.Sorted(maps.Keys(f.Knobs)) {
+			knobs = append(knobs, name+": "+strconv.Quote(f.Knobs[name]))
+		}
+		fmt.Fprintf(&text, "knobs: {%s}\n", strings.Join(knobs, ", "))
+	}
+	if len(f.Oracles) > 0 {
+		fmt.Fprintf(&text, "oracles: [%s]\n", strings.Join(f.Oracles, ", "))
+	}
 	fmt.Fprintf(&text, "signature: %s\nsequence:", yamlString(f.Signature))
 	if len(f.Sequence) == 0 {
 		text.WriteString(" []")

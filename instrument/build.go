@@ -24,7 +24,7 @@ const (
 	diffName        = "instrument.diff"
 	sourcesName     = "rewritten"
 	// rewriterVersion is part of every cache key. Raise it when the same input is rewritten differently.
-	rewriterVersion = 1
+	rewriterVersion = 2
 )
 
 // A job is one recipe on its way to a binary.
@@ -174,7 +174,7 @@ func (j *job) key(ctx context.Context) (key, goVersion string, err error) {
 
 func (j *job) rewrite(ctx context.Context) (*Build, []change, error) {
 	r := &rewrite{program: j.program, sources: map[string]*source{}, build: Build{Version: manifestVersion}}
-	if !j.options.Plain {
+	if r.withMarkers = !j.options.Plain; !j.options.Plain {
 		points, err := j.points(ctx)
 		if err != nil {
 			return nil, nil, err
@@ -184,6 +184,9 @@ func (j *job) rewrite(ctx context.Context) (*Build, []change, error) {
 		}
 		if skipped := len(points) - len(r.build.Points); skipped > 0 && j.options.Points != nil {
 			j.options.Progress.Logf("Skipping %d points in files that are not part of %s", skipped, j.recipe.Name)
+		}
+		if err := r.mark(); err != nil {
+			return nil, nil, err
 		}
 		for _, rule := range rules {
 			if err := r.hook(rule); err != nil {

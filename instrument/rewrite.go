@@ -17,6 +17,8 @@ type rewrite struct {
 	sources map[string]*source // by path
 	added   []change
 	build   Build
+	// withMarkers turns gofail comments into calls.
+	withMarkers bool
 }
 
 // A change is one file as instrumenting leaves it.
@@ -37,6 +39,9 @@ func (r *rewrite) open(pkg *goPackage, file string) (*source, error) {
 		}
 		if r.sources[path], err = parseSource(path, text); err != nil {
 			return nil, fmt.Errorf("%s does not compile:\n%w", pkg.ImportPath, err)
+		}
+		if r.withMarkers {
+			r.sources[path] = r.sources[path].withMarkers(path)
 		}
 	}
 	return r.sources[path], nil

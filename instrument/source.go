@@ -26,6 +26,7 @@ type source struct {
 	decorator *decorator.Decorator
 	// inserted holds the statements that go before a statement.
 	inserted map[dst.Stmt][]dst.Stmt
+	markers  []marker
 	changed  bool
 }
 
@@ -114,7 +115,7 @@ func (s *source) countBefore(statement dst.Stmt, point int) {
 
 // finish moves the counting calls into the tree, once all positions have been looked up.
 func (s *source) finish() {
-	if len(s.inserted) == 0 {
+	if len(s.inserted)+len(s.markers) == 0 {
 		return
 	}
 	statementLists(s.file, func(list *[]dst.Stmt) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
@@ -31,6 +32,8 @@ type Config struct {
 	Network network.Backend
 	// Stock keeps the system's own snapshot and log settings.
 	Stock bool
+	// Knobs has the values that differ from the system's defaults.
+	Knobs map[string]string
 	// GRPCOnly withholds the mapped files, so that every hook makes a call.
 	GRPCOnly bool
 }
@@ -71,7 +74,7 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 		return err
 	}
 	c.closers = append(c.closers, func() error { return os.RemoveAll(c.dir) })
-	if c.Monitor, err = monitor.New(c.dir, c.config.Nodes, len(c.config.Build.Points)); err != nil {
+	if c.Monitor, err = monitor.New(c.dir, c.config.Nodes, len(c.config.Build.Points)+len(c.config.Build.Markers)); err != nil {
 		return err
 	}
 	c.closers = append(c.closers, c.Monitor.Close)
@@ -91,6 +94,11 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 		Binary: c.config.Build.Binary, Timing: c.config.Timing, Stock: c.config.Stock, Dial: c.network.Dial,
 		Command: func(ctx context.Context, args ...string) *exec.Cmd { return c.network.Command(ctx, 0, args...) },
 	}
+	c.view.Knobs = map[string]string{}
+	for name, values := range c.config.System.Knobs {
+		c.view.Knobs[name] = values[0]
+	}
+	maps.Copy(c.view.Knobs, c.config.Knobs)
 	for number := 1; number <= c.config.Nodes; number++ {
 		name := string(fault.NodeNumbered(number))
 		n := &node{

@@ -19,7 +19,7 @@ type arguments struct{ required, optional []string }
 func (a arguments) all() []string { return slices.Concat(a.required, a.optional) }
 
 var argumentsOf = map[Kind]arguments{
-	OnTrigger: {[]string{"when", "role", "op"}, []string{"message", "nth", "count"}},
+	OnTrigger: {[]string{"when", "role", "op"}, []string{"message", "node", "peer", "nth", "count"}},
 	Wait:      {required: []string{"time"}},
 	Delay:     {required: []string{"time"}},
 	Drop:      {},
@@ -33,11 +33,21 @@ var argumentsOf = map[Kind]arguments{
 	Pause:     {required: []string{"node", "duration"}},
 }
 
+var pointArguments = arguments{[]string{"point"}, []string{"node", "nth", "count"}}
+
+func (s Step) arguments() arguments {
+	if s.Kind == OnTrigger && s.Trigger.Point != "" {
+		return pointArguments
+	}
+	return argumentsOf[s.Kind]
+}
+
 // argument returns a pointer to the field that a file calls name.
 func (s *Step) argument(name string) any {
 	return map[string]any{
 		"when": &s.Trigger.When, "role": &s.Trigger.Role, "op": &s.Trigger.Op,
 		"message": &s.Trigger.Message, "nth": &s.Trigger.Nth, "count": &s.Trigger.Count,
+		"peer": &s.Trigger.Peer, "point": &s.Trigger.Point,
 		"node": &s.Node, "with": &s.With, "peers": &s.Peers, "direction": &s.Direction,
 		"time": &s.Time, "duration": &s.Duration, "down": &s.Down, "percent": &s.Percent, "by": &s.By,
 	}[name]
@@ -59,14 +69,21 @@ func (s *Step) DecodeYAML(value yamlfile.Value) error {
 	if s.Kind, err = suggest.Choose("step", name, append([]Kind{OnTrigger, Wait}, Kinds()...)); err != nil {
 		return value.Errorf("%w", err)
 	}
-	if s.Kind == OnTrigger {
-		s.Trigger = Trigger{Nth: 1, Count: 1}
-	}
 	wanted, seen := argumentsOf[s.Kind], map[string]bool{}
+	known := wanted.all()
+	if s.Kind == OnTrigger {
+		s.Trigger, known = Trigger{Nth: 1, Count: 1}, append(known, "point")
+		if slices.ContainsFunc(given, func(e yamlfile.Entry) bool { return strings.EqualFold(e.Key, "point") }) {
+			wanted = pointArguments
+		}
+	}
 	for _, entry := range given {
-		name, err := suggest.Choose("argument", entry.Key, wanted.all())
+		name, err := suggest.Choose("argument", entry.Key, known)
 		if err != nil {
 			return entry.Value.Errorf("%s: %w", s.Kind, err)
+		}
+		if !slices.Contains(wanted.all(), name) {
+			return entry.Value.Errorf("%s: a point has no message, so %s does not go with it", s.Kind, name)
 		}
 		if seen[name] {
 			return entry.Value.Errorf("%s: %s is given twice", s.Kind, name)
@@ -133,7 +150,7 @@ func (n *Node) UnmarshalText(text []byte) error {
 
 // written returns the names of the arguments that differ from their defaults, with their values.
 func (s Step) written() (names []string, values []any) {
-	wanted := argumentsOf[s.Kind]
+	wanted := s.arguments()
 	for _, name := range wanted.all() {
 		field := reflect.ValueOf(s.argument(name)).Elem()
 		value := field.Interface()

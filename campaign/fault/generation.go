@@ -9,7 +9,11 @@ import (
 
 // A Space is what sequences are drawn from. Every strategy of a campaign is given the same one.
 type Space struct {
-	Nodes int    `json:"nodes"`
+	// Nodes is the size of the next round's cluster, and Setting all that the campaign has drawn for that round.
+	Nodes   int     `json:"nodes"`
+	Setting Setting `json:"setting"`
+	// Sizes are those that a cluster may have, the largest first.
+	Sizes []int  `json:"sizes"`
 	Kinds []Kind `json:"faults"`
 	// Election is the target's election timeout. Fault durations are drawn in multiples of it.
 	Election time.Duration `json:"election_ns"`

@@ -18,7 +18,7 @@ type Kind string
 
 // The steps that hold back the rest of a sequence.
 const (
-	OnTrigger Kind = "trigger" // until a message matches
+	OnTrigger Kind = "trigger" // until a message or a point matches
 	Wait      Kind = "wait"    // for Time
 )
 
@@ -65,10 +65,13 @@ type Step struct {
 	By        int64
 }
 
-// A Trigger picks a moment in the exchange of messages.
+// A Trigger picks a moment in the exchange of messages, or else the moment that a thread reaches a
+// point. Its step's Node, if set, is the only node that it matches on.
 type Trigger struct {
 	Site
 	Message string // empty for any
+	Peer    Node   // the node at the message's other end; empty for any
+	Point   string // the id of a state change point, or the name of a marker; it replaces the three above
 	Nth     int    // the match to act on, from 1
 	Count   int    // how many matches in a row the message faults apply to, from 1
 }

@@ -57,12 +57,22 @@ func (s Sequence) Validate(nodes int, messages []MessageType) error {
 	return nil
 }
 
+// ValidatePoints returns a *StepError for the first trigger on a point that is not among the names.
+func (s Sequence) ValidatePoints(names []string) error {
+	for i, step := range s {
+		point := step.Trigger.Point
+		if point != "" && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, point) }) {
+			return &StepError{i, fmt.Errorf("%s: this build has no point or marker %q; its build.json, from \"conan instrument\", lists them", step.Kind, point)}
+		}
+	}
+	return nil
+}
+
 func (s Step) validateArguments(nodes int) error {
-	wanted, ok := argumentsOf[s.Kind]
-	if !ok {
+	if _, ok := argumentsOf[s.Kind]; !ok {
 		return errors.New("not a kind of step")
 	}
-	for _, name := range wanted.all() {
+	for _, name := range s.arguments().all() {
 		if err := s.validateArgument(name, nodes); err != nil {
 			return err
 		}
@@ -77,6 +87,9 @@ func (s Step) validateArgument(name string, nodes int) error {
 			return fmt.Errorf("%s must be above 0 and at most %s, not %s", name, maxDuration, *value)
 		}
 	case *Node:
+		if s.Kind == OnTrigger {
+			return s.validateNarrowing(name, *value, nodes)
+		}
 		return value.validate(nodes)
 	case *[]Node:
 		for _, peer := range *value {
@@ -109,6 +122,18 @@ func (s Step) validateArgument(name string, nodes int) error {
 	return nil
 }
 
+func (s Step) validateNarrowing(name string, node Node, nodes int) error {
+	switch {
+	case node == "":
+		return nil
+	case node == SelfNode:
+		return fmt.Errorf("%s cannot be \"self\", which is the node that hits the trigger", name)
+	case name == "peer" && node == s.Node && node != FollowerNode:
+		return fmt.Errorf("%s sends itself no messages", node)
+	}
+	return node.validate(nodes)
+}
+
 func (n Node) validate(nodes int) error {
 	switch number := n.Number(); {
 	case n == FollowerNode && nodes == 1:
@@ -132,6 +157,8 @@ func (s Step) validatePlace(trigger *Trigger, messages []MessageType) error {
 		return errors.New("no trigger comes before it, so it has no message to act on")
 	case trigger == nil && (s.Node == SelfNode || slices.Contains(slices.Concat(s.With, s.Peers), SelfNode)):
 		return errors.New("no trigger comes before it, so no node is \"self\"")
+	case trigger != nil && trigger.Point != "" && s.Kind.ActsOnMessage() && s.Kind != Stall:
+		return errors.New("a point has no message to act on; only stall, and the faults on nodes, can follow it")
 	case s.Kind != Drop && s.Kind != Term && s.Kind != Duplicate:
 		return nil
 	case trigger.When == After:

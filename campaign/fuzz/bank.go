@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
-
-	"conan.example/conan/campaign/fault"
 )
 
 // A bank is the paper's seed bank.
@@ -15,22 +13,22 @@ type bank struct {
 }
 
 type seed struct {
-	sequence fault.Sequence
-	fitness  float64
-	uses     int
+	Proposal
+	fitness float64
+	uses    int
 }
 
 // add makes room by dropping the least fit of the older seeds.
-func (b *bank) add(sequence fault.Sequence, fitness float64) {
+func (b *bank) add(proposal Proposal, fitness float64) {
 	if len(b.seeds) == b.settings.BankSize {
 		b.remove(slices.MinFunc(b.seeds, byFitness))
 	}
-	b.seeds = append(b.seeds, &seed{sequence: sequence, fitness: fitness})
+	b.seeds = append(b.seeds, &seed{Proposal: proposal, fitness: fitness})
 }
 
 // choose returns the fittest of a few random seeds, and retires it once it has been used enough.
 // Candidates are drawn with replacement, so that even the least fit seed has a chance.
-func (b *bank) choose(random *rand.Rand) fault.Sequence {
+func (b *bank) choose(random *rand.Rand) Proposal {
 	candidates := make([]*seed, b.settings.Tournament)
 	for i := range candidates {
 		candidates[i] = b.seeds[random.IntN(len(b.seeds))]
@@ -39,7 +37,7 @@ func (b *bank) choose(random *rand.Rand) fault.Sequence {
 	if winner.uses++; winner.uses == b.settings.SeedUses {
 		b.remove(winner)
 	}
-	return winner.sequence
+	return winner.Proposal
 }
 
 func (b *bank) remove(s *seed) {

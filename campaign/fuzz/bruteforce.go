@@ -39,6 +39,11 @@ func (b *bruteForce) Next(space fault.Space) (Proposal, error) {
 	if len(space.Kinds) == 0 {
 		return Proposal{}, nil
 	}
+	if space.Nodes == 1 && len(space.Sizes) > 1 {
+		// The grid is made of messages, which a lone node does not send.
+		space.Setting.Nodes = space.Sizes[0]
+		space = space.In(space.Setting)
+	}
 	if b.level == 0 {
 		b.triggers, b.faults = gridTriggers(space), gridFaults(space)
 		b.startLevel()
@@ -53,7 +58,7 @@ func (b *bruteForce) Next(space fault.Space) (Proposal, error) {
 			continue
 		}
 		if sequence := b.step(); worthRunning(sequence, space) {
-			return Proposal{Sequence: sequence, Operator: "enumerate"}, nil
+			return Proposal{Sequence: sequence, Operator: "enumerate", Setting: space.Setting}, nil
 		}
 	}
 	return Proposal{}, ErrExhausted

@@ -67,8 +67,8 @@ func (g *guided) Next(space fault.Space) (Proposal, error) {
 	}
 	seed := g.bank.choose(g.random)
 	for _, mutation := range g.operators.rank(g.random) {
-		if mutant, ok := space.Mutate(g.random, seed, mutation); ok {
-			return Proposal{Sequence: mutant, Operator: string(mutation)}, nil
+		if mutant, ok := seed.within(space).Mutate(g.random, seed.Sequence, mutation); ok {
+			return Proposal{Sequence: mutant, Operator: string(mutation), Setting: seed.Setting}, nil
 		}
 	}
 	return Proposal{Sequence: space.Generate(g.random), Operator: generated}, nil
@@ -82,7 +82,7 @@ func (g *guided) Report(proposal Proposal, outcome Outcome) (Feedback, error) {
 	success := outcome.Fitness > feedback.Threshold
 	g.operators.update(fault.Mutation(proposal.Operator), success)
 	if feedback.Kept = success || proposal.Operator == generated; feedback.Kept {
-		g.bank.add(proposal.Sequence, outcome.Fitness)
+		g.bank.add(proposal, outcome.Fitness)
 	}
 	g.scores = append(g.scores[max(0, len(g.scores)-recentScores+1):], outcome.Fitness)
 	return feedback, nil
@@ -107,7 +107,7 @@ func NoFeedback(seed uint64, settings Settings) Strategy {
 func (n noFeedback) Report(proposal Proposal, _ Outcome) (Feedback, error) {
 	kept := proposal.Operator == generated || n.random.IntN(keptOneIn) == 0
 	if kept {
-		n.bank.add(proposal.Sequence, 0)
+		n.bank.add(proposal, 0)
 	}
 	return Feedback{Kept: kept}, nil
 }

@@ -90,12 +90,12 @@ func TestThresholdDecidesWhatIsKept(t *testing.T) {
 func TestBankPrefersFitSeedsAndRetiresThem(t *testing.T) {
 	fit, unfit := fault.Sequence{{Kind: fault.Drop}}, fault.Sequence{{Kind: fault.Delay}}
 	b, random := bank{settings: Settings{BankSize: 2, Tournament: 2, SeedUses: 300}}, newRandom(1)
-	b.add(fault.Sequence{{Kind: fault.Term}}, 0)
-	b.add(unfit, 1)
-	b.add(fit, 2)
+	b.add(Proposal{Sequence: fault.Sequence{{Kind: fault.Term}}}, 0)
+	b.add(Proposal{Sequence: unfit}, 1)
+	b.add(Proposal{Sequence: fit}, 2)
 	uses := map[fault.Kind]int{}
 	for len(b.seeds) == 2 {
-		uses[b.choose(random)[0].Kind]++
+		uses[b.choose(random).Sequence[0].Kind]++
 	}
 	// The unfit seed wins only against itself: one tournament in four.
 	if uses[fault.Drop] != 300 || uses[fault.Delay] < 60 || uses[fault.Delay] > 140 || uses[fault.Term] != 0 {

@@ -28,6 +28,16 @@ type Proposal struct {
 	Sequence fault.Sequence `json:"sequence"`
 	// Operator says how it was made. The results keep it.
 	Operator string `json:"operator"`
+	// Setting, unless it is zero, replaces the one that the space came with.
+	Setting fault.Setting `json:"setting,omitzero"`
+}
+
+// within returns the space that the proposal is, or was, run in.
+func (p Proposal) within(space fault.Space) fault.Space {
+	if p.Setting.Nodes == 0 {
+		return space
+	}
+	return space.In(p.Setting)
 }
 
 // An Outcome is what a round showed.

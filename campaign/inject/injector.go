@@ -3,7 +3,6 @@
 package inject
 
 import (
-	"context"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/monitor"
-	"conan.example/conan/internal/protocol"
 )
 
 // Machines are the nodes that faults act on, numbered from 1.
@@ -33,6 +31,8 @@ type Plan struct {
 	Nodes    int
 	// Messages are numbered as the clients number them.
 	Messages []fault.MessageType
+	// Points has the names of the state change points and markers, numbered likewise.
+	Points []string
 	// BlockingDelay makes a delay block the thread, as in the paper.
 	BlockingDelay bool
 	// BurstLimit is how long after the start the later matches of a burst still prolong the round.
@@ -70,10 +70,12 @@ type Injector struct {
 
 type armedTrigger struct {
 	fault.Trigger
-	site     int
-	mask     uint64 // of message types
-	from, to int    // its faults are the steps [from, to)
-	matches  int
+	node, peer int // 0 for any
+	point      int // -1 for a trigger on messages
+	site       int
+	mask       uint64 // of message types
+	from, to   int    // its faults are the steps [from, to)
+	matches    int
 }
 
 // New returns an idle injector.
@@ -125,16 +127,14 @@ func (in *Injector) continueAt(i int) {
 	}
 	step := in.plan.Sequence[end]
 	if step.Kind == fault.OnTrigger {
-		in.arm(step.Trigger, end+1)
+		in.arm(step, end+1)
 		return
 	}
 	in.stayBusy(step.Time)
 	in.after(step.Time, func() {
 		in.mu.Lock()
 		defer in.mu.Unlock()
-		select {
-		case <-in.healing:
-		default:
+		if !in.healed() {
 			in.continueAt(end + 1)
 		}
 	})
@@ -147,11 +147,21 @@ func (in *Injector) endOfFaults(i int) int {
 	return i
 }
 
-func (in *Injector) arm(trigger fault.Trigger, from int) {
-	armed := &armedTrigger{Trigger: trigger, site: slices.Index(fault.Sites(), trigger.Site), from: from, to: in.endOfFaults(from)}
+func (in *Injector) arm(step fault.Step, from int) {
+	trigger := step.Trigger
+	armed := &armedTrigger{
+		Trigger: trigger, node: in.resolve(step.Node, 0), peer: in.resolve(trigger.Peer, 0), point: -1,
+		site: slices.Index(fault.Sites(), trigger.Site), from: from, to: in.endOfFaults(from),
+	}
+	in.armed = armed
 	faults := in.plan.Sequence[armed.from:armed.to]
 	if !slices.ContainsFunc(faults, func(s fault.Step) bool { return s.Kind.ActsOnMessage() }) {
 		armed.Count = 1
+	}
+	if trigger.Point != "" {
+		armed.point = slices.IndexFunc(in.plan.Points, func(name string) bool { return strings.EqualFold(name, trigger.Point) })
+		in.monitor.ArmPoint(armed.node, armed.point)
+		return
 	}
 	for number, message := range in.plan.Messages {
 		named := trigger.Message == "" || strings.EqualFold(trigger.Message, message.Name)
@@ -160,40 +170,21 @@ func (in *Injector) arm(trigger fault.Trigger, from int) {
 			armed.mask |= 1 << number
 		}
 	}
-	in.armed = armed
-	in.monitor.Arm(armed.site, armed.mask)
+	in.monitor.Arm(armed.node, armed.site, armed.mask)
 }
 
 func (in *Injector) disarm() {
 	in.armed = nil
-	in.monitor.Arm(0, 0)
+	in.monitor.Disarm()
 }
 
-// Trigger answers a node at a trigger point. The node's own check may be out of date, so this one decides.
-func (in *Injector) Trigger(_ context.Context, request *protocol.TriggerRequest) (*protocol.Action, error) {
-	site, err := in.monitor.Pass(request)
-	if err != nil {
-		return nil, err
+func (in *Injector) healed() bool {
+	select {
+	case <-in.healing:
+		return true
+	default:
+		return false
 	}
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	armed := in.armed
-	if armed == nil || armed.site != site || armed.mask&(1<<request.GetMessage()) == 0 {
-		return &protocol.Action{}, nil
-	}
-	if armed.matches++; armed.matches < armed.Nth {
-		return &protocol.Action{}, nil
-	}
-	node := int(request.GetNode())
-	action := in.runMessageFaults(armed, node, in.plan.Messages[request.GetMessage()])
-	if armed.matches == armed.Nth {
-		in.runMachineFaults(armed.from, armed.to, node)
-		in.reached = armed.to
-	}
-	if armed.matches-armed.Nth+1 >= armed.Count {
-		in.continueAt(armed.to)
-	}
-	return action, nil
 }
 
 func (in *Injector) stayBusy(d time.Duration) {

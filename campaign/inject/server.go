@@ -1,7 +1,6 @@
 package inject
 
 import (
-	"context"
 	"net"
 
 	"google.golang.org/grpc"
@@ -12,10 +11,6 @@ import (
 type service struct {
 	protocol.UnsafeConanServer
 	*Injector
-}
-
-func (s service) Report(ctx context.Context, request *protocol.ReportRequest) (*protocol.ReportReply, error) {
-	return s.monitor.Report(ctx, request)
 }
 
 // Serve answers Conan Clients on the listener. No call is running once stop has returned.

@@ -22,6 +22,7 @@ const (
 	pointCountAt = 1
 	capacityAt   = 2
 	headAt       = 3
+	armedPointAt = 4
 	armedAt      = 16
 	trafficAt    = 32
 	pointsAt     = trafficAt + sites*messageTypes

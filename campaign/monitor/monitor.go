@@ -5,7 +5,6 @@ package monitor
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -41,6 +40,7 @@ type Commit struct {
 
 // Counts are summed over the nodes.
 type Counts struct {
+	// Points has the state change points, and then the build's markers.
 	Points []uint64
 	// Messages is indexed by trigger point, in the order of fault.Sites, then by message type.
 	Messages [sites][messageTypes]uint64
@@ -84,30 +84,41 @@ func (m *Monitor) Close() (err error) {
 // Path returns a node's mapped file, for CONAN_MAP.
 func (m *Monitor) Path(node int) string { return m.files[node-1].path }
 
-// Arm makes the message types in mask call the injector at one trigger point, and none elsewhere.
-func (m *Monitor) Arm(site int, mask uint64) {
-	for _, file := range m.files {
-		for other := range sites {
-			if other != site {
-				atomic.StoreUint64(&file.words[armedAt+other], 0)
-			}
-		}
-		atomic.StoreUint64(&file.words[armedAt+site], mask)
+// Arm makes the message types in mask call the injector at one trigger point: on one node, or on all if it is 0.
+func (m *Monitor) Arm(node, site int, mask uint64) { m.store(node, armedAt+site, mask) }
+
+// ArmPoint does the same for a state change point.
+func (m *Monitor) ArmPoint(node, point int) { m.store(node, armedPointAt, uint64(point)+1) }
+
+// Disarm lets everything pass without a call.
+func (m *Monitor) Disarm() {
+	m.store(0, armedPointAt, 0)
+	for site := range sites {
+		m.store(0, armedAt+site, 0)
 	}
 }
 
-// Report records an event from a client that has no mapped file.
-func (m *Monitor) Report(_ context.Context, request *protocol.ReportRequest) (*protocol.ReportReply, error) {
+func (m *Monitor) store(node, word int, value uint64) {
+	for i, file := range m.files {
+		if node == 0 || node == i+1 {
+			atomic.StoreUint64(&file.words[word], value)
+		}
+	}
+}
+
+// Record keeps an event that a client has sent in a call, unless the client has kept it already.
+func (m *Monitor) Record(request *protocol.ReportRequest) error {
 	file, err := m.fileOf(request.GetNode())
 	switch {
 	case err != nil:
-		return nil, err
+		return err
+	case request.GetCounted():
 	case request.GetEvent() != protocol.Event_EVENT_POINT:
 		file.append(record{uint64(request.GetEvent()), uint64(time.Now().UnixNano()), request.GetSubject(), request.GetTerm(), request.GetChecksum()})
 	case request.GetSubject() < uint64(len(file.points)):
 		atomic.AddUint64(&file.points[request.GetSubject()], 1)
 	}
-	return &protocol.ReportReply{}, nil
+	return nil
 }
 
 // Pass checks a message at a trigger point, counts it unless the client has, and returns the point's number.
@@ -181,6 +192,14 @@ func (m *Monitor) Leader() int {
 		if change.Role == fault.Leader {
 			return change.Node
 		}
+	}
+	return 0
+}
+
+// Identity returns the id that a node's library has given it, or 0 if it has not told.
+func (m *Monitor) Identity(node int) uint64 {
+	for r := range m.files[node-1].records(protocol.Event_EVENT_IDENTITY) {
+		return r.subject
 	}
 	return 0
 }

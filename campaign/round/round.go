@@ -25,6 +25,20 @@ type Setup struct {
 	Workload workload.Settings
 	// BlockingDelay makes a delay block the thread, as in the paper.
 	BlockingDelay bool
+	// Oracles names the opt-in oracles to run beside the others.
+	Oracles []string
+}
+
+// TimedOutWrites is the opt-in oracle that objects when a write that returned an error took effect.
+const TimedOutWrites = "timed-out-writes"
+
+// Points returns the names that a trigger can give: each point's id, and then each marker.
+func (s Setup) Points() []string {
+	var names []string
+	for _, point := range s.Build.Points {
+		names = append(names, point.ID)
+	}
+	return append(names, s.Build.Markers...)
 }
 
 // Messages returns the types that the build's hook rule knows. It is empty, but not nil, without a rule.
@@ -39,7 +53,7 @@ func (s Setup) Messages() []fault.MessageType {
 // Plan returns what the injector needs to run a sequence.
 func (s Setup) Plan(sequence fault.Sequence, seed uint64) inject.Plan {
 	return inject.Plan{
-		Sequence: sequence, Nodes: s.Nodes, Messages: s.Messages(),
+		Sequence: sequence, Nodes: s.Nodes, Messages: s.Messages(), Points: s.Points(),
 		BlockingDelay: s.BlockingDelay, BurstLimit: 2 * s.Workload.Duration, Seed: seed,
 	}
 }
@@ -48,6 +62,7 @@ func (s Setup) Plan(sequence fault.Sequence, seed uint64) inject.Plan {
 type Result struct {
 	check.Round
 	check.Verdict
+	Setup    Setup
 	Sequence fault.Sequence
 	Seed     uint64
 	// Start is when the workload began.
@@ -67,7 +82,7 @@ func (r *Result) Byzantine() bool {
 // Run returns an error only if ctx ends. Any other trouble makes the round inconclusive.
 func Run(ctx context.Context, setup Setup, sequence fault.Sequence, seed uint64) (*Result, error) {
 	began := time.Now()
-	result := &Result{Sequence: sequence, Seed: seed, Start: began}
+	result := &Result{Setup: setup, Sequence: sequence, Seed: seed, Start: began}
 	err := result.record(ctx, setup)
 	switch {
 	case ctx.Err() != nil:

@@ -167,3 +167,14 @@ func Probe(ctx context.Context, client system.Client) history.Reply {
 func ProbeRead(ctx context.Context, client system.Client) history.Reply {
 	return client.Do(ctx, history.Call{Kind: history.Get, Key: probeKey})
 }
+
+// Vary draws a round's load from the kinds of call that a system serves.
+func (s Settings) Vary(random *rand.Rand, _ []history.Kind) Settings {
+	s.Keys = 1 + random.IntN(2*s.Keys)
+	return s
+}
+
+// String gives the settings as a sequence file has them.
+func (s Settings) String() string {
+	return fmt.Sprintf("{duration: %s, interval: %s, timeout: %s, clients: %d, keys: %d}", s.Duration, s.Interval, s.Timeout, s.Clients, s.Keys)
+}

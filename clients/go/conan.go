@@ -35,6 +35,7 @@ const (
 	eventPoint = iota
 	eventRole
 	eventCommit
+	eventIdentity
 )
 
 // An Action is what the caller must do with a message. The zero Action lets it pass.
@@ -56,14 +57,24 @@ func connect() (*connection, *mapping) {
 	return dial(address, node), openMapping(os.Getenv("CONAN_MAP"))
 }
 
-// Hit counts a state change point.
+// Hit counts a state change point. It blocks while a stall lasts.
 func Hit(point int) {
-	if shared != nil {
-		shared.hit(point)
-	} else if server != nil {
-		report(eventPoint, uint64(point), 0, 0)
+	if server == nil || (shared != nil && !shared.hit(point)) {
+		return
 	}
+	reply := server.call("Report", eventPoint, uint64(point), 0, 0, counted())
+	time.Sleep(time.Duration(reply[1]))
 }
+
+func counted() uint64 {
+	if shared != nil {
+		return 1
+	}
+	return 0
+}
+
+// Identify reports the library's own id for this node, which is what other nodes give as a peer.
+func Identify(id uint64) { report(eventIdentity, id, 0, 0) }
 
 // Became reports the node's new role.
 func Became(role Role, term uint64) { report(eventRole, uint64(role), term, 0) }
@@ -80,19 +91,16 @@ func report(event, subject, term, checksum uint64) {
 }
 
 // Trigger marks a trigger point, and returns what to do with the message. It blocks while a stall
-// lasts. The message is the type's place in the hook rule's list.
-func Trigger(when When, role Role, op Op, message int) Action {
+// lasts. The message is the type's place in the hook rule's list, and the peer is the id of the node
+// at its other end, or 0.
+func Trigger(when When, role Role, op Op, message int, peer uint64) Action {
 	if server == nil || when > After || role > Candidate || op > Receive || uint(message) >= messageTypes {
 		return Action{}
 	}
-	var counted uint64
-	if shared != nil {
-		if !shared.pass((int(when)*3+int(role))*2+int(op), message) {
-			return Action{}
-		}
-		counted = 1
+	if shared != nil && !shared.pass((int(when)*3+int(role))*2+int(op), message) {
+		return Action{}
 	}
-	reply := server.call("Trigger", uint64(when), uint64(role), uint64(op), uint64(message), counted)
+	reply := server.call("Trigger", uint64(when), uint64(role), uint64(op), uint64(message), counted(), peer)
 	time.Sleep(time.Duration(reply[1]))
 	return Action{Drop: reply[2] != 0, TermBy: int64(reply[3]), Delay: time.Duration(reply[4]), Duplicate: time.Duration(reply[5])}
 }

@@ -16,6 +16,7 @@ const (
 	pointCountAt = 1
 	capacityAt   = 2
 	headAt       = 3
+	armedPointAt = 4
 	armedAt      = 16
 	trafficAt    = 32
 	pointsAt     = trafficAt + sites*messageTypes
@@ -39,10 +40,13 @@ func openMapping(path string) *mapping {
 	return &mapping{words: words, points: words[pointsAt : pointsAt+points], events: words[pointsAt+points:]}
 }
 
-func (m *mapping) hit(point int) {
-	if uint(point) < uint(len(m.points)) {
-		atomic.AddUint64(&m.points[point], 1)
+// hit counts a point, and reports whether it is the armed one.
+func (m *mapping) hit(point int) bool {
+	if uint(point) >= uint(len(m.points)) {
+		return false
 	}
+	atomic.AddUint64(&m.points[point], 1)
+	return atomic.LoadUint64(&m.words[armedPointAt]) == uint64(point)+1
 }
 
 // pass counts a message, and reports whether the armed trigger matches it.

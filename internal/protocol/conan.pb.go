@@ -168,9 +168,10 @@ func (Op) EnumDescriptor() ([]byte, []int) {
 type Event int32
 
 const (
-	Event_EVENT_POINT  Event = 0 // The subject is the number of a state change point.
-	Event_EVENT_ROLE   Event = 1 // The subject is the node's new Role, in the term.
-	Event_EVENT_COMMIT Event = 2 // The subject is the index of a durably committed entry, with its term and checksum.
+	Event_EVENT_POINT    Event = 0 // The subject is the number of a state change point.
+	Event_EVENT_ROLE     Event = 1 // The subject is the node's new Role, in the term.
+	Event_EVENT_COMMIT   Event = 2 // The subject is the index of a durably committed entry, with its term and checksum.
+	Event_EVENT_IDENTITY Event = 3 // The subject is the library's own id for this node, as its peers give it in Trigger.
 )
 
 // Enum value maps for Event.
@@ -179,11 +180,13 @@ var (
 		0: "EVENT_POINT",
 		1: "EVENT_ROLE",
 		2: "EVENT_COMMIT",
+		3: "EVENT_IDENTITY",
 	}
 	Event_value = map[string]int32{
-		"EVENT_POINT":  0,
-		"EVENT_ROLE":   1,
-		"EVENT_COMMIT": 2,
+		"EVENT_POINT":    0,
+		"EVENT_ROLE":     1,
+		"EVENT_COMMIT":   2,
+		"EVENT_IDENTITY": 3,
 	}
 )
 
@@ -221,6 +224,7 @@ type ReportRequest struct {
 	Subject       uint64                 `protobuf:"varint,3,opt,name=subject,proto3" json:"subject,omitempty"`
 	Term          uint64                 `protobuf:"varint,4,opt,name=term,proto3" json:"term,omitempty"`
 	Checksum      uint64                 `protobuf:"varint,5,opt,name=checksum,proto3" json:"checksum,omitempty"`
+	Counted       bool                   `protobuf:"varint,6,opt,name=counted,proto3" json:"counted,omitempty"` // The client has counted this point in its mapped file.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -290,8 +294,16 @@ func (x *ReportRequest) GetChecksum() uint64 {
 	return 0
 }
 
+func (x *ReportRequest) GetCounted() bool {
+	if x != nil {
+		return x.Counted
+	}
+	return false
+}
+
 type ReportReply struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	StallNs       int64                  `protobuf:"varint,1,opt,name=stall_ns,json=stallNs,proto3" json:"stall_ns,omitempty"` // Block this thread. Only a point gets a stall.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -326,6 +338,13 @@ func (*ReportReply) Descriptor() ([]byte, []int) {
 	return file_conan_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *ReportReply) GetStallNs() int64 {
+	if x != nil {
+		return x.StallNs
+	}
+	return 0
+}
+
 type TriggerRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Node          uint32                 `protobuf:"varint,1,opt,name=node,proto3" json:"node,omitempty"`
@@ -334,6 +353,7 @@ type TriggerRequest struct {
 	Op            Op                     `protobuf:"varint,4,opt,name=op,proto3,enum=conan.v1.Op" json:"op,omitempty"`
 	Message       uint32                 `protobuf:"varint,5,opt,name=message,proto3" json:"message,omitempty"` // The type's place in the hook rule's list, below 64.
 	Counted       bool                   `protobuf:"varint,6,opt,name=counted,proto3" json:"counted,omitempty"` // The client has counted this message in its mapped file.
+	Peer          uint64                 `protobuf:"varint,7,opt,name=peer,proto3" json:"peer,omitempty"`       // The id of the node at the message's other end, or 0 if that is not known.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -408,6 +428,13 @@ func (x *TriggerRequest) GetCounted() bool {
 		return x.Counted
 	}
 	return false
+}
+
+func (x *TriggerRequest) GetPeer() uint64 {
+	if x != nil {
+		return x.Peer
+	}
+	return 0
 }
 
 // An Action applies in the order of its fields. The empty Action lets the message pass.
@@ -491,21 +518,24 @@ var File_conan_proto protoreflect.FileDescriptor
 
 const file_conan_proto_rawDesc = "" +
 	"\n" +
-	"\vconan.proto\x12\bconan.v1\"\x94\x01\n" +
+	"\vconan.proto\x12\bconan.v1\"\xae\x01\n" +
 	"\rReportRequest\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\rR\x04node\x12%\n" +
 	"\x05event\x18\x02 \x01(\x0e2\x0f.conan.v1.EventR\x05event\x12\x18\n" +
 	"\asubject\x18\x03 \x01(\x04R\asubject\x12\x12\n" +
 	"\x04term\x18\x04 \x01(\x04R\x04term\x12\x1a\n" +
-	"\bchecksum\x18\x05 \x01(\x04R\bchecksum\"\r\n" +
-	"\vReportReply\"\xbe\x01\n" +
+	"\bchecksum\x18\x05 \x01(\x04R\bchecksum\x12\x18\n" +
+	"\acounted\x18\x06 \x01(\bR\acounted\"(\n" +
+	"\vReportReply\x12\x19\n" +
+	"\bstall_ns\x18\x01 \x01(\x03R\astallNs\"\xd2\x01\n" +
 	"\x0eTriggerRequest\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\rR\x04node\x12\"\n" +
 	"\x04when\x18\x02 \x01(\x0e2\x0e.conan.v1.WhenR\x04when\x12\"\n" +
 	"\x04role\x18\x03 \x01(\x0e2\x0e.conan.v1.RoleR\x04role\x12\x1c\n" +
 	"\x02op\x18\x04 \x01(\x0e2\f.conan.v1.OpR\x02op\x12\x18\n" +
 	"\amessage\x18\x05 \x01(\rR\amessage\x12\x18\n" +
-	"\acounted\x18\x06 \x01(\bR\acounted\"\x8e\x01\n" +
+	"\acounted\x18\x06 \x01(\bR\acounted\x12\x12\n" +
+	"\x04peer\x18\a \x01(\x04R\x04peer\"\x8e\x01\n" +
 	"\x06Action\x12\x19\n" +
 	"\bstall_ns\x18\x01 \x01(\x03R\astallNs\x12\x12\n" +
 	"\x04drop\x18\x02 \x01(\bR\x04drop\x12\x17\n" +
@@ -523,12 +553,13 @@ const file_conan_proto_rawDesc = "" +
 	"\x02Op\x12\v\n" +
 	"\aOP_SEND\x10\x00\x12\x0e\n" +
 	"\n" +
-	"OP_RECEIVE\x10\x01*:\n" +
+	"OP_RECEIVE\x10\x01*N\n" +
 	"\x05Event\x12\x0f\n" +
 	"\vEVENT_POINT\x10\x00\x12\x0e\n" +
 	"\n" +
 	"EVENT_ROLE\x10\x01\x12\x10\n" +
-	"\fEVENT_COMMIT\x10\x022x\n" +
+	"\fEVENT_COMMIT\x10\x02\x12\x12\n" +
+	"\x0eEVENT_IDENTITY\x10\x032x\n" +
 	"\x05Conan\x128\n" +
 	"\x06Report\x12\x17.conan.v1.ReportRequest\x1a\x15.conan.v1.ReportReply\x125\n" +
 	"\aTrigger\x12\x18.conan.v1.TriggerRequest\x1a\x10.conan.v1.ActionB'Z%conan.example/conan/internal/protocolb\x06proto3"

@@ -23,6 +23,8 @@ type System struct {
 	Recipe instrument.Recipe
 	// Nodes is the size of a cluster, unless the user gives one.
 	Nodes int
+	// SmallerSizes are the sizes that some rounds take instead, unless the user gives one.
+	SmallerSizes []int
 	// Timing is scaled down for short rounds. StockTiming is what the system ships with.
 	Timing, StockTiming Timing
 	// Operations are the kinds of call that Client.Do serves.
@@ -31,6 +33,8 @@ type System struct {
 	Consistency history.Consistency
 	// LeaderOnly says that a healthy follower may refuse every call.
 	LeaderOnly bool
+	// Knobs are the settings that vary from round to round, each with its values. The first is the default.
+	Knobs map[string][]string
 	// Launch says how to start a node, the first time and after each kill.
 	Launch func(Node, Cluster) (Launch, error)
 	// Ready, if set, is asked again and again after a node's first start, until the next may start.
@@ -60,6 +64,8 @@ type Cluster struct {
 	Timing Timing
 	// Stock asks for the system's own snapshot and log settings, not those that suit a short round.
 	Stock bool
+	// Knobs has this round's value of each of the system's knobs.
+	Knobs map[string]string
 	// Dial reaches a node's Client address. No network fault touches such a connection.
 	Dial func(ctx context.Context, address string) (net.Conn, error)
 	// Command makes a process that can reach the nodes' Client addresses.

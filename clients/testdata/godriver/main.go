@@ -37,7 +37,7 @@ func main() {
 		case "committed":
 			conan.Committed(a, b, c)
 		case "trigger":
-			action := conan.Trigger(conan.When(a), conan.Role(b), conan.Op(c), int(d))
+			action := conan.Trigger(conan.When(a), conan.Role(b), conan.Op(c), int(d), 0)
 			answer = fmt.Sprint(action.Drop, action.TermBy, int64(action.Delay), int64(action.Duplicate))
 		}
 		fmt.Println(answer)

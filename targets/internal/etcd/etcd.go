@@ -108,16 +108,17 @@ func Checkout(dir string) *system.System {
 func describe(target string, recipe instrument.Recipe) *system.System {
 	recipe.Name, recipe.Env, recipe.Patches = "etcd", []string{"CGO_ENABLED=0"}, patches
 	return &system.System{
-		Name:        "etcd",
-		Target:      target,
-		Recipe:      recipe,
-		Nodes:       5,
-		Timing:      system.Timing{Heartbeat: 20 * time.Millisecond, Election: 100 * time.Millisecond},
-		StockTiming: system.Timing{Heartbeat: 100 * time.Millisecond, Election: time.Second},
-		Operations:  []history.Kind{history.Get, history.Put, history.Delete, history.CAS},
-		Launch:      launch,
-		Connect:     connect,
-		FatalLogs:   []*regexp.Regexp{regexp.MustCompile(`"level":"fatal".*?"msg":"([^"]*)"`)},
+		Name:         "etcd",
+		Target:       target,
+		Recipe:       recipe,
+		Nodes:        5,
+		SmallerSizes: []int{3, 1},
+		Timing:       system.Timing{Heartbeat: 20 * time.Millisecond, Election: 100 * time.Millisecond},
+		StockTiming:  system.Timing{Heartbeat: 100 * time.Millisecond, Election: time.Second},
+		Operations:   []history.Kind{history.Get, history.Put, history.Delete, history.CAS},
+		Launch:       launch,
+		Connect:      connect,
+		FatalLogs:    []*regexp.Regexp{regexp.MustCompile(`"level":"fatal".*?"msg":"([^"]*)"`)},
 	}
 }
 
