@@ -17,14 +17,17 @@ const (
 	lastWordsLines   = 4
 )
 
+// In lower case: C, Java and Rust write the same errors with a capital.
 var machineTroubles = []string{
 	"address already in use", "no space left on device", "too many open files", "cannot allocate memory",
-	"out of memory", "disk quota exceeded", "failed to create new OS thread", "pthread_create failed",
+	"out of memory", "disk quota exceeded", "failed to create new os thread", "pthread_create failed",
+	"java.lang.outofmemoryerror", "insufficient memory for the java runtime", "failed to spawn thread",
 }
 
 // machineTrouble returns why this machine, and not the system, may be to blame for whatever followed.
 func machineTrouble(round Round) string {
 	for i, log := range round.Logs {
+		log = bytes.ToLower(log)
 		for _, trouble := range machineTroubles {
 			if bytes.Contains(log, []byte(trouble)) {
 				return fmt.Sprintf("n%d ran into this machine's limits: %s", i+1, trouble)
@@ -34,33 +37,37 @@ func machineTrouble(round Round) string {
 	return ""
 }
 
-// crashes finds panics, fatal log lines, and exits that neither explains. Before the cluster has
-// served, only a panic counts: the rest is how a node refuses its flags.
+// crashes finds crash reports, fatal log lines, and exits that neither explains. Before the cluster has
+// served, only a crash counts: the rest is how a node refuses its flags.
 func crashes(round Round) []Violation {
 	const expected = "A node survives any fault that a network or a machine can cause."
 	var found []Violation
 	for i, log := range round.Logs {
 		cause, evidence := firstCrash(round, log)
-		if exit := slices.IndexFunc(round.Exits, func(e Exit) bool { return e.Node == i+1 && !e.External }); cause == "" && exit >= 0 && round.Booted {
-			cause, evidence = "exit ("+round.Exits[exit].How+")", lastLines(log, maxEvidenceLines/2)
-			if expectedLine(round, lastLines(log, 1)) {
-				continue
+		if exit := slices.IndexFunc(round.Exits, func(e Exit) bool { return e.Node == i+1 && !e.External }); cause == "" && exit >= 0 {
+			// Whether a core is dumped depends on the machine.
+			how := strings.TrimSuffix(round.Exits[exit].How, " (core dumped)")
+			if crashSignal.MatchString(how) || (round.Booted && !expectedLine(round, lastLines(log, 1))) {
+				cause, evidence = "exit ("+how+")", lastLines(log, maxEvidenceLines/2)
 			}
 		}
 		if cause != "" {
-			found = append(found, violation(UnexpectedOutput, cause, "A node stopped: "+cause, expected, fmt.Sprintf("From n%d.log:\n%s", i+1, evidence)))
+			found = append(found, violation(UnexpectedOutput, cause, "A node crashed: "+cause, expected, fmt.Sprintf("From n%d.log:\n%s", i+1, evidence)))
 		}
 	}
 	return found
 }
 
+// An abort is not among these, because programs also call abort to refuse their settings.
+var crashSignal = regexp.MustCompile(`^signal: (segmentation fault|bus error|illegal instruction|floating point exception)$`)
+
 func firstCrash(round Round, log []byte) (cause, evidence string) {
 	lines := strings.Split(string(log), "\n")
 	for i, line := range lines {
-		for _, prefix := range []string{"panic: ", "fatal error: "} {
-			if message, ok := strings.CutPrefix(line, prefix); ok && !expectedLine(round, line) {
-				return fmt.Sprintf("panic in %s: %s", panicSite(lines[i:]), generalise(message)), excerpt(lines[i:], maxEvidenceLines)
-			}
+		// Java has no other way to refuse a flag than to throw from its main thread.
+		refusal := !round.Booted && strings.HasPrefix(line, `Exception in thread "main"`)
+		if cause := crashReport(lines[i:]); cause != "" && !refusal && !expectedLine(round, line) {
+			return cause, excerpt(lines[i:], maxEvidenceLines)
 		}
 		for _, pattern := range round.FatalLogs {
 			if !round.Booted || !pattern.MatchString(line) || expectedLine(round, line) {
@@ -77,48 +84,29 @@ func expectedLine(round Round, line string) bool {
 	return slices.ContainsFunc(round.ExpectedLogs, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line) })
 }
 
-var (
-	stackFrame = regexp.MustCompile(`^(\S+)\([^()]*\)$`)
-	// Frames that raise a panic on behalf of their caller.
-	raiser = regexp.MustCompile(`^(panic|runtime|log|internal/|sync)\b|^go\.uber\.org/zap|(?i)\.(panic|fatal|assert|must)(f|ln)?$`)
-	// The folders of an import path, and a major version, differ between releases.
-	importFolders = regexp.MustCompile(`^(?:.*/)?([^/]+?)/v\d+\.|^.*/([^/.]+)\.`)
-	closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+)+$`)
-)
-
-// panicSite returns the function of a Go traceback that chose to panic.
-func panicSite(lines []string) string {
-	lines = lines[1:min(len(lines), 200)]
-	// A function that recovers and panics again stands above the first panic, in the first goroutine.
-	for i, goroutines, all := 0, 0, lines; i < len(all) && goroutines < 2; i++ {
-		if strings.HasPrefix(all[i], "goroutine ") {
-			goroutines++
-		} else if strings.HasPrefix(all[i], "panic(") {
-			lines = all[i:]
-		}
-	}
-	for _, line := range lines {
-		if frame := stackFrame.FindStringSubmatch(line); frame != nil && !raiser.MatchString(frame[1]) {
-			return closureSuffix.ReplaceAllString(importFolders.ReplaceAllString(frame[1], "$1$2."), "")
-		}
-	}
-	return "an unknown place"
+// particulars are replaced in this order.
+var particulars = []struct {
+	pattern *regexp.Regexp
+	with    string
+}{
+	{regexp.MustCompile(`\x1b\[[0-9;]*m|\s*\[recovered.*`), ""},
+	{regexp.MustCompile(`(?:^|\B)/[^\s:"]+`), "PATH"},
+	{regexp.MustCompile(`(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`), "N"},
+	{regexp.MustCompile(`\b(?:\d+(?:\.\d+)?(?:ns|µs|us|ms|s|m|h))+\b`), "TIME"},
+	{regexp.MustCompile(`\b(?:0x)?(?:[0-9a-f]*\d[0-9a-f]*|[0-9A-F]*\d[0-9A-F]*)\b|\d+`), "N"},
+	{regexp.MustCompile(`\[N(?:,? N)+\]`), "[N]"},
 }
 
-var particulars = regexp.MustCompile(`\s*\[recovered.*|(?:^|\B)/[^\s:"]+|\b(?:0x)?[0-9a-f]*\d[0-9a-f]*\b|\d+`)
-
-// generalise takes the numbers and paths of one run out of a message.
+// generalise takes the numbers, times and paths of one run out of a message.
 func generalise(message string) string {
-	general := particulars.ReplaceAllStringFunc(message, func(part string) string {
-		switch {
-		case strings.Contains(part, "[recovered"):
-			return ""
-		case strings.HasPrefix(part, "/"):
-			return "PATH"
-		}
-		return "N"
-	})
-	return strings.TrimSpace(fmt.Sprintf("%.*s", maxCauseRunes, general))
+	for _, particular := range particulars {
+		message = particular.pattern.ReplaceAllString(message, particular.with)
+	}
+	return shorten(message)
+}
+
+func shorten(cause string) string {
+	return strings.TrimSpace(fmt.Sprintf("%.*s", maxCauseRunes, strings.ToValidUTF8(cause, "?")))
 }
 
 func excerpt(lines []string, most int) string {

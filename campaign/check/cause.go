@@ -1,0 +1,74 @@
+package check
+
+import (
+	"slices"
+	"strings"
+)
+
+// A layer is how deep in a system a violation lies. Damage spreads outward, never inward.
+type layer int
+
+const (
+	electionLayer layer = iota // two leaders in one term
+	logLayer                   // different entries committed
+	replicaLayer               // different data
+	processLayer               // a crash
+	answerLayer                // a wrong answer to a client
+	serviceLayer               // no leader, no answer, or an error
+	noLayer                    // it happens to a correct system too, so nothing explains it
+)
+
+func layerOf(signature string) layer {
+	oracle, cause, _ := strings.Cut(signature, ": ")
+	switch {
+	case cause == "two leaders in one term":
+		return electionLayer
+	case cause == "different entries committed at one index":
+		return logLayer
+	case cause == "a write reported as failed took effect":
+		return noLayer
+	case Oracle(oracle) == Inconsistency && strings.HasPrefix(cause, "replicas "):
+		return replicaLayer
+	case Oracle(oracle) == Inconsistency:
+		return answerLayer
+	case Oracle(oracle) == UnexpectedOutput && !strings.HasPrefix(cause, "client error: "):
+		return processLayer
+	}
+	return serviceLayer
+}
+
+// IsCrash reports whether a signature is that of a node that crashed.
+func IsCrash(signature string) bool { return layerOf(signature) == processLayer }
+
+// Explains reports whether a violation with the first signature is enough to cause one with the second.
+// Once a safety rule of Raft is broken, anything may follow. A crash, though, excuses no wrong answer,
+// and two crashes or two wrong answers may be two bugs.
+func Explains(cause, symptom string) bool {
+	switch from, to := layerOf(cause), layerOf(symptom); from {
+	case electionLayer, logLayer:
+		return from < to && to != noLayer
+	case replicaLayer:
+		return to == answerLayer
+	case processLayer:
+		return to == serviceLayer
+	default:
+		return false
+	}
+}
+
+// RootOf returns the deepest of one round's signatures that explains the given one, or else that one.
+func RootOf(signature string, inRound []string) string {
+	causes := slices.DeleteFunc(slices.Clone(inRound), func(other string) bool { return !Explains(other, signature) })
+	if len(causes) == 0 {
+		return signature
+	}
+	return slices.MinFunc(causes, func(a, b string) int { return int(layerOf(a) - layerOf(b)) })
+}
+
+// Current returns a saved signature as this release writes it.
+func Current(signature string) string {
+	if strings.HasPrefix(signature, string(UnexpectedOutput)+": panic in ") && !strings.Contains(signature, ".rs:") {
+		return constantName.ReplaceAllString(signature, "NAME")
+	}
+	return signature
+}

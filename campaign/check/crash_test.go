@@ -1,0 +1,114 @@
+package check
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func signaturesOf(round Round) (signatures []string) {
+	for _, found := range Judge(round).Violations {
+		signatures = append(signatures, found.Signature)
+	}
+	return signatures
+}
+
+// The etcd logs come from campaigns. The others are what each runtime printed for a small program.
+func TestCrashSignatures(t *testing.T) {
+	const preVote = "panic in raft.(*raft).send: term should be set when sending NAME"
+	for name, want := range map[string]string{
+		"etcd-prevote":        preVote,
+		"etcd-prevote-reply":  preVote,
+		"etcd-empty-snapshot": "panic in raft.(*raft).maybeSendSnapshot: need non-empty snapshot",
+		"go-nil":              "panic in main.(*store).apply: runtime error: invalid memory address or nil pointer dereference",
+		"go-cgo":              "panic in main._Cfunc_step: SIGSEGV: segmentation violation",
+		"c-assert":            "assertion in log_truncate: index > commit + 1",
+		"c-double-free":       "memory error in an unknown place: free(): double free detected in tcache N",
+		"c-sanitizer":         "memory error in log_term: heap-use-after-free",
+		"cpp-assert":          "assertion in store::log::cut: index > commit",
+		"cpp-exception":       "exception in an unknown place: std::out_of_range: no entry at index N",
+		"java-uncaught":       "exception in Node.truncate: IllegalStateException: index N is committed in group-N",
+		"java-flag":           `exception in Node.main: NumberFormatException: For input string: "--prot"`,
+		"java-caught":         "",
+		"java-bind":           "",
+		"rust-panic":          "panic in raft/src/raft_log.rs: to_commit N is out of range [last_index N]",
+		"rust-unwrap":         "panic in raft/src/raft_log.rs:4: called `Option::unwrap()` on a `None` value",
+	} {
+		log, err := os.ReadFile(filepath.Join("testdata", "crashes", name+".log"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		round := healthyRound()
+		round.Logs[1] = log
+		if got := strings.TrimPrefix(strings.Join(signaturesOf(round), "; "), "unexpected-output: "); got != want {
+			t.Errorf("%s:\n got %q\nwant %q", name, got, want)
+		}
+		round.Booted = false
+		if got, crash := signaturesOf(round), want != "" && name != "java-flag"; (len(got) > 0) != crash {
+			t.Errorf("%s at boot: got %q", name, got)
+		}
+	}
+}
+
+func TestSignalIsACrashEvenAtBoot(t *testing.T) {
+	for how, want := range map[string][]string{
+		"signal: segmentation fault":               {"unexpected-output: exit (signal: segmentation fault)"},
+		"signal: segmentation fault (core dumped)": {"unexpected-output: exit (signal: segmentation fault)"},
+		"signal: aborted":                          nil,
+		"exit status 1":                            nil,
+	} {
+		round := healthyRound()
+		round.Booted, round.Exits = false, []Exit{{Node: 1, How: how}}
+		if got := signaturesOf(round); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", how, got)
+		}
+	}
+}
+
+func TestOneCauseHasOneSignature(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"no reply in 1.5s", "no reply in 300ms"},
+		{"voters [1 2 3] disagree", "voters [4 5] disagree"},
+		{"member 4ebc645f6dfae4ac at /dev/shm/a/n1", "member 91BC3C398FB3C146 at /tmp/b"},
+		{"lost 0d9f6a0e-abcd-4c4e-8f00-5a1b2c3d4e5f", "lost \x1b[31m7c1e2b3a-1111-4aaa-beef-0123456789ab\x1b[0m"},
+	} {
+		if a, b := generalise(pair[0]), generalise(pair[1]); a != b {
+			t.Errorf("%q differs from %q", a, b)
+		}
+	}
+	const send = "unexpected-output: panic in raft.(*raft).send: term should be set when sending "
+	if got := Current(send + "MsgPreVote"); got != send+"NAME" {
+		t.Errorf("an older signature became %q", got)
+	}
+}
+
+func TestRootOf(t *testing.T) {
+	const (
+		leaders  = "cluster-status: two leaders in one term"
+		commits  = "inconsistency: different entries committed at one index"
+		replicas = "inconsistency: replicas differ"
+		order    = "inconsistency: history is not linearizable"
+		twice    = "inconsistency: an insert is stored more than once"
+		late     = "inconsistency: a write reported as failed took effect"
+		crash    = "unexpected-output: panic in a.f: oops"
+		another  = "unexpected-output: panic in b.g: oops"
+		silent   = "out-of-service: a node does not answer"
+	)
+	for name, c := range map[string]struct{ round, roots []string }{
+		"a lost write":                 {[]string{crash, commits, order, replicas, silent}, []string{commits, commits, commits, commits, commits}},
+		"a split brain":                {[]string{order, commits, leaders}, []string{leaders, leaders, leaders}},
+		"a skipped entry":              {[]string{order, replicas, crash}, []string{replicas, replicas, crash}},
+		"a crash and a stale read":     {[]string{crash, order, silent}, []string{crash, order, crash}},
+		"two crashes":                  {[]string{crash, another}, []string{crash, another}},
+		"two wrong answers":            {[]string{order, twice}, []string{order, twice}},
+		"what a correct system may do": {[]string{commits, late}, []string{commits, late}},
+	} {
+		for i, signature := range c.round {
+			if got := RootOf(signature, c.round); got != c.roots[i] {
+				t.Errorf("%s: the root of %q is %q", name, signature, got)
+			}
+		}
+	}
+}
