@@ -12,7 +12,21 @@ node:
     - -members={{members}}
     - -election={{election}}
   member: "{{name}}={{advertise}}={{client}}"
-  tuning: [-snapshot-every=30, -max-pending=8] # puts snapshots inside a round
+  join: [-join] # so n1 leads first
+  tuning:
+    - -snapshot-every={{knobs.snapshot-every}}
+    - -trailing-logs={{knobs.trailing-logs}}
+    - -max-append={{knobs.max-append}}
+    - -max-pending={{knobs.max-pending}}
+    - -pipeline={{knobs.pipeline}}
+    - -pre-vote={{knobs.pre-vote}}
+knobs: # the first value is the default; these put snapshots inside a round
+  snapshot-every: [30, 5, 100]
+  trailing-logs: [30, 1, 10240]
+  max-append: [64, 1, 4]
+  max-pending: [8, 1024]
+  pipeline: [true, false]
+  pre-vote: [true, false]
 status: {path: /status, role: role, term: term}
 replica: {path: /dump, value: data, position: index}
 workload:

@@ -31,7 +31,11 @@ type settings struct {
 	members             []member
 	election            time.Duration
 	snapshotEvery       uint64
+	trailingLogs        uint64
+	maxAppend           int
 	maxPending          uint
+	join                bool
+	pipeline, preVote   bool
 }
 
 func main() {
@@ -43,9 +47,11 @@ func main() {
 	flag.Func("members", "every node, as ID=RAFT-ADDRESS=HTTP-ADDRESS,...", s.addMembers)
 	flag.DurationVar(&s.election, "election", time.Second, "the election timeout")
 	flag.Uint64Var(&s.snapshotEvery, "snapshot-every", 8192, "how many log entries make a snapshot due")
-	// Keep this well under -snapshot-every, which is also how many entries outlive a snapshot. If that
-	// many are uncommitted, a follower drops the entry that the library checks the next append against,
-	// and from then on refuses every append.
+	flag.Uint64Var(&s.trailingLogs, "trailing-logs", 10240, "how many log entries outlive a snapshot")
+	flag.IntVar(&s.maxAppend, "max-append", 64, "how many log entries one message may carry")
+	flag.BoolVar(&s.pipeline, "pipeline", true, "send appends without waiting for the last one's answer")
+	flag.BoolVar(&s.preVote, "pre-vote", true, "ask before starting an election, if the library can")
+	flag.BoolVar(&s.join, "join", false, "wait for a leader to send the first configuration")
 	flag.UintVar(&s.maxPending, "max-pending", 1024, "how many commands may wait to be committed")
 	flag.Parse()
 
@@ -84,10 +90,11 @@ func startRaft(s settings, data *store) (*raft.Raft, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport, err := raft.NewTCPTransport(s.raft, advertise, idleConnections, 10*s.election, os.Stderr)
+	tcp, err := raft.NewTCPTransport(s.raft, advertise, idleConnections, 10*s.election, os.Stderr)
 	if err != nil {
 		return nil, err
 	}
+	transport := limit(tcp, s)
 	snapshots, err := raft.NewFileSnapshotStore(s.dir, keptSnapshots, os.Stderr)
 	if err != nil {
 		return nil, err
@@ -101,12 +108,34 @@ func startRaft(s settings, data *store) (*raft.Raft, error) {
 	config.LocalID, config.LogLevel = raft.ServerID(s.id), "INFO"
 	config.HeartbeatTimeout, config.ElectionTimeout, config.LeaderLeaseTimeout = s.election, s.election, s.election
 	config.CommitTimeout = s.election / 5
-	config.SnapshotInterval, config.SnapshotThreshold, config.TrailingLogs = s.election, s.snapshotEvery, s.snapshotEvery
+	config.SnapshotInterval, config.SnapshotThreshold, config.TrailingLogs = s.election, s.snapshotEvery, s.trailingLogs
+	config.MaxAppendEntries = s.maxAppend
 
-	// Every node writes the same first configuration. After a restart it is there already.
-	err = raft.BootstrapCluster(config, logs, logs, snapshots, transport, cluster)
-	if err != nil && !errors.Is(err, raft.ErrCantBootstrap) {
-		return nil, err
+	// A node without a configuration votes but does not stand, so one that has it leads first.
+	if !s.join {
+		err = raft.BootstrapCluster(config, logs, logs, snapshots, transport, cluster)
+		if err != nil && !errors.Is(err, raft.ErrCantBootstrap) { // after a restart it is there already
+			return nil, err
+		}
 	}
 	return raft.NewRaft(config, data, logs, logs, snapshots, transport)
+}
+
+// limit turns features off by giving the library a transport that lacks them. Unlike the settings
+// that do the same, this compiles on every release.
+func limit(tcp *raft.NetworkTransport, s settings) raft.Transport {
+	var transport raft.Transport = tcp
+	if !s.pipeline {
+		transport = unpipelined{tcp}
+	}
+	if !s.preVote {
+		transport = struct{ raft.Transport }{transport}
+	}
+	return transport
+}
+
+type unpipelined struct{ *raft.NetworkTransport }
+
+func (unpipelined) AppendEntriesPipeline(raft.ServerID, raft.ServerAddress) (raft.AppendPipeline, error) {
+	return nil, raft.ErrPipelineReplicationNotSupported
 }

@@ -73,11 +73,10 @@ func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
 	_, unsent := errors.AsType[unsentError](err)
 	_, answered := errors.AsType[refusal](err)
 	failed := reply.Outcome == history.Failed || unsent || answered && rules.Failed.match(err.Error())
-	reply = history.Reply{
-		Outcome: history.Unknown, Error: err.Error(),
-		Unexpected: answered && !failed && len(rules.Expected) > 0 && !rules.Expected.match(err.Error()),
-	}
-	if failed || call.Kind == history.Get || call.Kind == history.List {
+	reads := call.Kind == history.Get || call.Kind == history.List
+	expected := len(rules.Expected) == 0 || rules.Expected.match(err.Error()) || reads && rules.Reads.match(err.Error())
+	reply = history.Reply{Outcome: history.Unknown, Error: err.Error(), Unexpected: answered && !failed && !expected}
+	if failed || reads {
 		reply.Outcome = history.Failed
 	}
 	return reply

@@ -63,7 +63,7 @@ func TestStockTimingLeavesOutTheQuerysTuning(t *testing.T) {
 
 func TestAnswersBecomeOutcomes(t *testing.T) {
 	const (
-		rules = "errors: {failed: [not leader], expected: [timeout]}\n"
+		rules = "errors: {failed: [not leader], reads: [i.o error], expected: [timeout]}\n"
 		plain = puts + `    get: {path: "/{{key}}"}
     cas: {path: "/{{key}}/{{expect}}", body: "{{value}}", mismatch: [409]}
     insert: {path: /rows, body: "{{value}}", error: problem}
@@ -88,6 +88,9 @@ func TestAnswersBecomeOutcomes(t *testing.T) {
 		{plain, history.Put, 503, "not leader", failed},
 		{plain, history.Put, 503, "timeout", unknown},
 		{plain, history.Put, 500, "disk is corrupt", unexpected},
+		{plain, history.Get, 500, "i/o error", failed},
+		{plain, history.Put, 500, "i/o error", unexpected},
+		{plain, history.Get, 500, "disk is corrupt", history.Reply{Outcome: history.Failed, Unexpected: true}},
 		{nested, history.Put, 500, "disk is corrupt", unknown},
 		{plain, history.Get, 200, "v\n", read("v")},
 		{plain, history.Get, 404, "no such key", ok},

@@ -69,7 +69,7 @@ func (c *config) describe(target string) *system.System {
 	}
 	described := &system.System{
 		Name: c.Name, Target: target, Recipe: c.recipe(), Nodes: cmp.Or(c.Nodes, defaultNodes),
-		Timing: short, StockTiming: stock,
+		Timing: short, StockTiming: stock, Knobs: c.Knobs.lists(),
 		Operations:  c.protocol().operations(),
 		Consistency: history.Consistency(c.Workload.Consistency),
 		LeaderOnly:  c.Workload.Serves == leaderOnly,

@@ -56,20 +56,27 @@ func clusterAt(t *testing.T, clients ...system.Address) system.Cluster {
 
 func TestMistakesNameTheirLineAndCure(t *testing.T) {
 	for text, want := range map[string]string{
-		head + start + puts + "replika: {}":                               `:7: unknown key "replika"; did you mean "replica"`,
-		"version: 1\ntiming: {election: 100}\n" + start + puts:            `:2: .*no unit; did you mean 100ms`,
-		"version: 1\n" + start + puts:                                     `:1: the election timeout is missing`,
-		head + "node:\n  command:\n  - a\n  - --p={{peer.prot}}\n" + puts: `:6: unknown variable {{peer.prot}}; did you mean "peer.port"`,
-		head + "node:\n  command:\n  - a\n  - --id={{.Name}}\n" + puts:    `:6: unknown variable {{.Name}}; did you mean "name"`,
-		head + "node:\n  command:\n  - a\n  - --id={{name}\n" + puts:      `:6: "{{name}" is not closed`,
-		head + "node:\n  command:\n  - a\n  - --id=${name}\n" + puts:      `:6: \${name} is no variable; did you mean {{name}}`,
-		head + "node:\n  command:\n  - {{binary}}\n" + puts:               `:5: .*quotes`,
-		head + "node:\n  command: [a, --id={{name}}]\n" + puts:            `:4: .*quotes`,
-		head + "node:\n  command: [a, '{{key}}']\n" + puts:                `:4: unknown variable {{key}}`,
-		head + "node:\n  command: server --fast\n" + puts:                 `:4: command: expected a list`,
-		head + "node:\n  command: ['{{binary}} --fast']\n" + puts:         `:4: no shell splits`,
-		head + "node:\n  command:\n  -\n" + puts:                          `:5: expected text`,
-		head + "node:\n  command: [a]\n  files: {../x: y}\n" + puts:       `:5: .*inside the node's folder`,
+		head + start + puts + "replika: {}":                                              `:7: unknown key "replika"; did you mean "replica"`,
+		"version: 1\ntiming: {election: 100}\n" + start + puts:                           `:2: .*no unit; did you mean 100ms`,
+		"version: 1\n" + start + puts:                                                    `:1: the election timeout is missing`,
+		head + "node:\n  command:\n  - a\n  - --p={{peer.prot}}\n" + puts:                `:6: unknown variable {{peer.prot}}; did you mean "peer.port"`,
+		head + "node:\n  command:\n  - a\n  - --id={{.Name}}\n" + puts:                   `:6: unknown variable {{.Name}}; did you mean "name"`,
+		head + "node:\n  command:\n  - a\n  - --id={{name}\n" + puts:                     `:6: "{{name}" is not closed`,
+		head + "node:\n  command:\n  - a\n  - --id=${name}\n" + puts:                     `:6: \${name} is no variable; did you mean {{name}}`,
+		head + "node:\n  command:\n  - {{binary}}\n" + puts:                              `:5: .*quotes`,
+		head + "node:\n  command: [a, --id={{name}}]\n" + puts:                           `:4: .*quotes`,
+		head + "node:\n  command: [a, '{{key}}']\n" + puts:                               `:4: unknown variable {{key}}`,
+		head + "node:\n  command: server --fast\n" + puts:                                `:4: command: expected a list`,
+		head + "node:\n  command: ['{{binary}} --fast']\n" + puts:                        `:4: no shell splits`,
+		head + "node:\n  command:\n  -\n" + puts:                                         `:5: expected text`,
+		head + "node:\n  command: [a]\n  files: {../x: y}\n" + puts:                      `:5: .*inside the node's folder`,
+		head + start + puts + "knobs: {batch: [1, 2]}":                                   `:7: nothing uses the knob "batch"`,
+		head + start + puts + "knobs: {batch: 1}":                                        `:7: batch: expected a list`,
+		head + start + puts + "knobs: {batch: []}":                                       `:7: .*needs a list of values`,
+		head + start + puts + "knobs: {batch: [1, ~]}":                                   `:7: expected text`,
+		head + start + puts + "knobs: {batch: ['{{id}}']}":                               `:7: .*plain text`,
+		head + start + puts + "knobs: {a b: [1]}":                                        `:7: a knob's name`,
+		head + "node: {command: [a, '{{knobs.bach}}']}\n" + puts + "knobs: {batch: [1]}": `:3: .*did you mean "knobs.batch"`,
 		head + start: `:1: the workload needs exactly one`,
 		head + start + puts + "  consistency: eventaul":                                   `:7: .*did you mean "eventual"`,
 		head + start + puts + "    get: {path: /k1}":                                      `:7: get must send {{key}}`,
@@ -113,6 +120,24 @@ func TestLaunch(t *testing.T) {
 		check(cluster.Nodes[1], "/bin/server 2 n1=n1:2,n2=n2:1 n1=n1:2 --join=n1 --small 100 ME=n2")
 		cluster.Nodes[1].Restarted, cluster.Stock = true, true
 		check(cluster.Nodes[1], "/bin/server 2 n1=n1:2,n2=n2:1 n1=n1:2 100 ME=n2")
+	}
+}
+
+func TestKnobsReachTheCommand(t *testing.T) {
+	described := describe(t, head+puts+`node: {command: [server, "--batch={{knobs.batch}}", "{{knobs.fast}}", ""]}
+knobs:
+  Batch: [64, 1]
+  fast: ["", --fast]
+`)
+	if want := map[string][]string{"batch": {"64", "1"}, "fast": {"", "--fast"}}; !reflect.DeepEqual(described.Knobs, want) {
+		t.Errorf("the knobs are %q, want %q", described.Knobs, want)
+	}
+	cluster := clusterAt(t, system.Address{})
+	for want, chosen := range map[string]map[string]string{"server --batch=64 ": nil, "server --batch=1 --fast ": {"batch": "1", "fast": "--fast"}} {
+		cluster.Knobs = chosen
+		if launch, err := described.Launch(cluster.Nodes[0], cluster); err != nil || strings.Join(launch.Args, " ") != want {
+			t.Errorf("with %v the command is %q, %v; want %q", chosen, launch.Args, err, want)
+		}
 	}
 }
 

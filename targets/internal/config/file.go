@@ -20,6 +20,7 @@ type file struct {
 	Nodes    int      `yaml:"nodes" help:"The size of a cluster. Default: 3."`
 	Timing   timing   `yaml:"timing" need:"" help:"The timers that nodes run with. Faults and the workload are scaled by them."`
 	Node     node     `yaml:"node" need:"" help:"How to start a node."`
+	Knobs    knobs    `yaml:"knobs" help:"Settings that vary from round to round: each name with its values, the default first. Use one as {{knobs.NAME}}."`
 	Status   *status  `yaml:"status" help:"The request for a node's role and term. Default: what the hooks report."`
 	Replica  *replica `yaml:"replica" help:"The request for a node's own copy of the data."`
 	Workload workload `yaml:"workload" need:"" help:"What clients do: one of http, sql and driver."`
@@ -75,6 +76,7 @@ type workload struct {
 type verdicts struct {
 	Failed   patterns `yaml:"failed" help:"Errors after which a write surely had no effect. Any other leaves its outcome unknown."`
 	Expected patterns `yaml:"expected" help:"Other errors that faults may cause. If given, an answer that matches neither list is a finding."`
+	Reads    patterns `yaml:"reads" help:"More errors that are expected, but only of a read."`
 }
 
 type logs struct {

@@ -57,7 +57,7 @@ func (t template) check(known variables) error {
 	return nil
 }
 
-var nearMiss = regexp.MustCompile(`\$?\{([a-z0-9.]+)\}+`)
+var nearMiss = regexp.MustCompile(`\$?\{([a-z0-9._-]+)\}+`)
 
 func (t template) uses(name string) bool {
 	return slices.ContainsFunc(placeholder.FindAllString(t.text, -1), func(match string) bool { return nameIn(match) == name })
@@ -75,9 +75,12 @@ func (t template) fill(scopes ...variables) string {
 }
 
 func (c command) fill(scope variables) []string {
-	args := make([]string, len(c))
+	var args []string
 	for i, arg := range c {
-		args[i] = arg.fill(scope)
+		// A knob with an empty value leaves out a switch.
+		if text := arg.fill(scope); text != "" || i == 0 || !arg.isKnob() {
+			args = append(args, text)
+		}
 	}
 	return args
 }
@@ -126,7 +129,7 @@ func (c *config) variables(n system.Node, cluster system.Cluster) variables {
 		"heartbeat": cluster.Timing.Heartbeat.String(), "heartbeat.ms": strconv.FormatInt(cluster.Timing.Heartbeat.Milliseconds(), 10),
 	})
 	all.addAddresses("n1.", cluster.Nodes[0])
-	return all
+	return all.with(c.Knobs.variables(cluster.Knobs))
 }
 
 // callVariables are words of letters, digits and hyphens, so no format needs them escaped.

@@ -49,7 +49,7 @@ func (c *config) validate() error {
 			return c.doc.Errorf("node.files."+name, "the file %q must lie inside the node's folder", name)
 		}
 	}
-	return c.validateTemplates()
+	return cmp.Or(c.validateTemplates(), c.validateKnobs())
 }
 
 func (c *config) validateTemplates() error {

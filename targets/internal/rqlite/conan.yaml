@@ -15,13 +15,21 @@ node:
     - "{{extra}}"
     - "{{dir}}/data"
   join: ["-join={{n1.advertise}}", "-join-interval={{heartbeat}}", -join-attempts=1000]
-  tuning: [-raft-snap=20, "-raft-snap-int={{election}}", "-raft-leader-lease-timeout={{election}}"]
+  tuning:
+    - -raft-snap={{knobs.snapshot-every}}
+    - -raft-snap-int={{election}}
+    - -raft-leader-lease-timeout={{election}}
+    - "{{knobs.vacuum}}"
   ready: {path: /readyz}
+knobs:
+  snapshot-every: [20, 4, 100] # rqlite keeps a quarter more entries than this behind a snapshot
+  vacuum: ["", -auto-vacuum-int=300ms]
+  read-level: [linearizable, strong]
 status: {path: /status, role: store.raft.state, term: store.raft.term}
 workload:
   sql:
     rqlite:
-      query: /db/query?level=strong
+      query: /db/query?level={{knobs.read-level}}
       # A follower gives up on the leader before the client gives up on the follower, so what it does next is tested.
       tuning: timeout={{election}}
 errors:
@@ -30,5 +38,7 @@ errors:
     - not leader|leadership (lost|transfer)|leader address
     - store not (ready|open)|stale read|timed out enqueuing|timeout waiting|snapshot restored while committing
     - ^node failed to process
+  # Before v8.20.0 a forwarded read that fails gives the socket's own error. It leaves the client in no doubt.
+  reads: ['(dial|read|write) tcp |EOF$']
 logs:
   expected: ["clustering failure: failed to join"]

@@ -19,17 +19,27 @@ const module = "github.com/rqlite/rqlite/v8"
 //go:embed conan.yaml
 var description []byte
 
+// features are the knobs' values that a checkout has only if its changelog has the heading.
+var features = []struct{ heading, value string }{
+	{"## v8.17.0 ", ", -auto-vacuum-int=300ms"},
+	// This level came in v8.32.0 and was corrected up to v8.32.4. Earlier releases take the word for
+	// "weak" without complaint.
+	{"## v8.32.4 ", "linearizable, "},
+}
+
 // File returns the conan.yaml for the checkout at dir, or nil if dir holds something else.
 func File(dir string) []byte {
 	if data, err := os.ReadFile(filepath.Join(dir, "go.mod")); err != nil || modfile.ModulePath(data) != module {
 		return nil
 	}
-	// The level "linearizable" came in v8.32.0 and was corrected up to v8.32.4. Earlier releases take the
-	// word for "weak" without complaint, so they are read at "strong", which goes through the log.
-	if changes, err := os.ReadFile(filepath.Join(dir, "CHANGELOG.md")); err == nil && bytes.Contains(changes, []byte("## v8.32.4 ")) {
-		return bytes.Replace(description, []byte("level=strong"), []byte("level=linearizable"), 1)
+	changes, _ := os.ReadFile(filepath.Join(dir, "CHANGELOG.md")) // without one, assume the oldest
+	file := description
+	for _, feature := range features {
+		if !bytes.Contains(changes, []byte(feature.heading)) {
+			file = bytes.Replace(file, []byte(feature.value), nil, 1)
+		}
 	}
-	return description
+	return file
 }
 
 // Checkout describes the rqlite whose source is at dir, or returns nil if dir holds something else.

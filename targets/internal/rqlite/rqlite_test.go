@@ -1,7 +1,7 @@
 package rqlite
 
 import (
-	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -17,11 +17,16 @@ func folder(t *testing.T, module, changes string) string {
 	return dir
 }
 
-func TestReadsAtALevelThatTheReleaseMakesLinearizable(t *testing.T) {
-	for changes, level := range map[string]string{"## v8.32.1 (a)": "level=strong", "## v8.33.0 (b)\n## v8.32.4 (a)": "level=linearizable"} {
+func TestKnobsKeepToWhatTheReleaseHas(t *testing.T) {
+	for changes, want := range map[string]string{
+		"## v8.16.0 (a)":                                 `["strong"] [""]`,
+		"## v8.32.1 (b)\n## v8.17.0 (a)":                 `["strong"] ["" "-auto-vacuum-int=300ms"]`,
+		"## v8.33.0 (c)\n## v8.32.4 (b)\n## v8.17.0 (a)": `["linearizable" "strong"] ["" "-auto-vacuum-int=300ms"]`,
+	} {
 		dir := folder(t, module, changes)
-		if !bytes.Contains(File(dir), []byte(level)) || Checkout(dir).Recipe.Dir != dir {
-			t.Errorf("after %q, want %s in:\n%s", changes, level, File(dir))
+		found := Checkout(dir)
+		if got := fmt.Sprintf("%q %q", found.Knobs["read-level"], found.Knobs["vacuum"]); got != want || found.Recipe.Dir != dir {
+			t.Errorf("after %q the knobs are %s, want %s", changes, got, want)
 		}
 	}
 }
