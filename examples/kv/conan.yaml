@@ -1,6 +1,7 @@
 version: 1
 name: kv
 nodes: 5
+smaller: [3, 1]
 timing: {election: 100ms, stock: 1s}
 node:
   command:

@@ -68,7 +68,7 @@ func (c *config) describe(target string) *system.System {
 		stock = system.Timing{Election: c.Timing.Stock, Heartbeat: c.Timing.Stock / max(1, short.Election/short.Heartbeat)}
 	}
 	described := &system.System{
-		Name: c.Name, Target: target, Recipe: c.recipe(), Nodes: cmp.Or(c.Nodes, defaultNodes),
+		Name: c.Name, Target: target, Recipe: c.recipe(), Nodes: cmp.Or(c.Nodes, defaultNodes), SmallerSizes: c.Smaller,
 		Timing: short, StockTiming: stock, Knobs: c.Knobs.lists(),
 		Operations:  c.protocol().operations(),
 		Consistency: history.Consistency(c.Workload.Consistency),

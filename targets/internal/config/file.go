@@ -18,6 +18,7 @@ type file struct {
 	Name     string   `yaml:"name" help:"What results call the system. Default: the folder's name."`
 	Build    build    `yaml:"build" help:"How to get the program."`
 	Nodes    int      `yaml:"nodes" help:"The size of a cluster. Default: 3."`
+	Smaller  []int    `yaml:"smaller" help:"Sizes below nodes that some rounds take instead, such as [3, 1]."`
 	Timing   timing   `yaml:"timing" need:"" help:"The timers that nodes run with. Faults and the workload are scaled by them."`
 	Node     node     `yaml:"node" need:"" help:"How to start a node."`
 	Knobs    knobs    `yaml:"knobs" help:"Settings that vary from round to round: each name with its values, the default first. Use one as {{knobs.NAME}}."`

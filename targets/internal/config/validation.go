@@ -28,6 +28,7 @@ func (c *config) validate() error {
 	}{
 		{strings.ContainsAny(c.Name, `/\`) || strings.HasPrefix(c.Name, "."), "name", "the name goes into file names, so it cannot hold a slash or start with a dot"},
 		{c.doc.Has("nodes") && (c.Nodes < 1 || c.Nodes > maxNodes), "nodes", "a cluster has 1 to 9 nodes"},
+		{slices.ContainsFunc(c.Smaller, func(size int) bool { return size < 1 || size >= cmp.Or(c.Nodes, defaultNodes) }), "smaller", "each smaller size must be at least 1, and less than nodes"},
 		{!c.doc.Has("timing.election"), "timing", `the election timeout is missing; add a line such as "timing: {election: 100ms}"`},
 		{c.Timing.Election < minElection || c.Timing.Election > maxElection, "timing.election", "the election timeout must lie between 10ms and 1m"},
 		{c.Timing.Heartbeat < 0 || c.Timing.Heartbeat > c.Timing.Election, "timing.heartbeat", "the heartbeat must lie between zero and the election timeout"},

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"conan.example/conan/campaign/cluster"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/history"
+	"conan.example/conan/campaign/monitor"
 	"conan.example/conan/campaign/round"
 	"conan.example/conan/discover"
 	"conan.example/conan/instrument"
@@ -146,6 +149,35 @@ func TestDropStopsWritesUntilHealed(t *testing.T) {
 		r.mustPut("healed")
 		r.eventually("every replica to catch up", func() bool { return r.holders("healed") == nodes })
 	})
+}
+
+func TestDropSparesOtherPeers(t *testing.T) {
+	alongAppendPath(t, func(r *running, point string) {
+		// The messages between n1, which leads first, and n3.
+		ends := ", node: n1, peer: n3"
+		if strings.Contains(point, "follower") {
+			ends = ", node: n3, peer: n1"
+		}
+		r.always(point+ends, "drop: {}")
+		r.eventually("a lost message", func() bool { return r.logged("injected by Conan") || r.Leader() != 1 })
+		r.mustPut("through-n2")
+		if log, _ := r.Log(1); regexp.MustCompile(`Voter n2 .*injected by Conan`).Match(log) {
+			r.t.Errorf("a message of n2's was lost:\n%s", log)
+		}
+	})
+	t.Run("the wrong peer", func(t *testing.T) {
+		r := boot(t)
+		r.always(appendPath[1]+", node: n3, peer: n2", "drop: {}")
+		r.mustPut("everywhere")
+		r.eventually("every replica to catch up", func() bool { return r.holders("everywhere") == nodes || r.Leader() == 2 })
+	})
+}
+
+func TestTheFirstNodeLeadsFirst(t *testing.T) {
+	roles := boot(t).Monitor.Roles()
+	if first := slices.IndexFunc(roles, func(c monitor.RoleChange) bool { return c.Role == fault.Leader }); roles[first].Node != 1 {
+		t.Errorf("n%d led first", roles[first].Node)
+	}
 }
 
 func TestDelaySlowsWrites(t *testing.T) {

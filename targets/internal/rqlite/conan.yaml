@@ -2,6 +2,7 @@ version: 1
 name: rqlite
 build: {main: cmd/rqlited}
 nodes: 5
+smaller: [3, 1]
 timing: {election: 100ms, stock: 1s}
 node:
   command:
