@@ -10,3 +10,18 @@ import "embed"
 //
 //go:embed go/conan.go go/mapped.go go/mapped_unix.go go/mapped_other.go go/rpc.go
 var Go embed.FS
+
+// C holds the C client, a CMake project, in the folder "c".
+//
+//go:embed c/*.c c/*.h c/CMakeLists.txt c/ConanClientConfig.cmake c/conan-client.pc.in
+var C embed.FS
+
+// Java holds the Java client, a Maven project, in the folder "java".
+//
+//go:embed java/pom.xml java/src
+var Java embed.FS
+
+// Rust holds the Rust client, a Cargo package, in the folder "rust".
+//
+//go:embed rust/Cargo.toml rust/src
+var Rust embed.FS

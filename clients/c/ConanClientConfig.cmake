@@ -1,0 +1,5 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(PkgConfig)
+pkg_check_modules(CONAN_NGHTTP2 REQUIRED IMPORTED_TARGET libnghttp2)
+include("${CMAKE_CURRENT_LIST_DIR}/ConanClientTargets.cmake")
