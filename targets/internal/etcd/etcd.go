@@ -48,14 +48,27 @@ func init() {
 }`,
 	},
 	{
-		// A follower that falls this far behind needs a snapshot.
+		// CONAN_CONFIG sets whole-number fields whose flags are missing, or named otherwise, in some releases.
 		Packages: []string{serverModule + "/embed"},
-		Hooks:    []instrument.Hook{{Function: "StartEtcd", Code: "conanShorten($1)"}},
-		Source: `import "os"
+		Hooks:    []instrument.Hook{{Function: "StartEtcd", Code: "conanConfigure($1)"}},
+		Source: `import (
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+)
 
-func conanShorten(config *Config) {
-	if os.Getenv("CONAN_SHORT_ROUNDS") != "" {
-		config.SnapshotCatchUpEntries = 10
+func conanConfigure(config *Config) {
+	for _, setting := range strings.Fields(os.Getenv("CONAN_CONFIG")) {
+		parts := strings.SplitN(setting, "=", 2)
+		for _, name := range []string{parts[0], "Experimental" + parts[0]} {
+			if field := reflect.ValueOf(config).Elem().FieldByName(name); field.IsValid() {
+				if _, err := fmt.Sscan(parts[1], field.Addr().Interface()); err != nil {
+					fmt.Fprintln(os.Stderr, "CONAN_CONFIG:", setting, err)
+					os.Exit(2)
+				}
+			}
+		}
 	}
 }`,
 	},
@@ -144,7 +157,7 @@ func launch(node system.Node, cluster system.Cluster) (system.Launch, error) {
 		started.Args = append(started.Args, "--snapshot-count=20")
 		// A node lives for seconds beside many others. Collecting a small heap, and waking idle
 		// threads, would take a third of its processor time.
-		started.Env = []string{"CONAN_SHORT_ROUNDS=1", "GOGC=400", "GOMAXPROCS=1"}
+		started.Env = []string{"CONAN_SHORT_ROUNDS=1", "CONAN_CONFIG=SnapshotCatchUpEntries=10", "GOGC=400", "GOMAXPROCS=1"}
 	}
 	return started, nil
 }
