@@ -36,6 +36,7 @@ type run struct {
 	sizes    []int
 	strategy fuzz.Strategy
 	survey   survey
+	novelty  novelty
 	weights  []float64
 	writer   *results.Writer
 	tally    *tally
@@ -50,7 +51,7 @@ type run struct {
 // Run runs a campaign. Once rounds have started it returns their summary, also beside an error: every
 // finished round is saved. A campaign that could not test its target ends in an error.
 func Run(ctx context.Context, options Options) (*Summary, error) {
-	r := &run{Options: options, display: progress.New(options.Progress)}
+	r := &run{Options: options, display: progress.New(options.Progress), novelty: novelty{}}
 	defer r.display.Done()
 	earlier, err := r.openOut()
 	if err != nil {
@@ -87,7 +88,7 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 	}
 	for _, result := range failures {
 		if err == nil {
-			err = r.save(r.recordOf(result, calibrationOperator), result)
+			err = r.save(r.recordOf(result, fuzz.Proposal{Operator: calibrationOperator, Setting: fault.Setting{Nodes: r.Nodes}}), result)
 		}
 	}
 	if err == nil && healthy {
@@ -189,6 +190,9 @@ func (r *run) calibrate(ctx context.Context) (failures []*round.Result, healthy 
 	if len(calm) == 0 && len(failures) == 0 {
 		return nil, false, fmt.Errorf("could not test %s: %s", r.setup.System.Target, rounds[0].Inconclusive)
 	}
+	for _, result := range calm {
+		r.novelty.add(featuresOf(result))
+	}
 	r.weights = scaleWeights(r.setup.Build.Points, calm)
 	return failures, len(calm) > 0, nil
 }
@@ -203,6 +207,9 @@ func (r *run) space(number int) fault.Space {
 	space := fault.Space{
 		Nodes: r.Nodes, Sizes: r.sizes, Kinds: r.Faults, Election: r.setup.Timing.Election, Workload: r.setup.Workload.Duration,
 		MaxSteps: maxSteps, Shapes: r.Profile != paperProfile, Messages: messages, Traffic: r.survey.traffic(messages, r.Profile != paperProfile),
+	}
+	if space.Shapes {
+		space.MaxSteps, space.Points = 2*maxSteps, r.survey.points(r.setup)
 	}
 	return space.In(space.DrawSetting(rand.New(rand.NewPCG(r.roundSeed(number), 1))))
 }
@@ -280,11 +287,13 @@ func (r *run) next(number int) (fuzz.Proposal, error) {
 
 func (r *run) finish(f finished) error {
 	r.survey.observe(f.result)
-	record := r.recordOf(f.result, f.proposal.Operator)
+	record := r.recordOf(f.result, f.proposal)
 	var err error
 	if f.proposal.Operator != withoutTermOperator {
 		var feedback fuzz.Feedback
-		feedback, err = r.strategy.Report(f.proposal, r.outcomeOf(record))
+		outcome := r.outcomeOf(record)
+		outcome.Openings = openings(f.result)
+		feedback, err = r.strategy.Report(f.proposal, outcome)
 		record.Round.Threshold, record.Round.Kept = feedback.Threshold, feedback.Kept
 	}
 	if err = errors.Join(err, r.save(record, f.result)); err != nil {

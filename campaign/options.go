@@ -192,7 +192,9 @@ func (o *Options) builtInStrategy() fuzz.Strategy {
 		return fuzz.NoFeedback(seed, o.Search)
 	case "jepsen":
 		return fuzz.JepsenStyle(seed)
-	default:
+	}
+	if o.Baseline == "paper-algorithm" || o.Profile == paperProfile {
 		return fuzz.Guided(seed, o.Search)
 	}
+	return fuzz.Explorer(seed)
 }

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/cluster/network"
-	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/workload"
 	"conan.example/conan/discover"
@@ -188,6 +187,7 @@ func (r *run) resume() error {
 	elapsed := earlier.Seconds
 	for _, record := range records {
 		r.tally.add(record, r.StopAt)
+		r.novelty.add(record.Round.Features)
 		elapsed = max(elapsed, record.Round.Elapsed)
 	}
 	r.tally.inconclusiveStreak = 0
@@ -196,10 +196,10 @@ func (r *run) resume() error {
 		if record.Round.Operator == calibrationOperator || record.Round.Operator == withoutTermOperator {
 			continue
 		}
-		sequence, err := fault.Parse(record.Round.Sequence)
+		proposal, err := proposalOf(record.Round)
 		if err == nil {
 			if _, err = r.strategy.Next(r.space(int(record.Round.Round))); err == nil || errors.Is(err, fuzz.ErrExhausted) {
-				_, err = r.strategy.Report(fuzz.Proposal{Sequence: sequence, Operator: record.Round.Operator}, r.outcomeOf(record))
+				_, err = r.strategy.Report(proposal, r.outcomeOf(record))
 			}
 		}
 		if err != nil {

@@ -1,9 +1,11 @@
 package campaign
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/history"
 	"conan.example/conan/campaign/inject"
@@ -21,10 +23,11 @@ const (
 	withoutTermOperator = "without-term"
 )
 
-func (r *run) recordOf(result *round.Result, operator string) results.Record {
+func (r *run) recordOf(result *round.Result, proposal fuzz.Proposal) results.Record {
 	record := newRecord(r.tally.Rounds+1, result)
 	row := &record.Round
-	row.Elapsed, row.Operator = time.Since(r.began).Seconds(), operator
+	row.Elapsed, row.Operator = time.Since(r.began).Seconds(), proposal.Operator
+	row.Setting, row.Features = proposal.Setting.String(), r.novelty.add(featuresOf(result))
 	row.Fitness = fitness(result.Caused.Points[:min(len(r.weights), len(result.Caused.Points))], r.weights)
 	return record
 }
@@ -34,6 +37,7 @@ func (r *run) outcomeOf(record results.Record) fuzz.Outcome {
 	outcome := fuzz.Outcome{
 		Fitness: record.Round.Fitness, Hits: make([]uint64, len(r.weights)), Fired: []int{}, Signatures: []string{},
 		StepsReached: int(record.Round.StepsReached), Inconclusive: record.Round.Verdict == inconclusiveVerdict,
+		Novelty: len(record.Round.Features),
 	}
 	for _, hit := range record.Hits {
 		outcome.Hits[hit.Point] = uint64(hit.Count)
@@ -115,4 +119,13 @@ func addTimeline(record *results.Record, result *round.Result) {
 			Outcome: string(o.Outcome), Read: o.Read, Swapped: o.Swapped, Error: o.Error, StartNS: int64(o.Start), EndNS: int64(o.End),
 		})
 	}
+}
+
+// proposalOf returns what a saved round ran. A round from before settings were saved has none.
+func proposalOf(row results.Round) (proposal fuzz.Proposal, err error) {
+	proposal.Operator = row.Operator
+	if proposal.Sequence, err = fault.Parse(row.Sequence); err == nil && row.Setting != "" {
+		err = json.Unmarshal([]byte(row.Setting), &proposal.Setting)
+	}
+	return proposal, err
 }

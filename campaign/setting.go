@@ -33,7 +33,7 @@ func vary(setup round.Setup, setting fault.Setting) round.Setup {
 	}
 	if stretch := time.Duration(setting.Stretch); stretch > 1 {
 		// The clients slow down, so that a long round costs time but little work.
-		setup.Workload.Duration *= stretch
+		setup.Workload.Duration *= stretch / 2
 		setup.Workload.Interval *= stretch / 2
 		setup.Workload.Timeout *= stretch
 	}

@@ -1,90 +1,143 @@
 package campaign
 
 import (
+	"iter"
+
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/fuzz"
+	"conan.example/conan/campaign/monitor"
 	"conan.example/conan/campaign/round"
-	"conan.example/conan/discover"
 )
 
-// A survey learns which messages really occur at each trigger point, so that few rounds wait on a
-// trigger that never comes.
-type survey struct {
+// A survey learns which messages and points really occur, so that few rounds wait on a trigger that
+// never comes. A lone node runs other code than a member of a cluster, so it is surveyed apart.
+type survey struct{ cluster, alone census }
+
+type census struct {
 	rounds, calmRounds int
 	seen               map[sighting]*frequency
 }
 
-type sighting struct{ site, message int }
+// A sighting is a message type at a trigger point, or a point's number at the site atPoint.
+type sighting struct{ site, number int }
+
+const atPoint = -1
 
 type frequency struct{ rounds, calmRounds, total int }
+
+func sightings(counts monitor.Counts) iter.Seq2[sighting, uint64] {
+	return func(yield func(sighting, uint64) bool) {
+		for site, messages := range counts.Messages {
+			for message, count := range messages {
+				if count > 0 && !yield(sighting{site, message}, count) {
+					return
+				}
+			}
+		}
+		for point, count := range counts.Points {
+			if count > 0 && !yield(sighting{atPoint, point}, count) {
+				return
+			}
+		}
+	}
+}
+
+func (s sighting) in(counts *monitor.Counts) uint64 {
+	if s.site == atPoint {
+		return counts.Points[s.number]
+	}
+	return counts.Messages[s.site][s.number]
+}
 
 func (s *survey) observe(result *round.Result) {
 	if !result.Booted {
 		return
 	}
+	c := &s.cluster
+	if result.Setup.Nodes == 1 {
+		c = &s.alone
+	}
 	calm := len(result.Fired) == 0
-	if s.rounds++; calm {
-		s.calmRounds++
+	if c.rounds++; calm {
+		c.calmRounds++
 	}
-	if s.seen == nil {
-		s.seen = map[sighting]*frequency{}
+	if c.seen == nil {
+		c.seen = map[sighting]*frequency{}
 	}
-	for site, counts := range result.Traffic.Messages {
-		for message, count := range counts {
-			if count == 0 {
-				continue
-			}
-			key := sighting{site, message}
-			if s.seen[key] == nil {
-				s.seen[key] = &frequency{}
-			}
-			s.seen[key].rounds++
-			s.seen[key].total += int(count)
-			if calm {
-				s.seen[key].calmRounds++
-			}
+	for key, count := range sightings(result.Traffic) {
+		if c.seen[key] == nil {
+			c.seen[key] = &frequency{}
+		}
+		c.seen[key].rounds++
+		c.seen[key].total += int(count)
+		if calm {
+			c.seen[key].calmRounds++
 		}
 	}
 }
 
-// traffic lists what has been seen. The paper has no trigger at a candidate.
+func (c *census) figures(f *frequency) (calm bool, share, perRound float64) {
+	// A busy machine can cause an election in a round with no fault, but not in most.
+	return 4*f.calmRounds > 3*c.calmRounds, float64(f.rounds) / float64(c.rounds), float64(f.total) / float64(f.rounds)
+}
+
+// traffic lists the messages that have been seen. The paper has no trigger at a candidate.
 func (s *survey) traffic(messages []fault.MessageType, candidates bool) []fault.Traffic {
 	var traffic []fault.Traffic
 	for number, site := range fault.Sites() {
 		for i, message := range messages {
-			f := s.seen[sighting{number, i}]
-			if f == nil || (site.Role == fault.Candidate && !candidates) {
-				continue
+			if f := s.cluster.seen[sighting{number, i}]; f != nil && (site.Role != fault.Candidate || candidates) {
+				seen := fault.Traffic{Site: site, Message: message.Name}
+				seen.Calm, seen.Share, seen.PerRound = s.cluster.figures(f)
+				traffic = append(traffic, seen)
 			}
-			traffic = append(traffic, fault.Traffic{
-				Site: site, Message: message.Name,
-				// A busy machine can cause an election in a round with no fault, but not in most.
-				Calm:  4*f.calmRounds > 3*s.calmRounds,
-				Share: float64(f.rounds) / float64(s.rounds), PerRound: float64(f.total) / float64(f.rounds),
-			})
 		}
 	}
 	return traffic
 }
 
-// scaleWeights divides each point's weight by its count in a round with no fault, so that a point
-// that fires on every write does not drown one that fires on an election.
-func scaleWeights(points []discover.Point, calm []*round.Result) []float64 {
-	weights := make([]float64, len(points))
-	for i, point := range points {
-		mean := 0.0
-		for _, result := range calm {
-			mean += float64(result.Caused.Points[i]) / float64(len(calm))
+// points lists the points and markers that have been reached.
+func (s *survey) points(setup round.Setup) []fault.Reach {
+	var reached []fault.Reach
+	for number, name := range setup.Points() {
+		for _, c := range []*census{&s.cluster, &s.alone} {
+			f := c.seen[sighting{atPoint, number}]
+			if f == nil {
+				continue
+			}
+			reach := fault.Reach{Point: name, Alone: c == &s.alone}
+			if points := setup.Build.Points; number < len(points) {
+				reach.Function = points[number].File + ":" + points[number].Function
+			}
+			reach.Calm, reach.Share, reach.PerRound = c.figures(f)
+			reached = append(reached, reach)
 		}
-		weights[i] = point.Weight / max(1, mean)
 	}
-	return weights
+	return reached
 }
 
-// fitness is the paper's Formula 1.
-func fitness(counts []uint64, weights []float64) float64 {
-	score := 0.0
-	for i, count := range counts {
-		score += float64(count) * weights[i]
+// openings lists what a trigger could have matched in a round, each with the last fault that it followed.
+func openings(result *round.Result) []fuzz.Opening {
+	var found []fuzz.Opening
+	points, messages, sites := result.Setup.Points(), result.Setup.Messages(), fault.Sites()
+	for key, count := range sightings(result.Traffic) {
+		opening := fuzz.Opening{After: -1, Matches: int(count)}
+		switch {
+		case key.site == atPoint:
+			opening.Point = points[key.number]
+		case key.number < len(messages):
+			opening.Site, opening.Message = sites[key.site], messages[key.number].Name
+		default:
+			continue
+		}
+		// Traffic starts after the boot and ends at the healing, but a fault's counts include the boot.
+		atHealing := count + key.in(&result.Counts) - key.in(&result.Caused)
+		for _, fired := range result.Fired {
+			if before := key.in(fired.Counts); before < atHealing {
+				opening.After, opening.Matches = fired.Step, int(atHealing-before)
+			}
+		}
+		found = append(found, opening)
 	}
-	return score
+	return found
 }

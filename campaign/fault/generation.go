@@ -7,61 +7,35 @@ import (
 	"time"
 )
 
-// A Space is what sequences are drawn from. Every strategy of a campaign is given the same one.
-type Space struct {
-	// Nodes is the size of the next round's cluster, and Setting all that the campaign has drawn for that round.
-	Nodes   int     `json:"nodes"`
-	Setting Setting `json:"setting"`
-	// Sizes are those that a cluster may have, the largest first.
-	Sizes []int  `json:"sizes"`
-	Kinds []Kind `json:"faults"`
-	// Election is the target's election timeout. Fault durations are drawn in multiples of it.
-	Election time.Duration `json:"election_ns"`
-	// Workload is how long a round's clients run when no fault is in effect.
-	Workload time.Duration `json:"workload_ns"`
-	MaxSteps int           `json:"max_steps"`
-	// Shapes allows the optional arguments, which the paper's faults do not have.
-	Shapes   bool          `json:"shapes"`
-	Messages []MessageType `json:"messages"`
-	// Traffic grows as a campaign sees new messages.
-	Traffic []Traffic `json:"traffic"`
-}
-
-// Traffic is a message type that has been seen at a trigger point.
-type Traffic struct {
-	Site
-	Message string `json:"message"`
-	// Calm says that it occurs without any fault.
-	Calm bool `json:"calm"`
-	// Share is the part of all rounds that showed it, and PerRound its mean count in those.
-	Share    float64 `json:"share"`
-	PerRound float64 `json:"per_round"`
-}
-
 const (
-	maxGeneratedFaults = 4
+	maxGeneratedFaults = 4 // and twice as many with shapes
 	maxBurst           = 200
-	maxTermShift       = 8
+	// A drawn trigger is passed over if it has not matched in this many election timeouts.
+	patience     = 5
+	maxTermShift = 8
 	// Bounds the search for a valid step, which can fail in a narrow space.
 	maxAttempts = 200
 )
 
-// Generate draws a valid sequence of one to four faults. It is empty if the space allows no fault.
+// Generate draws a valid sequence of a few faults. It is empty if the space allows no fault.
 func (s Space) Generate(random *rand.Rand) Sequence {
 	var sequence Sequence
-	if len(s.Kinds) == 0 {
+	if s = s.Usable(); len(s.Kinds) == 0 {
 		return sequence
 	}
 	faults := 1 + random.IntN(maxGeneratedFaults)
+	if s.Shapes {
+		faults += random.IntN(2) * maxGeneratedFaults
+	}
 	for attempt := 0; sequence.Faults() < faults && attempt < maxAttempts; attempt++ {
 		// The kind comes first, so that faults with few valid places are drawn as often as the rest.
 		kind := pick(random, s.Kinds)
 		for range maxAttempts / 10 {
 			longer := slices.Clone(sequence)
-			if len(s.Traffic) > 0 && (len(sequence) == 0 || random.IntN(3) > 0) {
-				longer = append(longer, s.drawTrigger(random, len(sequence) == 0))
+			if s.hasCues() && (len(sequence) == 0 || random.IntN(3) > 0) {
+				longer = append(longer, s.drawCue(random, len(sequence) == 0))
 			}
-			if longer = append(longer, s.drawFault(random, kind)); s.contains(longer) {
+			if longer = append(longer, s.DrawStep(random, kind)); s.Contains(longer) {
 				sequence = longer
 				break
 			}
@@ -70,15 +44,67 @@ func (s Space) Generate(random *rand.Rand) Sequence {
 	return sequence
 }
 
-func (s Space) contains(sequence Sequence) bool {
+// Contains reports whether a sequence is valid here, has a fault, and is short enough.
+func (s Space) Contains(sequence Sequence) bool {
 	return len(sequence) <= s.MaxSteps && sequence.Faults() > 0 && sequence.Validate(s.Nodes, s.Messages) == nil
+}
+
+func (s Space) hasCues() bool { return s.Shapes || len(s.Traffic) > 0 }
+
+// drawCue draws a step that holds back the next faults: a trigger on a message or a point, or a wait.
+func (s Space) drawCue(random *rand.Rand, first bool) Step {
+	if !s.Shapes {
+		return s.drawTrigger(random, first)
+	}
+	switch choice := random.IntN(4); {
+	case choice < 2 && len(s.Traffic) > 0:
+		return s.Aim(random, s.drawTrigger(random, first).Trigger)
+	case choice < 3 && len(s.Points) > 0:
+		reach := pick(random, s.Points)
+		for attempt := 0; attempt < maxAttempts && !likely(random, reach.Calm, reach.Share, first); attempt++ {
+			reach = pick(random, s.Points)
+		}
+		return s.Aim(random, Trigger{Point: reach.Point})
+	}
+	return s.DrawStep(random, Wait)
+}
+
+func likely(random *rand.Rand, calm bool, share float64, first bool) bool {
+	return calm || (!first && random.Float64() < math.Sqrt(share))
+}
+
+// Aim returns a trigger on the given message or point, with its other arguments drawn.
+func (s Space) Aim(random *rand.Rand, trigger Trigger) Step {
+	step := Step{Kind: OnTrigger, Trigger: trigger}
+	for _, name := range []string{"nth", "count", shape} {
+		s.redraw(random, &step, name)
+	}
+	return step
+}
+
+// narrow holds one trigger in three to one node, or to one link.
+func (s Space) narrow(random *rand.Rand, step *Step) {
+	step.Node, step.Trigger.Peer, step.Trigger.Within = "", "", s.timeouts(patience)
+	switch trigger := &step.Trigger; {
+	case s.alone() || random.IntN(3) > 0:
+		return
+	case trigger.Point != "":
+		step.Node = pick(random, []Node{LeaderNode, FollowerNode})
+	case trigger.Role == Leader:
+		trigger.Peer = FollowerNode
+	case trigger.Role == Follower:
+		step.Node = FollowerNode
+	default:
+		return
+	}
+	step.Trigger.Nth, step.Trigger.Count = 1+step.Trigger.Nth/s.Nodes, min(step.Trigger.Count, 1+step.Trigger.Count/2)
 }
 
 // drawTrigger favours what really occurs. Before any fault, only calm traffic can.
 func (s Space) drawTrigger(random *rand.Rand, first bool) Step {
 	traffic := pick(random, s.Traffic)
 	for range maxAttempts {
-		if traffic.Calm || (!first && random.Float64() < math.Sqrt(traffic.Share)) {
+		if likely(random, traffic.Calm, traffic.Share, first) {
 			break
 		}
 		traffic = pick(random, s.Traffic)
@@ -92,7 +118,8 @@ func (s Space) drawTrigger(random *rand.Rand, first bool) Step {
 	return step
 }
 
-func (s Space) drawFault(random *rand.Rand, kind Kind) Step {
+// DrawStep draws the arguments of a fault, or of a wait.
+func (s Space) DrawStep(random *rand.Rand, kind Kind) Step {
 	step := Step{Kind: kind}
 	for _, name := range s.argumentsToDraw(kind) {
 		s.redraw(random, &step, name)
@@ -121,11 +148,15 @@ func (s Space) redrawShape(random *rand.Rand, step *Step) {
 		}
 		return nodes
 	}
+	if step.Kind == OnTrigger {
+		s.narrow(random, step)
+		return
+	}
 	step.Down, step.With, step.Peers, step.Direction = 0, nil, nil, ""
 	switch choice := random.IntN(6); {
 	case choice < 2:
 	case step.Kind == Restart:
-		step.Down = s.timeouts(logUniform(random, 0.5, 6))
+		step.Down = s.timeouts(logUniform(random, 0.5, 6) * s.stretch(step.Kind))
 	case choice < 4:
 		step.With = some(s.Nodes / 2)
 	case choice < 5:
@@ -150,12 +181,12 @@ func (s Space) redraw(random *rand.Rand, step *Step, name string) {
 	case "node":
 		step.Node = pick(random, []Node{LeaderNode, LeaderNode, FollowerNode, SelfNode, NodeNumbered(1 + random.IntN(s.Nodes))})
 	case "time":
-		step.Time = s.timeouts(logUniform(random, 0.2, 5))
+		step.Time = s.timeouts(logUniform(random, 0.2, 5) * s.stretch(step.Kind))
 		if step.Kind == NetDelay {
-			step.Time = s.timeouts(logUniform(random, 0.1, 3))
+			step.Time = s.timeouts(logUniform(random, 0.1, 3) * s.stretch(step.Kind))
 		}
 	case "duration":
-		step.Duration = s.timeouts(1 + 5*random.Float64())
+		step.Duration = s.timeouts((1 + 5*random.Float64()) * s.stretch(step.Kind))
 	case shape:
 		s.redrawShape(random, step)
 	case "percent":
@@ -165,14 +196,12 @@ func (s Space) redraw(random *rand.Rand, step *Step, name string) {
 	}
 }
 
-func (s Space) matchesPerRound(trigger Trigger) float64 {
-	total := 0.0
-	for _, traffic := range s.Traffic {
-		if traffic.Site == trigger.Site && (trigger.Message == "" || trigger.Message == traffic.Message) {
-			total += traffic.PerRound
-		}
+// stretch leaves waits as they are, so that long faults overlap and do not queue.
+func (s Space) stretch(kind Kind) float64 {
+	if kind == Wait {
+		return 1
 	}
-	return total
+	return float64(max(1, s.Setting.Stretch))
 }
 
 func (s Space) timeouts(multiple float64) time.Duration {

@@ -23,7 +23,7 @@ func Mutations() []Mutation { return []Mutation{Insert, Delete, Modify, Reverse}
 // Mutate returns a valid sequence that differs from seed by one mutation, and leaves seed as it is.
 // It reports false if it finds none, as when the only fault would be deleted.
 func (s Space) Mutate(random *rand.Rand, seed Sequence, mutation Mutation) (Sequence, bool) {
-	if len(seed) == 0 || len(s.Kinds) == 0 {
+	if s = s.Usable(); len(seed) == 0 || len(s.Kinds) == 0 {
 		return nil, false
 	}
 	for range maxAttempts {
@@ -41,7 +41,7 @@ func (s Space) Mutate(random *rand.Rand, seed Sequence, mutation Mutation) (Sequ
 				mutant[i], mutant[j] = mutant[j], mutant[i]
 			}
 		}
-		if s.contains(mutant) && !reflect.DeepEqual(mutant, seed) {
+		if s.Contains(mutant) && !reflect.DeepEqual(mutant, seed) {
 			return mutant, true
 		}
 	}
@@ -49,19 +49,19 @@ func (s Space) Mutate(random *rand.Rand, seed Sequence, mutation Mutation) (Sequ
 }
 
 func (s Space) insert(random *rand.Rand, sequence Sequence) Sequence {
-	if len(s.Traffic) > 0 && random.IntN(3) == 0 {
+	if s.hasCues() && random.IntN(3) == 0 {
 		// Never last, where it would trigger nothing.
 		at := random.IntN(len(sequence))
-		return slices.Insert(sequence, at, s.drawTrigger(random, sequence[:at].Faults() == 0))
+		return slices.Insert(sequence, at, s.drawCue(random, sequence[:at].Faults() == 0))
 	}
-	return slices.Insert(sequence, random.IntN(len(sequence)+1), s.drawFault(random, pick(random, s.Kinds)))
+	return slices.Insert(sequence, random.IntN(len(sequence)+1), s.DrawStep(random, pick(random, s.Kinds)))
 }
 
 func (s Space) modify(random *rand.Rand, step *Step, first bool) {
 	names := s.argumentsToDraw(step.Kind)
 	switch {
-	case step.Kind == OnTrigger && len(s.Traffic) > 0 && random.IntN(3) == 0:
-		*step = s.drawTrigger(random, first)
+	case step.Kind == OnTrigger && s.hasCues() && random.IntN(3) == 0:
+		*step = s.drawCue(random, first)
 	case step.Kind == OnTrigger:
 		s.redraw(random, step, pick(random, []string{"nth", "count"}))
 	case len(names) > 0:

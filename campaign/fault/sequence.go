@@ -74,6 +74,8 @@ type Trigger struct {
 	Point   string // the id of a state change point, or the name of a marker; it replaces the three above
 	Nth     int    // the match to act on, from 1
 	Count   int    // how many matches in a row the message faults apply to, from 1
+	// Within, if set, is how long the trigger waits for each match to act on. Then the sequence goes on without it.
+	Within time.Duration
 }
 
 // A Site is a trigger point.

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -17,8 +18,14 @@ type Setting struct {
 	Knobs uint32 `json:"knobs,omitempty"`
 }
 
+// String returns the setting as JSON.
+func (s Setting) String() string {
+	text, _ := json.Marshal(s)
+	return string(text)
+}
+
 // A system has timers that do not shrink with its election timeout, so some rounds are long, and a few
-// very long. Each kind takes about a fifth of a campaign's time.
+// very long. Together they take about a fifth of a campaign's time.
 var stretches = []struct{ factor, oneIn int }{{16, 80}, {4, 10}}
 
 // DrawSetting draws a round's setting. It is the plain one if the space has no shapes.

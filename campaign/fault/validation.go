@@ -83,7 +83,7 @@ func (s Step) validateArguments(nodes int) error {
 func (s Step) validateArgument(name string, nodes int) error {
 	switch value := s.argument(name).(type) {
 	case *time.Duration:
-		if *value < 0 || *value > maxDuration || (*value == 0 && name != "down") {
+		if *value < 0 || *value > maxDuration || (*value == 0 && name != "down" && name != "within") {
 			return fmt.Errorf("%s must be above 0 and at most %s, not %s", name, maxDuration, *value)
 		}
 	case *Node:

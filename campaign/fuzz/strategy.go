@@ -51,6 +51,20 @@ type Outcome struct {
 	StepsReached int      `json:"steps_reached"`
 	Signatures   []string `json:"signatures"`
 	Inconclusive bool     `json:"inconclusive"`
+	// Novelty counts the features that no earlier round had: points, messages and states of the cluster.
+	Novelty int `json:"novelty"`
+	// Openings is empty for a round that is played back.
+	Openings []Opening `json:"openings"`
+}
+
+// An Opening is a message or a point that occurred in a round, and that a trigger could have matched.
+type Opening struct {
+	fault.Site
+	Message string `json:"message,omitempty"`
+	Point   string `json:"point,omitempty"`
+	// After is the index of the last fault that it followed, or -1, and Matches how often it then occurred.
+	After   int `json:"after"`
+	Matches int `json:"matches"`
 }
 
 // Feedback is what a strategy made of an outcome. It only goes into the results, and may be zero.

@@ -132,7 +132,7 @@ func (in *Injector) record(step, node int, lasts time.Duration) *Fired {
 	i := slices.IndexFunc(in.fired, func(f Fired) bool { return f.Step == step })
 	if i < 0 {
 		i = len(in.fired)
-		in.fired = append(in.fired, Fired{Step: step, Kind: in.plan.Sequence[step].Kind, Node: node, Start: time.Now()})
+		in.fired = append(in.fired, Fired{Step: step, Kind: in.plan.Sequence[step].Kind, Node: node, Start: time.Now(), Counts: new(in.monitor.Counts())})
 	}
 	in.fired[i].End = time.Now().Add(lasts)
 	return &in.fired[i]

@@ -47,6 +47,8 @@ type Fired struct {
 	Node       int // for a message fault, where the first message was
 	Start, End time.Time
 	Messages   int // how many it acted on
+	// Counts is what the monitor had counted at the start.
+	Counts *monitor.Counts
 }
 
 // An Injector lets every message pass until Start, and after Heal.
@@ -73,8 +75,9 @@ type armedTrigger struct {
 	node, peer int // 0 for any
 	point      int // -1 for a trigger on messages
 	site       int
-	mask       uint64 // of message types
-	from, to   int    // its faults are the steps [from, to)
+	mask       uint64    // of message types
+	from, to   int       // its faults are the steps [from, to)
+	until      time.Time // when Within ends
 	matches    int
 }
 
@@ -96,6 +99,10 @@ func (in *Injector) Start(plan Plan, machines Machines) {
 func (in *Injector) BusyUntil() time.Time {
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	// A last trigger may match while the round lasts, but does not prolong it.
+	if in.armed != nil && in.armed.to < len(in.plan.Sequence) && in.armed.until.After(in.busyUntil) {
+		return in.armed.until
+	}
 	return in.busyUntil
 }
 
@@ -153,7 +160,10 @@ func (in *Injector) arm(step fault.Step, from int) {
 		Trigger: trigger, node: in.resolve(step.Node, 0), peer: in.resolve(trigger.Peer, 0), point: -1,
 		site: slices.Index(fault.Sites(), trigger.Site), from: from, to: in.endOfFaults(from),
 	}
-	in.armed = armed
+	if in.armed = armed; trigger.Within > 0 {
+		armed.until = time.Now().Add(trigger.Within)
+		in.giveUp(armed)
+	}
 	faults := in.plan.Sequence[armed.from:armed.to]
 	if !slices.ContainsFunc(faults, func(s fault.Step) bool { return s.Kind.ActsOnMessage() }) {
 		armed.Count = 1
@@ -171,6 +181,21 @@ func (in *Injector) arm(step fault.Step, from int) {
 		}
 	}
 	in.monitor.Arm(armed.node, armed.site, armed.mask)
+}
+
+// giveUp moves on from a trigger once it has gone for its time without a match to act on.
+func (in *Injector) giveUp(armed *armedTrigger) {
+	in.after(time.Until(armed.until), func() {
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		switch {
+		case in.armed != armed:
+		case time.Now().Before(armed.until):
+			in.giveUp(armed)
+		default:
+			in.continueAt(armed.to)
+		}
+	})
 }
 
 func (in *Injector) disarm() {

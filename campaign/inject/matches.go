@@ -56,6 +56,9 @@ func (a *armedTrigger) match(node int) bool {
 
 func (in *Injector) act(armed *armedTrigger, node int, message fault.MessageType) *protocol.Action {
 	action := in.runMessageFaults(armed, node, message)
+	if armed.Within > 0 && time.Since(in.started) < in.plan.BurstLimit {
+		armed.until = time.Now().Add(armed.Within + time.Duration(action.GetStallNs()))
+	}
 	if armed.matches == armed.Nth {
 		in.runMachineFaults(armed.from, armed.to, node)
 		in.reached = armed.to

@@ -3,6 +3,7 @@ package monitor
 import (
 	"iter"
 	"os"
+	"sort"
 	"sync/atomic"
 	"unsafe"
 
@@ -81,4 +82,16 @@ func (f *mappedFile) records(event protocol.Event) iter.Seq[record] {
 			}
 		}
 	}
+}
+
+// committedBy returns the index that the node had last reported by that time.
+func (f *mappedFile) committedBy(at uint64) uint64 {
+	log := f.log[:min(atomic.LoadUint64(&f.words[headAt]), capacity)]
+	// The log is in the order of time, but for threads that overtake one another.
+	for i := sort.Search(len(log), func(i int) bool { return atomic.LoadUint64(&log[i].event) != 0 && log[i].time > at }) - 1; i >= 0; i-- {
+		if atomic.LoadUint64(&log[i].event) == uint64(protocol.Event_EVENT_COMMIT) {
+			return log[i].subject
+		}
+	}
+	return 0
 }

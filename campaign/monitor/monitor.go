@@ -30,6 +30,8 @@ type RoleChange struct {
 	Time time.Time
 	Role fault.Role
 	Term uint64
+	// Behind is how many entries the node had committed fewer than the one furthest ahead.
+	Behind uint64
 }
 
 // A Commit is a log entry that a node has committed and saved.
@@ -166,12 +168,20 @@ func (m *Monitor) Roles() []RoleChange {
 	for i, file := range m.files {
 		for r := range file.records(protocol.Event_EVENT_ROLE) {
 			if r.subject < uint64(len(roles)) {
-				changes = append(changes, RoleChange{i + 1, time.Unix(0, int64(r.time)), roles[r.subject], r.term})
+				changes = append(changes, RoleChange{i + 1, time.Unix(0, int64(r.time)), roles[r.subject], r.term, m.behind(file, r.time)})
 			}
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b RoleChange) int { return a.Time.Compare(b.Time) })
 	return changes
+}
+
+func (m *Monitor) behind(own *mappedFile, at uint64) uint64 {
+	var furthest uint64
+	for _, file := range m.files {
+		furthest = max(furthest, file.committedBy(at))
+	}
+	return furthest - min(furthest, own.committedBy(at))
 }
 
 // Commits returns every commit so far. A restarted node reports some of its entries again.
@@ -187,13 +197,16 @@ func (m *Monitor) Commits() []Commit {
 }
 
 // Leader returns the node that last became leader, or 0 if none has.
-func (m *Monitor) Leader() int {
-	for _, change := range slices.Backward(m.Roles()) {
-		if change.Role == fault.Leader {
-			return change.Node
+func (m *Monitor) Leader() (node int) {
+	var latest uint64
+	for i, file := range m.files {
+		for r := range file.records(protocol.Event_EVENT_ROLE) {
+			if r.subject == uint64(protocol.Role_ROLE_LEADER) && r.time >= latest {
+				node, latest = i+1, r.time
+			}
 		}
 	}
-	return 0
+	return node
 }
 
 // Identity returns the id that a node's library has given it, or 0 if it has not told.

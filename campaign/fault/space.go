@@ -1,0 +1,79 @@
+package fault
+
+import (
+	"slices"
+	"time"
+)
+
+// A Space is what sequences are drawn from. Every strategy of a campaign is given the same one.
+type Space struct {
+	// Nodes is the size of the next round's cluster, and Setting all that the campaign has drawn for that round.
+	Nodes   int     `json:"nodes"`
+	Setting Setting `json:"setting"`
+	// Sizes are those that a cluster may have, the largest first.
+	Sizes []int  `json:"sizes"`
+	Kinds []Kind `json:"faults"`
+	// Election is the target's election timeout. Fault durations are drawn in multiples of it.
+	Election time.Duration `json:"election_ns"`
+	// Workload is how long a round's clients run when no fault is in effect.
+	Workload time.Duration `json:"workload_ns"`
+	MaxSteps int           `json:"max_steps"`
+	// Shapes allows what the paper does not have: optional arguments, waits, points and settings.
+	Shapes   bool          `json:"shapes"`
+	Messages []MessageType `json:"messages"`
+	// Traffic and Points grow as a campaign sees new messages, and reaches new points.
+	Traffic []Traffic `json:"traffic"`
+	Points  []Reach   `json:"points"`
+}
+
+// Traffic is a message type that has been seen at a trigger point.
+type Traffic struct {
+	Site
+	Message string `json:"message"`
+	// Calm says that it occurs without any fault.
+	Calm bool `json:"calm"`
+	// Share is the part of all rounds that showed it, and PerRound its mean count in those.
+	Share    float64 `json:"share"`
+	PerRound float64 `json:"per_round"`
+}
+
+// Reach is a state change point or a marker that has been reached.
+type Reach struct {
+	Point string `json:"point"`
+	// Function is the same for the points of one function, and empty for a marker.
+	Function string `json:"function"`
+	// Alone says that the figures are those of one-node clusters. A point may be listed once for each case.
+	Alone bool `json:"alone"`
+	// The rest is as in Traffic.
+	Calm     bool    `json:"calm"`
+	Share    float64 `json:"share"`
+	PerRound float64 `json:"per_round"`
+}
+
+// alone reports whether the next round has no messages and no network to disturb.
+func (s Space) alone() bool { return s.Shapes && s.Nodes == 1 }
+
+// Usable returns the space without what cannot occur in a cluster of its size.
+func (s Space) Usable() Space {
+	s.Points = slices.DeleteFunc(slices.Clone(s.Points), func(r Reach) bool { return r.Alone != s.alone() })
+	if s.alone() {
+		s.Traffic = nil
+		s.Kinds = slices.DeleteFunc(slices.Clone(s.Kinds), func(k Kind) bool { return k != Restart && k != Pause && k != Stall })
+	}
+	return s
+}
+
+func (s Space) matchesPerRound(trigger Trigger) float64 {
+	total := 0.0
+	for _, reach := range s.Points {
+		if reach.Point == trigger.Point {
+			total += reach.PerRound
+		}
+	}
+	for _, traffic := range s.Traffic {
+		if traffic.Site == trigger.Site && (trigger.Message == "" || trigger.Message == traffic.Message) {
+			total += traffic.PerRound
+		}
+	}
+	return total
+}

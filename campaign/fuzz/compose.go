@@ -1,0 +1,97 @@
+package fuzz
+
+import (
+	"math"
+	"slices"
+
+	"conan.example/conan/campaign/fault"
+)
+
+const (
+	minEpisodes, maxEpisodes = 3, 7
+	// A round with a forged term can show no bug within Raft's fault model, so few rounds have one.
+	termOneIn = 12
+)
+
+// compose draws a fresh sequence. An episode is a trigger or a wait, and the faults that follow it.
+func (e *explorer) compose(space fault.Space) fault.Sequence {
+	kinds := e.swarm(space)
+	if len(kinds) == 0 {
+		return nil
+	}
+	var sequence fault.Sequence
+	for range minEpisodes + e.random.IntN(maxEpisodes-minEpisodes+1) {
+		if longer := slices.Concat(sequence, e.episode(space, kinds, len(sequence) == 0)); space.Contains(longer) {
+			sequence = longer
+		}
+	}
+	if len(sequence) == 0 {
+		return space.Generate(e.random)
+	}
+	return sequence
+}
+
+// swarm picks the kinds of fault for one sequence. With some left out, the others can pile up.
+func (e *explorer) swarm(space fault.Space) []fault.Kind {
+	for len(space.Kinds) > 0 {
+		kinds := slices.DeleteFunc(slices.Clone(space.Kinds), func(kind fault.Kind) bool {
+			if kind == fault.Term {
+				return e.random.IntN(termOneIn) > 0
+			}
+			return e.random.Float64() > e.ledger.appeal(kind)/2
+		})
+		if len(kinds) > 0 {
+			return kinds
+		}
+	}
+	return nil
+}
+
+func (e *explorer) episode(space fault.Space, kinds []fault.Kind, first bool) fault.Sequence {
+	onNodes := slices.DeleteFunc(slices.Clone(kinds), fault.Kind.ActsOnMessage)
+	moments := e.ledger.moments(space)
+	if len(onNodes) > 0 && (len(moments) == 0 || e.random.IntN(3) == 0) {
+		return e.pileOn(space, fault.Sequence{space.DrawStep(e.random, fault.Wait)}, onNodes, 1+e.random.IntN(2))
+	}
+	if len(moments) == 0 {
+		return nil
+	}
+	return e.strike(space, weighted(e.random, moments, func(m *moment) float64 {
+		chance := math.Sqrt(m.share)
+		if first && !m.calm {
+			chance = m.share * m.share
+		}
+		return e.ledger.promise(m, kinds) * chance
+	}), kinds)
+}
+
+// strike returns a trigger at the moment, the kind of fault that it has had least, and at times one more.
+func (e *explorer) strike(space fault.Space, at *moment, kinds []fault.Kind) fault.Sequence {
+	fitting := slices.DeleteFunc(slices.Clone(kinds), func(kind fault.Kind) bool { return !at.takes(kind) })
+	if len(fitting) == 0 {
+		return nil
+	}
+	kind := weighted(e.random, fitting, func(kind fault.Kind) float64 { return e.ledger.untried(at, kind) })
+	episode := fault.Sequence{space.Aim(e.random, at.trigger)}
+	step := space.DrawStep(e.random, kind)
+	if !kind.ActsOnMessage() && (at.trigger.Point != "" || e.random.IntN(2) == 0) {
+		// The moment is one in the life of the node that reaches it.
+		step.Node = fault.SelfNode
+	}
+	if at.trigger.Point != "" && kind == fault.Restart && slices.Contains(space.Kinds, fault.Stall) && e.random.IntN(2) == 0 {
+		// The node's other threads get ahead of this one before the crash.
+		episode = append(episode, space.DrawStep(e.random, fault.Stall))
+	}
+	return e.pileOn(space, append(episode, step), slices.DeleteFunc(slices.Clone(kinds), fault.Kind.ActsOnMessage), e.random.IntN(3)/2)
+}
+
+// pileOn adds so many faults on nodes to an episode.
+func (e *explorer) pileOn(space fault.Space, episode fault.Sequence, kinds []fault.Kind, count int) fault.Sequence {
+	for attempt := 0; count > 0 && len(kinds) > 0 && attempt < 10; attempt++ {
+		longer := append(slices.Clone(episode), space.DrawStep(e.random, kinds[e.random.IntN(len(kinds))]))
+		if space.Contains(longer) {
+			episode, count = longer, count-1
+		}
+	}
+	return episode
+}

@@ -1,0 +1,206 @@
+package fuzz
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"conan.example/conan/campaign/fault"
+)
+
+// The explorer's operators, beside generated.
+const (
+	deepened = "deepen" // a seed, up to where it reached something rare, and then a fault there
+	spliced  = "splice" // the start of one seed, and the end of another
+	tweaked  = "tweak"  // a seed with other arguments, load or knobs
+)
+
+const (
+	// The first rounds are all fresh, since two seeds are no basis to build on.
+	warmUp   = 6
+	maxSeeds = 200
+)
+
+// An explorer keeps the sequences that showed something new, and aims its faults at the moments that
+// have had the fewest.
+type explorer struct {
+	random   *rand.Rand
+	proposed int
+	seeds    []*find
+	ledger   ledger
+	// found has the signatures seen so far.
+	found map[string]bool
+}
+
+// A find is a seed, cut down to the steps that took effect.
+type find struct {
+	Proposal
+	openings []Opening
+	novelty  int
+	uses     int
+}
+
+// Explorer returns Conan's default search.
+func Explorer(seed uint64) Strategy {
+	return &explorer{random: newRandom(seed), ledger: newLedger(), found: map[string]bool{}}
+}
+
+func (e *explorer) Next(space fault.Space) (Proposal, error) {
+	e.proposed++
+	e.ledger.learn(space)
+	proposal := e.derive(space)
+	if !proposal.within(space).Contains(proposal.Sequence) {
+		proposal = Proposal{Sequence: e.compose(space.Usable()), Operator: generated}
+	}
+	e.ledger.charge(proposal.Sequence, proposal.within(space).Nodes == 1, 1)
+	return proposal, nil
+}
+
+// derive builds on a seed half of the time. It may return no sequence, or one that is not valid.
+func (e *explorer) derive(space fault.Space) Proposal {
+	if e.proposed <= warmUp || len(e.seeds) == 0 || space.Setting.Stretch > 1 {
+		return Proposal{}
+	}
+	switch choice := e.random.IntN(10); {
+	case choice < 3:
+		return e.deepen(space)
+	case choice < 4:
+		return e.splice()
+	case choice < 5:
+		return e.tweak(space)
+	}
+	return Proposal{}
+}
+
+// energy falls with use, and is low for a long round, which costs the time of several.
+func (f *find) energy() float64 {
+	return math.Sqrt(float64(f.novelty)) / float64((1+f.uses)*(1+f.uses)*max(1, f.Setting.Stretch))
+}
+
+func (e *explorer) choose() *find {
+	seed := weighted(e.random, e.seeds, (*find).energy)
+	seed.uses++
+	return seed
+}
+
+func (e *explorer) deepen(space fault.Space) Proposal {
+	seed := e.choose()
+	space = seed.within(space).Usable()
+	kinds := e.swarm(space)
+	if len(seed.openings) == 0 || len(kinds) == 0 {
+		return Proposal{}
+	}
+	opening := weighted(e.random, seed.openings, func(o Opening) float64 {
+		moment := e.ledger.moment(o.trigger(), space.Nodes == 1)
+		// What every round reaches needs no seed to get there.
+		return e.ledger.promise(moment, kinds) * (1.05 - moment.share)
+	})
+	end := opening.After + 1
+	for end > 0 && end < len(seed.Sequence) && seed.Sequence[end].Kind.IsFault() {
+		end++
+	}
+	episode := e.strike(space, e.ledger.moment(opening.trigger(), space.Nodes == 1), kinds)
+	if len(episode) == 0 {
+		return Proposal{}
+	}
+	trigger := &episode[0].Trigger
+	trigger.Nth, trigger.Within = min(trigger.Nth, 1+e.random.IntN(opening.Matches)), 0
+	sequence := slices.Concat(seed.Sequence[:end], episode)
+	if e.random.IntN(2) == 0 {
+		sequence = append(sequence, e.episode(space, kinds, false)...)
+	}
+	return Proposal{Sequence: sequence, Operator: deepened, Setting: seed.Setting}
+}
+
+func (o Opening) trigger() fault.Trigger {
+	return fault.Trigger{Site: o.Site, Message: o.Message, Point: o.Point}
+}
+
+func (e *explorer) splice() Proposal {
+	first, second := e.choose(), e.choose()
+	head, tail := episodesOf(first.Sequence), episodesOf(second.Sequence)
+	joined := slices.Concat(head[:1+e.random.IntN(len(head))], tail[e.random.IntN(len(tail)):])
+	return Proposal{Sequence: slices.Concat(joined...), Operator: spliced, Setting: first.Setting}
+}
+
+func (e *explorer) tweak(space fault.Space) Proposal {
+	seed := e.choose()
+	proposal := Proposal{Sequence: seed.Sequence, Operator: tweaked, Setting: seed.Setting}
+	for range 1 + e.random.IntN(3) {
+		if mutant, ok := seed.within(space).Mutate(e.random, proposal.Sequence, fault.Modify); ok {
+			proposal.Sequence = mutant
+		}
+	}
+	if proposal.Setting.Nodes != 0 && e.random.IntN(2) == 0 {
+		proposal.Setting.Load, proposal.Setting.Knobs = space.Setting.Load, space.Setting.Knobs
+	}
+	return proposal
+}
+
+func (e *explorer) Report(proposal Proposal, outcome Outcome) (Feedback, error) {
+	sequence, places := tookEffect(proposal.Sequence, outcome.Fired)
+	repeats := slices.ContainsFunc(outcome.Signatures, func(signature string) bool { return e.found[signature] })
+	for _, signature := range outcome.Signatures {
+		e.found[signature] = true
+	}
+	e.ledger.settle(sequence, proposal.Setting.Nodes == 1, repeats)
+	// A failure's descendants would show it again, and those of a forged term could show no real bug.
+	if outcome.Novelty == 0 || len(sequence) == 0 || outcome.Inconclusive || len(outcome.Signatures) > 0 ||
+		slices.ContainsFunc(sequence, func(s fault.Step) bool { return s.Kind == fault.Term }) {
+		return Feedback{}, nil
+	}
+	seed := &find{Proposal: Proposal{Sequence: sequence, Setting: proposal.Setting}, novelty: outcome.Novelty}
+	for _, opening := range outcome.Openings {
+		if opening.After >= 0 {
+			opening.After = places[opening.After]
+		}
+		seed.openings = append(seed.openings, opening)
+	}
+	if len(e.seeds) == maxSeeds {
+		weakest := slices.MinFunc(e.seeds, func(a, b *find) int { return cmp.Compare(a.energy(), b.energy()) })
+		e.seeds = slices.DeleteFunc(e.seeds, func(f *find) bool { return f == weakest })
+	}
+	e.seeds = append(e.seeds, seed)
+	return Feedback{Kept: true}, nil
+}
+
+// tookEffect returns the faults that fired, with their triggers and waits, and the new index of each.
+func tookEffect(sequence fault.Sequence, fired []int) (kept fault.Sequence, places map[int]int) {
+	places = map[int]int{}
+	var cue fault.Sequence
+	for i, step := range sequence {
+		switch {
+		case !step.Kind.IsFault():
+			cue = fault.Sequence{step}
+		case slices.Contains(fired, i):
+			kept, cue = append(append(kept, cue...), step), nil
+			places[i] = len(kept) - 1
+		}
+	}
+	return kept, places
+}
+
+// episodesOf splits a sequence before each trigger and wait.
+func episodesOf(sequence fault.Sequence) []fault.Sequence {
+	var episodes []fault.Sequence
+	for i, step := range sequence {
+		if i == 0 || !step.Kind.IsFault() {
+			episodes = append(episodes, nil)
+		}
+		episodes[len(episodes)-1] = append(episodes[len(episodes)-1], step)
+	}
+	return episodes
+}
+
+// weighted picks from a list that is not empty.
+func weighted[T any](random *rand.Rand, from []T, weight func(T) float64) T {
+	chosen, total := from[0], 0.0
+	for _, item := range from {
+		w := weight(item)
+		if total += w; random.Float64()*total < w {
+			chosen = item
+		}
+	}
+	return chosen
+}

@@ -1,0 +1,159 @@
+package fuzz
+
+import (
+	"cmp"
+	"slices"
+
+	"conan.example/conan/campaign/fault"
+)
+
+const (
+	// A function is one moment among hundreds. Messages are few, and a marker is its author's own warning.
+	functionWorth = 0.15
+	// A fault that was part of a failure seen before counts as this many tries.
+	repeatCost = 3
+)
+
+// A moment is a message at a trigger point, a marker, or a state change point.
+type moment struct {
+	trigger fault.Trigger
+	message fault.MessageType
+	place   place
+	// worth is shared among the points of a function.
+	worth float64
+	calm  bool
+	share float64
+}
+
+// A place is where faults are counted. The points of one function are one place.
+type place struct {
+	site  fault.Site
+	name  string
+	alone bool
+}
+
+// takes reports whether a fault of that kind can act at the moment, and depends on it.
+func (m *moment) takes(kind fault.Kind) bool {
+	switch {
+	case m.trigger.Point != "":
+		// The network is slower than any thread.
+		return kind == fault.Stall || kind == fault.Restart || kind == fault.Pause
+	case m.trigger.When == fault.After:
+		return !kind.ActsOnMessage() || kind == fault.Stall
+	}
+	return m.message.Allows(kind)
+}
+
+// A ledger counts the faults that each place has had, and the known failures that each kind has repeated.
+type ledger struct {
+	known          map[address]*moment
+	tries          map[try]float64
+	fired, repeats map[fault.Kind]float64
+}
+
+type address struct {
+	trigger fault.Trigger
+	alone   bool
+}
+
+type try struct {
+	place
+	kind fault.Kind
+}
+
+func newLedger() ledger {
+	return ledger{tries: map[try]float64{}, fired: map[fault.Kind]float64{}, repeats: map[fault.Kind]float64{}}
+}
+
+// learn takes in what the campaign has seen so far.
+func (l *ledger) learn(space fault.Space) {
+	l.known = map[address]*moment{}
+	for _, traffic := range space.Traffic {
+		m := &moment{
+			trigger: fault.Trigger{Site: traffic.Site, Message: traffic.Message}, place: place{site: traffic.Site, name: traffic.Message},
+			worth: 1, calm: traffic.Calm, share: traffic.Share,
+		}
+		if i := slices.IndexFunc(space.Messages, func(t fault.MessageType) bool { return t.Name == traffic.Message }); i >= 0 {
+			m.message = space.Messages[i]
+		}
+		l.known[address{m.trigger, false}] = m
+	}
+	placeOf := func(reach fault.Reach) place {
+		return place{name: cmp.Or(reach.Function, reach.Point), alone: reach.Alone}
+	}
+	crowd := map[place]float64{}
+	for _, reach := range space.Points {
+		crowd[placeOf(reach)]++
+	}
+	for _, reach := range space.Points {
+		m := &moment{trigger: fault.Trigger{Point: reach.Point}, place: placeOf(reach), worth: 1, calm: reach.Calm, share: reach.Share}
+		if reach.Function != "" {
+			m.worth = functionWorth / crowd[m.place]
+		}
+		l.known[address{m.trigger, reach.Alone}] = m
+	}
+}
+
+// moment returns one of no worth for a trigger that is not known.
+func (l *ledger) moment(t fault.Trigger, alone bool) *moment {
+	t = fault.Trigger{Site: t.Site, Message: t.Message, Point: t.Point}
+	return cmp.Or(l.known[address{t, alone}], &moment{trigger: t})
+}
+
+// moments lists those of a usable space, in its order.
+func (l *ledger) moments(space fault.Space) []*moment {
+	var moments []*moment
+	for _, traffic := range space.Traffic {
+		moments = append(moments, l.moment(fault.Trigger{Site: traffic.Site, Message: traffic.Message}, false))
+	}
+	for _, reach := range space.Points {
+		moments = append(moments, l.moment(fault.Trigger{Point: reach.Point}, reach.Alone))
+	}
+	return moments
+}
+
+func (l *ledger) untried(m *moment, kind fault.Kind) float64 {
+	return 1 / (1 + l.tries[try{m.place, kind}])
+}
+
+// promise is how much is left to try at a moment, with those kinds of fault.
+func (l *ledger) promise(m *moment, kinds []fault.Kind) float64 {
+	most := 0.0
+	for _, kind := range kinds {
+		if m.takes(kind) {
+			most = max(most, l.untried(m, kind))
+		}
+	}
+	return m.worth * most
+}
+
+// charge counts a sequence's faults at their triggers.
+func (l *ledger) charge(sequence fault.Sequence, alone bool, cost float64) {
+	for _, episode := range episodesOf(sequence) {
+		for _, step := range episode[1:] {
+			if episode[0].Kind == fault.OnTrigger {
+				l.tries[try{l.moment(episode[0].Trigger, alone).place, step.Kind}] += cost
+			}
+		}
+	}
+}
+
+// settle takes in the faults that fired in a round, and whether it repeated a known failure.
+func (l *ledger) settle(fired fault.Sequence, alone, repeated bool) {
+	if repeated {
+		l.charge(fired, alone, repeatCost)
+	}
+	for _, kind := range fault.Kinds() {
+		if slices.ContainsFunc(fired, func(s fault.Step) bool { return s.Kind == kind }) {
+			if l.fired[kind]++; repeated {
+				l.repeats[kind]++
+			}
+		}
+	}
+}
+
+// appeal falls from 1 as more of the rounds with a kind of fault end in a known failure.
+func (l *ledger) appeal(kind fault.Kind) float64 {
+	fresh := 1 - l.repeats[kind]/(2+l.fired[kind])
+	return max(0.1, fresh*fresh)
+}
