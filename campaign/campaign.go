@@ -42,6 +42,7 @@ type run struct {
 	tally    *tally
 	// honest holds sequences to run before the strategy's next.
 	honest []fuzz.Proposal
+	corpus corpus
 	// began is set back by the time of earlier runs.
 	began time.Time
 	// recorded has the settings of earlier runs, if there were any.
@@ -58,6 +59,9 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 		return nil, err
 	}
 	if err := r.beginReport(); err != nil {
+		return nil, err
+	}
+	if r.corpus, err = readCorpus(r.Corpus); err != nil {
 		return nil, err
 	}
 	buildBegan := time.Now()
@@ -266,6 +270,12 @@ func (r *run) next(number int) (fuzz.Proposal, error) {
 		return proposal, nil
 	}
 	space := r.space(number)
+	// Every second round, so that a short campaign also tries something new.
+	if number%2 == 1 {
+		if seed, ok := r.corpus.take(space, r.setup.Points()); ok {
+			return seed, nil
+		}
+	}
 	proposal, err := r.strategy.Next(space)
 	if err != nil {
 		return proposal, err

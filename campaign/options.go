@@ -131,6 +131,8 @@ func (o *Options) settle() (err error) {
 		return exit.Inputf("the search's settings cannot be negative")
 	case math.IsNaN(o.Search.Threshold) || math.IsInf(o.Search.Threshold, 0):
 		return exit.Inputf("the threshold must be a finite number")
+	case len(o.Corpus) > 0 && o.Profile == paperProfile:
+		return exit.Inputf("the paper profile starts from random seeds, so it takes no corpus")
 	case own && isBuiltInStrategy(o.StrategyName):
 		return exit.Inputf("%q is the name of a built-in strategy; give yours another", o.StrategyName)
 	case own:

@@ -193,6 +193,9 @@ func (r *run) resume() error {
 	r.tally.inconclusiveStreak = 0
 	r.began = r.began.Add(-time.Duration(elapsed * float64(time.Second)))
 	for _, record := range records {
+		if record.Round.Operator == corpusOperator && len(r.corpus) > 0 {
+			r.corpus = r.corpus[1:]
+		}
 		if record.Round.Operator == calibrationOperator || record.Round.Operator == withoutTermOperator {
 			continue
 		}

@@ -32,6 +32,13 @@ func drawSpace(t *rapid.T) Space {
 			space.Traffic = append(space.Traffic, Traffic{site, "MsgApp", true, 1, 400}, Traffic{site, "MsgProp", true, 1, 50})
 		}
 	}
+	if space.Shapes {
+		space.Points = []Reach{{Point: "beforeSave", Calm: true, Share: 1, PerRound: 90}, {Point: "beforeSave", Alone: true, Calm: true, Share: 1, PerRound: 30}}
+		space.Setting.Stretch = rapid.SampledFrom([]int{0, 4, 16}).Draw(t, "stretch")
+	}
+	if len(space.Usable().Kinds) == 0 {
+		space.Nodes = 3
+	}
 	return space
 }
 
@@ -41,6 +48,9 @@ func TestGeneratedSequencesCanFire(t *testing.T) {
 		sequence := space.Generate(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)))
 		if err := sequence.Validate(space.Nodes, space.Messages); err != nil || sequence.Faults() == 0 {
 			t.Fatalf("%s: %v", sequence, err)
+		}
+		if read, err := Parse(sequence.String()); err != nil || !reflect.DeepEqual(read, sequence) {
+			t.Fatalf("%s is read back as %s: %v", sequence, read, err)
 		}
 		if sequence[0].Trigger.Role == Candidate {
 			t.Fatalf("%s first waits for an election that nothing causes", sequence)

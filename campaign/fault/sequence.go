@@ -158,6 +158,18 @@ func (s Sequence) Faults() int {
 	return count
 }
 
+// Episodes splits the sequence before each trigger and wait.
+func (s Sequence) Episodes() []Sequence {
+	var episodes []Sequence
+	for i, step := range s {
+		if i == 0 || !step.Kind.IsFault() {
+			episodes = append(episodes, nil)
+		}
+		episodes[len(episodes)-1] = append(episodes[len(episodes)-1], step)
+	}
+	return episodes
+}
+
 // triggerOf returns the trigger that governs position i, or nil if a wait or the start does.
 func (s Sequence) triggerOf(i int) *Trigger {
 	for _, step := range slices.Backward(s[:i]) {

@@ -39,6 +39,9 @@ func (s Space) DrawSetting(random *rand.Rand) Setting {
 		if setting.Nodes = pick(random, s.Sizes); setting.Nodes == 1 && random.IntN(2) == 0 {
 			setting.Nodes = pick(random, s.Sizes[:max(1, len(s.Sizes)-1)])
 		}
+		if len(s.Kinds) > 0 && len(s.In(setting).Usable().Kinds) == 0 {
+			setting.Nodes = s.Sizes[0]
+		}
 	}
 	for _, stretch := range stretches {
 		if len(s.Kinds) > 0 && setting.Stretch == 0 && random.IntN(stretch.oneIn) == 0 {

@@ -77,3 +77,15 @@ func (s Space) matchesPerRound(trigger Trigger) float64 {
 	}
 	return total
 }
+
+// Salvage returns the episodes of a sequence from elsewhere that are valid here, given the build's points.
+func (s Space) Salvage(sequence Sequence, points []string) Sequence {
+	var kept Sequence
+	for _, episode := range sequence.Episodes() {
+		episode = slices.DeleteFunc(episode, func(step Step) bool { return step.Kind.IsFault() && !slices.Contains(s.Kinds, step.Kind) })
+		if longer := slices.Concat(kept, episode); episode.Faults() > 0 && s.Contains(longer) && episode.ValidatePoints(points) == nil {
+			kept = longer
+		}
+	}
+	return kept
+}

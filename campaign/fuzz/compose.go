@@ -47,11 +47,13 @@ func (e *explorer) swarm(space fault.Space) []fault.Kind {
 	return nil
 }
 
+// episode draws the kind first, so that faults with few places to act are drawn as often as the rest.
 func (e *explorer) episode(space fault.Space, kinds []fault.Kind, first bool) fault.Sequence {
-	onNodes := slices.DeleteFunc(slices.Clone(kinds), fault.Kind.ActsOnMessage)
-	moments := e.ledger.moments(space)
-	if len(onNodes) > 0 && (len(moments) == 0 || e.random.IntN(3) == 0) {
-		return e.pileOn(space, fault.Sequence{space.DrawStep(e.random, fault.Wait)}, onNodes, 1+e.random.IntN(2))
+	kind := kinds[e.random.IntN(len(kinds))]
+	moments := slices.DeleteFunc(e.ledger.moments(space), func(m *moment) bool { return !m.takes(kind) })
+	if !kind.ActsOnMessage() && (len(moments) == 0 || e.random.IntN(3) == 0) {
+		episode := e.pileOn(space, fault.Sequence{space.DrawStep(e.random, fault.Wait)}, []fault.Kind{kind}, 1)
+		return e.pileOn(space, episode, kinds, e.random.IntN(2))
 	}
 	if len(moments) == 0 {
 		return nil
@@ -61,17 +63,12 @@ func (e *explorer) episode(space fault.Space, kinds []fault.Kind, first bool) fa
 		if first && !m.calm {
 			chance = m.share * m.share
 		}
-		return e.ledger.promise(m, kinds) * chance
-	}), kinds)
+		return e.ledger.promise(m, kind) * chance
+	}), kind, kinds)
 }
 
-// strike returns a trigger at the moment, the kind of fault that it has had least, and at times one more.
-func (e *explorer) strike(space fault.Space, at *moment, kinds []fault.Kind) fault.Sequence {
-	fitting := slices.DeleteFunc(slices.Clone(kinds), func(kind fault.Kind) bool { return !at.takes(kind) })
-	if len(fitting) == 0 {
-		return nil
-	}
-	kind := weighted(e.random, fitting, func(kind fault.Kind) float64 { return e.ledger.untried(at, kind) })
+// strike returns a trigger at the moment and a fault of the kind, and at times one more of the others.
+func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others []fault.Kind) fault.Sequence {
 	episode := fault.Sequence{space.Aim(e.random, at.trigger)}
 	step := space.DrawStep(e.random, kind)
 	if !kind.ActsOnMessage() && (at.trigger.Point != "" || e.random.IntN(2) == 0) {
@@ -82,11 +79,12 @@ func (e *explorer) strike(space fault.Space, at *moment, kinds []fault.Kind) fau
 		// The node's other threads get ahead of this one before the crash.
 		episode = append(episode, space.DrawStep(e.random, fault.Stall))
 	}
-	return e.pileOn(space, append(episode, step), slices.DeleteFunc(slices.Clone(kinds), fault.Kind.ActsOnMessage), e.random.IntN(3)/2)
+	return e.pileOn(space, append(episode, step), others, e.random.IntN(3)/2)
 }
 
 // pileOn adds so many faults on nodes to an episode.
 func (e *explorer) pileOn(space fault.Space, episode fault.Sequence, kinds []fault.Kind, count int) fault.Sequence {
+	kinds = slices.DeleteFunc(slices.Clone(kinds), fault.Kind.ActsOnMessage)
 	for attempt := 0; count > 0 && len(kinds) > 0 && attempt < 10; attempt++ {
 		longer := append(slices.Clone(episode), space.DrawStep(e.random, kinds[e.random.IntN(len(kinds))]))
 		if space.Contains(longer) {

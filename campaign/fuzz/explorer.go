@@ -91,19 +91,17 @@ func (e *explorer) deepen(space fault.Space) Proposal {
 	if len(seed.openings) == 0 || len(kinds) == 0 {
 		return Proposal{}
 	}
+	kind := kinds[e.random.IntN(len(kinds))]
 	opening := weighted(e.random, seed.openings, func(o Opening) float64 {
 		moment := e.ledger.moment(o.trigger(), space.Nodes == 1)
 		// What every round reaches needs no seed to get there.
-		return e.ledger.promise(moment, kinds) * (1.05 - moment.share)
+		return e.ledger.promise(moment, kind) * (1.05 - moment.share)
 	})
 	end := opening.After + 1
 	for end > 0 && end < len(seed.Sequence) && seed.Sequence[end].Kind.IsFault() {
 		end++
 	}
-	episode := e.strike(space, e.ledger.moment(opening.trigger(), space.Nodes == 1), kinds)
-	if len(episode) == 0 {
-		return Proposal{}
-	}
+	episode := e.strike(space, e.ledger.moment(opening.trigger(), space.Nodes == 1), kind, kinds)
 	trigger := &episode[0].Trigger
 	trigger.Nth, trigger.Within = min(trigger.Nth, 1+e.random.IntN(opening.Matches)), 0
 	sequence := slices.Concat(seed.Sequence[:end], episode)
@@ -119,7 +117,7 @@ func (o Opening) trigger() fault.Trigger {
 
 func (e *explorer) splice() Proposal {
 	first, second := e.choose(), e.choose()
-	head, tail := episodesOf(first.Sequence), episodesOf(second.Sequence)
+	head, tail := first.Sequence.Episodes(), second.Sequence.Episodes()
 	joined := slices.Concat(head[:1+e.random.IntN(len(head))], tail[e.random.IntN(len(tail)):])
 	return Proposal{Sequence: slices.Concat(joined...), Operator: spliced, Setting: first.Setting}
 }
@@ -179,18 +177,6 @@ func tookEffect(sequence fault.Sequence, fired []int) (kept fault.Sequence, plac
 		}
 	}
 	return kept, places
-}
-
-// episodesOf splits a sequence before each trigger and wait.
-func episodesOf(sequence fault.Sequence) []fault.Sequence {
-	var episodes []fault.Sequence
-	for i, step := range sequence {
-		if i == 0 || !step.Kind.IsFault() {
-			episodes = append(episodes, nil)
-		}
-		episodes[len(episodes)-1] = append(episodes[len(episodes)-1], step)
-	}
-	return episodes
 }
 
 // weighted picks from a list that is not empty.

@@ -112,24 +112,17 @@ func (l *ledger) moments(space fault.Space) []*moment {
 	return moments
 }
 
-func (l *ledger) untried(m *moment, kind fault.Kind) float64 {
-	return 1 / (1 + l.tries[try{m.place, kind}])
-}
-
-// promise is how much is left to try at a moment, with those kinds of fault.
-func (l *ledger) promise(m *moment, kinds []fault.Kind) float64 {
-	most := 0.0
-	for _, kind := range kinds {
-		if m.takes(kind) {
-			most = max(most, l.untried(m, kind))
-		}
+// promise is how much is left to learn from a fault of that kind at the moment.
+func (l *ledger) promise(m *moment, kind fault.Kind) float64 {
+	if !m.takes(kind) {
+		return 0
 	}
-	return m.worth * most
+	return m.worth / (1 + l.tries[try{m.place, kind}])
 }
 
 // charge counts a sequence's faults at their triggers.
 func (l *ledger) charge(sequence fault.Sequence, alone bool, cost float64) {
-	for _, episode := range episodesOf(sequence) {
+	for _, episode := range sequence.Episodes() {
 		for _, step := range episode[1:] {
 			if episode[0].Kind == fault.OnTrigger {
 				l.tries[try{l.moment(episode[0].Trigger, alone).place, step.Kind}] += cost
