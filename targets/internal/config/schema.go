@@ -28,6 +28,8 @@ func schemaOf(t reflect.Type) object {
 		return object{"enum": zero.choices()}
 	case servers:
 		return object{"enum": zero.choices()}
+	case dialect:
+		return object{"enum": zero.choices()}
 	case method:
 		return object{"enum": zero.choices()}
 	case operation:

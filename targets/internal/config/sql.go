@@ -2,7 +2,6 @@ package config
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -13,7 +12,8 @@ import (
 
 // An sqlWorkload has a field for each way to carry statements to a node.
 type sqlWorkload struct {
-	Rqlite *rqliteAPI `yaml:"rqlite" need:"" help:"Send the statements over rqlite's HTTP API."`
+	Rqlite   *rqliteAPI     `yaml:"rqlite" help:"Send the statements over rqlite's HTTP API."`
+	Postgres *postgresLogin `yaml:"postgres" help:"Send the statements over the PostgreSQL protocol."`
 }
 
 // A database runs one statement at a time, each in a transaction of its own, and never repeats one.
@@ -21,6 +21,7 @@ type database interface {
 	execute(ctx context.Context, statement string) (rowsChanged int64, err error)
 	// query reads the node's own copy if local is set. It returns each row's columns as text.
 	query(ctx context.Context, statement string, local bool) ([][]string, error)
+	status(context.Context) (system.Status, error)
 	close()
 }
 
@@ -47,13 +48,19 @@ var statements = map[history.Kind]string{
 func (w *sqlWorkload) operations() []history.Kind { return allKinds }
 
 func (w *sqlWorkload) validate(doc *yamlfile.Document, known variables) error {
-	if w.Rqlite == nil {
-		return doc.Errorf("workload.sql", `say how statements reach a node: "rqlite: {}"`)
+	switch {
+	case (w.Rqlite == nil) == (w.Postgres == nil):
+		return doc.Errorf("workload.sql", `say how statements reach a node, with one of "rqlite: {}" and "postgres: {user: NAME}"`)
+	case w.Postgres != nil:
+		return w.Postgres.validate(doc)
 	}
 	return w.Rqlite.validate(doc, known)
 }
 
 func (w *sqlWorkload) database(node *endpoint, cluster system.Cluster) database {
+	if w.Postgres != nil {
+		return w.Postgres.database(node, cluster)
+	}
 	if cluster.Stock {
 		return rqliteDatabase{w.Rqlite, node}
 	}
@@ -66,10 +73,14 @@ func (w *sqlWorkload) open(_ *config, node *endpoint, cluster system.Cluster) (s
 
 // createTables asks each node in turn, since only the leader may serve.
 func (c *config) createTables(ctx context.Context, cluster system.Cluster) (err error) {
+	tables := schema
+	if c.Workload.SQL.Postgres != nil {
+		tables = append([]string{createCommits}, schema...)
+	}
 	for _, n := range cluster.Nodes {
 		node := c.endpoint(n, cluster)
 		db := c.Workload.SQL.database(node, cluster)
-		for _, statement := range schema {
+		for _, statement := range tables {
 			if _, err = db.execute(ctx, statement); err != nil {
 				break
 			}
@@ -102,10 +113,6 @@ func (s sqlSession) call(ctx context.Context, call history.Call) (reply history.
 		values = append(values, row...)
 	}
 	return history.Reply{Read: strings.Join(values, " ")}, err
-}
-
-func (sqlSession) status(context.Context) (system.Status, error) {
-	return system.Status{}, errors.ErrUnsupported
 }
 
 func (s sqlSession) replica(ctx context.Context) (system.Replica, error) {

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
 	"conan.example/conan/internal/yamlfile"
+	"conan.example/conan/targets/system"
 )
 
 type rqliteAPI struct {
@@ -92,6 +94,10 @@ func (d rqliteDatabase) query(ctx context.Context, statement string, local bool)
 	}
 	result, err := d.run(ctx, path, statement)
 	return result.Values, err
+}
+
+func (rqliteDatabase) status(context.Context) (system.Status, error) {
+	return system.Status{}, errors.ErrUnsupported
 }
 
 func (d rqliteDatabase) close() { d.node.close() }
