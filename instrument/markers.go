@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"bytes"
+	"fmt"
 	"go/ast"
 	"os"
 	"path/filepath"
@@ -81,4 +82,19 @@ func (r *rewrite) mark() error {
 		}
 	}
 	return nil
+}
+
+// markFunctions starts each of the functions that this release has with a marker of the same name.
+// The package's files are open already.
+func (r *rewrite) markFunctions(pkg *goPackage, functions []string) {
+	for _, function := range functions {
+		name := function[strings.LastIndex(function, ".")+1:]
+		call := fmt.Sprintf("%s.Hit(%d)", clientName, len(r.build.Points)+len(r.build.Markers))
+		for _, file := range pkg.sources() {
+			if s := r.sources[filepath.Join(pkg.Dir, file)]; addHook([]*source{s}, function, call) == nil {
+				s.markers, r.build.Markers = append(s.markers, marker{name: name}), append(r.build.Markers, name)
+				break
+			}
+		}
+	}
 }

@@ -70,7 +70,7 @@ type Build struct {
 	Binary string `json:"binary"`
 	// Points are numbered by their place here.
 	Points []discover.Point `json:"points"`
-	// Markers are the names of the source's gofail comments. They are numbered after the points.
+	// Markers are the names of the source's gofail comments, then the hook rule's. They are numbered after the points.
 	Markers []string `json:"markers"`
 	// Library is the consensus library that was hooked, with its version. It is empty if none was.
 	Library string `json:"library"`

@@ -129,6 +129,7 @@ func (r *rewrite) hook(rule rule) error {
 		return fmt.Errorf("the hook rule does not fit %s: %w", pkg.Module, err)
 	}
 	r.build.Library, r.build.Messages, r.build.HookLines = pkg.Module.String(), rule.Messages, lines
+	r.markFunctions(pkg, rule.Marked)
 	return nil
 }
 

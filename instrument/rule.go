@@ -7,6 +7,8 @@ type rule struct {
 	Patch
 	// Messages are numbered as the rule's source numbers them.
 	Messages []Message
+	// Marked names functions that get a marker at their start, in a library that has none of its own.
+	Marked []string
 }
 
 var rules = []rule{etcdRaft, hashicorpRaft}

@@ -38,7 +38,7 @@ func TestHashicorpRuleSeesEveryMessage(t *testing.T) {
 			if build.Library != library {
 				t.Fatalf("hooked %q, want %q", build.Library, library)
 			}
-			seen, err := monitor.New(t.TempDir(), 1, 0)
+			seen, err := monitor.New(t.TempDir(), 1, len(build.Markers))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -58,6 +58,9 @@ func TestHashicorpRuleSeesEveryMessage(t *testing.T) {
 				if (want && len(passed) != 4) || (!want && len(passed) != 0) {
 					t.Errorf("%s passed %v; is it a message of this version: %t", message.Name, passed, want)
 				}
+			}
+			if marker := slices.Index(build.Markers, "dispatchLogs"); marker < 0 || seen.Counts().Points[marker] == 0 {
+				t.Errorf("the markers %v were reached %v times", build.Markers, seen.Counts().Points)
 			}
 			checkHashicorpReports(t, seen)
 		})

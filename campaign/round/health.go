@@ -24,6 +24,16 @@ const (
 // awaitHealth looks at the cluster until it is healthy, a node exits or patience ends. It returns
 // the best state seen, so that one unlucky last look cannot name the finding.
 func awaitHealth(ctx context.Context, c *cluster.Cluster, config cluster.Config) check.Recovery {
+	return watch(ctx, c, config, false)
+}
+
+// awaitRecovery is awaitHealth that stops writing once every node has served. A follower must catch up
+// by itself, and more writes could bring a newer snapshot that frees one that is stuck.
+func awaitRecovery(ctx context.Context, c *cluster.Cluster, config cluster.Config) check.Recovery {
+	return watch(ctx, c, config, true)
+}
+
+func watch(ctx context.Context, c *cluster.Cluster, config cluster.Config, serveOnce bool) check.Recovery {
 	election := config.Timing.Election
 	patience := max(minPatience, patienceTimeouts*election)
 	ctx, cancel := context.WithCancel(ctx)
@@ -42,7 +52,8 @@ func awaitHealth(ctx context.Context, c *cluster.Cluster, config cluster.Config)
 	for began := time.Now(); ; {
 		// Later looks wait longer, so that a slow answer is not taken for none.
 		waited := time.Since(began)
-		if now := look(ctx, c, reads, min(patience/5, 3*election+waited/2)); now.Stage() >= best.Stage() {
+		served := serveOnce && best.Stage() >= check.Serving
+		if now := look(ctx, c, reads, served, min(patience/5, 3*election+waited/2)); now.Stage() >= best.Stage() {
 			best = now
 		}
 		if best.Waited = time.Since(began); best.Settled() || ctx.Err() != nil || c.BrokenClient() != nil {
@@ -56,7 +67,7 @@ func awaitHealth(ctx context.Context, c *cluster.Cluster, config cluster.Config)
 	}
 }
 
-func look(ctx context.Context, c *cluster.Cluster, reads bool, timeout time.Duration) check.Recovery {
+func look(ctx context.Context, c *cluster.Cluster, reads, served bool, timeout time.Duration) check.Recovery {
 	seen := check.Recovery{Nodes: make([]check.NodeState, len(c.Clients))}
 	askAll := func(ask func(ctx context.Context, node int, state *check.NodeState)) {
 		ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -79,7 +90,7 @@ func look(ctx context.Context, c *cluster.Cluster, reads bool, timeout time.Dura
 		return seen
 	}
 	askAll(func(ctx context.Context, node int, state *check.NodeState) {
-		if state.Served = !c.Serves(state.Leader); state.Served {
+		if state.Served = served || !c.Serves(state.Leader); state.Served {
 			return
 		}
 		reply := workload.Probe(ctx, c.Clients[node-1])

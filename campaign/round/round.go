@@ -151,7 +151,7 @@ func (r *Result) record(ctx context.Context, setup Setup) error {
 	load.Stop()
 	r.Traffic = c.Monitor.Counts().Since(atBoot)
 
-	if r.Recovery = awaitHealth(ctx, c, setup.Config); r.Recovery.Stage() >= check.Serving {
+	if r.Recovery = awaitRecovery(ctx, c, setup.Config); r.Recovery.Stage() >= check.Serving {
 		load.ReadAll(ctx)
 	}
 	r.History, r.Consistency = load.History(), setup.System.Consistency
