@@ -33,7 +33,7 @@ func (s *source) withMarkers(name string) *source {
 		for _, comment := range group.List {
 			line := s.decorator.Fset.PositionFor(comment.Pos(), false).Line
 			match := markerLine.FindStringSubmatch(lines[line-1])
-			if match != nil && slices.ContainsFunc(file.Decls, func(d ast.Decl) bool { return d.Pos() < comment.Pos() && comment.Pos() < d.End() }) {
+			if match != nil && strings.HasPrefix(comment.Text, markerPrefix) && slices.ContainsFunc(file.Decls, func(d ast.Decl) bool { return d.Pos() < comment.Pos() && comment.Pos() < d.End() }) {
 				lines[line-1], names[line] = match[1]+clientName+".Hit(0) // "+match[2], match[2]
 			}
 		}

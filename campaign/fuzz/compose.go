@@ -9,6 +9,7 @@ import (
 
 const (
 	minEpisodes, maxEpisodes = 3, 7
+	maxSpread                = 5
 	// A round with a forged term can show no bug within Raft's fault model, so few rounds have one.
 	termOneIn = 12
 )
@@ -53,7 +54,7 @@ func (e *explorer) episode(space fault.Space, kinds []fault.Kind, first bool) fa
 	moments := slices.DeleteFunc(e.ledger.moments(space), func(m *moment) bool { return !m.takes(kind) })
 	if !kind.ActsOnMessage() && (len(moments) == 0 || e.random.IntN(3) == 0) {
 		episode := e.pileOn(space, fault.Sequence{space.DrawStep(e.random, fault.Wait)}, []fault.Kind{kind}, 1)
-		return e.pileOn(space, episode, kinds, e.random.IntN(2))
+		return e.pileOn(space, e.spread(space, episode), kinds, e.random.IntN(2))
 	}
 	if len(moments) == 0 {
 		return nil
@@ -79,7 +80,20 @@ func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others
 		// The node's other threads get ahead of this one before the crash.
 		episode = append(episode, space.DrawStep(e.random, fault.Stall))
 	}
-	return e.pileOn(space, append(episode, step), others, e.random.IntN(3)/2)
+	return e.pileOn(space, e.spread(space, append(episode, step)), others, e.random.IntN(3)/2)
+}
+
+// spread repeats a third of the kills and pauses on some other nodes, since machines also fail together.
+func (e *explorer) spread(space fault.Space, episode fault.Sequence) fault.Sequence {
+	step := episode[len(episode)-1]
+	if (step.Kind != fault.Restart && step.Kind != fault.Pause) || space.Nodes == 1 || e.random.IntN(3) > 0 {
+		return episode
+	}
+	for _, other := range e.random.Perm(space.Nodes)[:1+e.random.IntN(min(space.Nodes, maxSpread))] {
+		step.Node = fault.NodeNumbered(other + 1)
+		episode = append(episode, step)
+	}
+	return episode
 }
 
 // pileOn adds so many faults on nodes to an episode.
