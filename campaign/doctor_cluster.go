@@ -154,7 +154,8 @@ func (e *examination) workload() (string, error) {
 		}
 		return nil
 	})
-	return fmt.Sprintf("each of %v answers as it should", e.config.System.Operations), err
+	tried := slices.DeleteFunc(slices.Clone(e.config.System.Operations), func(k history.Kind) bool { return !k.OnRegister() && !k.OnTable() })
+	return fmt.Sprintf("each of %v answers as it should", tried), err
 }
 
 // expect makes a call on a key that holds *holds, and keeps that up to date.

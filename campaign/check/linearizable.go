@@ -38,7 +38,7 @@ type Linearizability struct {
 func Linearizable(h history.History, timeout time.Duration) Linearizability {
 	byKey := map[string]history.History{}
 	for _, op := range h {
-		if !op.Kind.OnTable() {
+		if op.Kind.OnRegister() {
 			byKey[op.Key] = append(byKey[op.Key], op)
 		}
 	}

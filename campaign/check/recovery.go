@@ -33,6 +33,12 @@ type NodeState struct {
 	// Position is where in its log the node read Data, or 0 if that is not known.
 	Position uint64
 	Data     map[string]string
+	// Metadata must agree in the end, but may differ at one Position.
+	Metadata map[string]string
+}
+
+func (n NodeState) sameData(other NodeState) bool {
+	return n.Position == other.Position && maps.Equal(n.Data, other.Data)
 }
 
 // A Stage is how far a cluster has got toward health.
@@ -57,7 +63,7 @@ func (r Recovery) Stage() Stage {
 	case r.count(func(n NodeState) bool { return !n.Served }) > 0:
 		return Led
 	case r.count(func(n NodeState) bool {
-		return n.ReplicaError != "" || n.Position != r.Nodes[0].Position || !maps.Equal(n.Data, r.Nodes[0].Data)
+		return n.ReplicaError != "" || !n.sameData(r.Nodes[0]) || !maps.Equal(n.Metadata, r.Nodes[0].Metadata)
 	}) > 0:
 		return Serving
 	}
@@ -118,13 +124,29 @@ func (r Recovery) violations() []Violation {
 		found = violation(OutOfService, "reads fail", "Reads still fail after healing", expected, r.String())
 	case stage == Led:
 		found = violation(OutOfService, "writes fail", "Writes still fail after healing", expected, r.String())
+	case r.count(r.Nodes[0].sameData) == len(r.Nodes):
+		found = r.metadataViolation()
 	default:
-		other := slices.IndexFunc(r.Nodes, func(n NodeState) bool {
-			return n.Position != r.Nodes[0].Position || !maps.Equal(n.Data, r.Nodes[0].Data)
-		})
+		other := slices.IndexFunc(r.Nodes, func(n NodeState) bool { return !n.sameData(r.Nodes[0]) })
 		found = violation(Inconsistency, "replicas differ", "Two replicas never come to hold the same data", agree, r.compare(0, other))
 	}
 	return []Violation{found}
+}
+
+func (r Recovery) metadataViolation() Violation {
+	var topics, lines []string
+	for _, node := range r.Nodes {
+		topics = slices.AppendSeq(topics, maps.Keys(node.Metadata))
+	}
+	slices.Sort(topics)
+	topic := topics[max(0, slices.IndexFunc(topics, func(topic string) bool {
+		return r.count(func(n NodeState) bool { return n.Metadata[topic] != r.Nodes[0].Metadata[topic] }) > 0
+	}))]
+	for i, node := range r.Nodes {
+		lines = append(lines, fmt.Sprintf("n%d: %.400s", i+1, node.Metadata[topic]))
+	}
+	return violation(Inconsistency, "nodes disagree on the "+topic, "The nodes never come to agree on the "+topic,
+		"After healing, every node has the same "+topic+".", strings.Join(lines, "\n"))
 }
 
 const maxKeysShown = 10

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -28,20 +29,43 @@ func (op Operation) Summary() string {
 	case CAS:
 		call += " " + Quote(op.Expect) + " to " + Quote(op.Value)
 	default:
+		call += op.optionalArguments()
 	}
 	switch {
 	case op.Outcome != OK:
 		return call + " -> " + string(op.Outcome)
+	case (op.Kind == Attach || op.Kind == Revoke) && !op.Swapped:
+		return call + " -> no such lease"
 	case op.Kind == Get:
 		return call + " -> " + Quote(op.Read)
 	case op.Kind == List:
 		return fmt.Sprintf("%s -> %d rows", call, len(strings.Fields(op.Read)))
-	case op.Kind == CAS && op.Swapped:
+	case (op.Kind == CAS || op.Kind == Txn) && op.Swapped:
 		return call + " -> swapped"
-	case op.Kind == CAS:
+	case op.Kind == CAS || op.Kind == Txn:
 		return call + " -> not swapped"
 	}
 	return call + " -> ok"
+}
+
+func (c Call) optionalArguments() string {
+	var text string
+	if c.Kind == Watch {
+		text = " " + cmp.Or(c.Key, "all keys")
+	}
+	if c.Changes != nil {
+		text += fmt.Sprintf(" if %s holds %s, put %s in %v and delete %v", c.Key, Quote(c.Expect), Quote(c.Value), c.Changes.Put, c.Changes.Delete)
+	}
+	if c.At != 0 {
+		text += fmt.Sprintf(" at revision %d", c.At)
+	}
+	if c.ID != 0 {
+		text += fmt.Sprintf(" %x", c.ID)
+	}
+	if c.TTL != 0 {
+		text += " for " + c.TTL.String()
+	}
+	return text
 }
 
 // Quote shows a register's value to a reader.

@@ -17,6 +17,7 @@ const compareFailed = "compare-failed"
 
 // WriteEDN writes h as Jepsen writes history.edn: a map a line, for each invocation and each completion.
 // Values are [key value] tuples, as in jepsen.independent, and a delete is a write of nil.
+// The optional kinds have no such form, and are left out.
 func WriteEDN(w io.Writer, h History) error {
 	type moment struct {
 		op         int
@@ -25,7 +26,9 @@ func WriteEDN(w io.Writer, h History) error {
 	}
 	var moments []moment
 	for i, op := range h {
-		moments = append(moments, moment{i, op.Start, 0}, moment{i, max(op.Start, op.End), 1})
+		if op.Kind.OnRegister() || op.Kind.OnTable() {
+			moments = append(moments, moment{i, op.Start, 0}, moment{i, max(op.Start, op.End), 1})
+		}
 	}
 	slices.SortStableFunc(moments, func(a, b moment) int {
 		return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.completion, b.completion))

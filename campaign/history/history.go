@@ -21,6 +21,9 @@ const (
 	List   Kind = "list"   // reads every row's value, with spaces between
 )
 
+// OnRegister reports whether the kind is Get, Put, Delete or CAS.
+func (k Kind) OnRegister() bool { return k == Get || k == Put || k == Delete || k == CAS }
+
 // OnTable reports whether the kind is Insert or List.
 func (k Kind) OnTable() bool { return k == Insert || k == List }
 
@@ -53,6 +56,14 @@ type Call struct {
 	Key    string `json:"key"`
 	Value  string `json:"value,omitempty"`
 	Expect string `json:"expect,omitempty"`
+	// At is the revision that a Range reads, a Watch starts from or a Compact keeps. Zero means now.
+	At int64 `json:"at,omitempty"`
+	// Changes are what a Txn does.
+	Changes *Changes `json:"changes,omitempty"`
+	// ID names a lease, or a member to remove.
+	ID uint64 `json:"id,omitempty"`
+	// TTL is how long a lease is to last.
+	TTL time.Duration `json:"ttl_ns,omitempty"`
 }
 
 // A Reply is the answer to a Call.
@@ -60,11 +71,13 @@ type Reply struct {
 	Outcome Outcome `json:"outcome"`
 	// Read is what a Get returned.
 	Read string `json:"read,omitempty"`
-	// Swapped says that a CAS which ended OK found Expect, and wrote.
+	// Swapped says that a CAS or Txn which ended OK found Expect, and wrote, or that an Attach or Revoke found its lease.
 	Swapped bool   `json:"swapped,omitempty"`
 	Error   string `json:"error,omitempty"`
 	// Unexpected marks an error that no fault excuses.
 	Unexpected bool `json:"unexpected,omitempty"`
+	// Detail comes from a system that has revisions or members.
+	Detail *Detail `json:"detail,omitempty"`
 }
 
 // An Operation is one call with its reply. Times count from the start of the workload.

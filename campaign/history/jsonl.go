@@ -86,8 +86,8 @@ func parseOperation(line []byte) (Operation, error) {
 	switch {
 	case len(bytes.TrimSpace(line[decoder.InputOffset():])) > 0:
 		return op, errors.New("there is more after the operation; give each its own line")
-	case !slices.Contains([]Kind{Get, Put, Delete, CAS, Insert, List}, op.Kind):
-		return op, fmt.Errorf("the kind is %q; it must be get, put, delete, cas, insert or list", op.Kind)
+	case !op.Kind.OnRegister() && !op.Kind.OnTable() && !slices.Contains(optionalKinds, op.Kind):
+		return op, fmt.Errorf("the kind is %q; it must be get, put, delete, cas, insert or list, or one of %v", op.Kind, optionalKinds)
 	case !slices.Contains([]Outcome{OK, Failed, Unknown}, op.Outcome):
 		return op, fmt.Errorf("the outcome is %q; it must be ok, failed or unknown", op.Outcome)
 	case op.Start == absent || op.End == absent:

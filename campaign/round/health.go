@@ -105,6 +105,7 @@ func look(ctx context.Context, c *cluster.Cluster, reads, served bool, timeout t
 		askAll(func(ctx context.Context, node int, state *check.NodeState) {
 			if replica, err := c.Clients[node-1].Replica(ctx); !errors.Is(err, errors.ErrUnsupported) {
 				state.Position, state.Data, state.ReplicaError = replica.Position, replica.Data, errorText(err)
+				state.Metadata = replica.Metadata
 			}
 		})
 		if seen.Settled() || ctx.Err() != nil {

@@ -27,7 +27,7 @@ type System struct {
 	SmallerSizes []int
 	// Timing is scaled down for short rounds. StockTiming is what the system ships with.
 	Timing, StockTiming Timing
-	// Operations are the kinds of call that Client.Do serves.
+	// Operations are the kinds of call that its clients serve, the optional ones included.
 	Operations []history.Kind
 	// Consistency is what the system promises its clients. Empty means linearizable.
 	Consistency history.Consistency
@@ -121,6 +121,23 @@ type Mover interface {
 	MoveLeader(ctx context.Context, to Client) error
 }
 
+// A Watcher is a Client whose system offers history.Watch.
+type Watcher interface {
+	// Watch opens one stream for all the calls. It ends with ctx, or at the first break, and is never resumed.
+	Watch(ctx context.Context, calls []history.Call) (Stream, error)
+}
+
+// A Stream carries what a node tells some watches, with nothing filtered out. A reader that does not call
+// Next holds up the node's sending. One goroutine may call Next, and another RequestProgress.
+type Stream interface {
+	// Next returns a notice for the call of that index, or for EveryWatch.
+	Next() (watch int, notice history.Notice, err error)
+	RequestProgress() error
+}
+
+// EveryWatch stands for all the watches of a stream that have been created.
+const EveryWatch = -1
+
 // A Breakable is a Client that can itself break, as a driver process can. Its node is then not to blame.
 type Breakable interface {
 	Broken() error
@@ -137,4 +154,6 @@ type Replica struct {
 	// Position is the revision or applied index at which Data was read, or 0 if that is not known.
 	Position uint64
 	Data     map[string]string
+	// Metadata is what else the nodes must come to agree on, and Position does not cover: members, leases.
+	Metadata map[string]string
 }

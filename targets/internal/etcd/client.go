@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"math"
 	"regexp"
+	"slices"
 	"time"
 
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
@@ -25,7 +28,16 @@ type client struct {
 	etcd *clientv3.Client
 	// etcd's own maintenance client dials a new connection for each call.
 	maintenance clientv3.Maintenance
+	// seats has the peer address for an added member of each role. Nothing listens there, and etcd
+	// refuses a second member with the same.
+	seats map[string]string
 }
+
+// The lease and watch clients repeat, resume and filter by themselves, so those calls go out bare, with these.
+var bare = []grpc.CallOption{grpc.WaitForReady(true), grpc.MaxCallRecvMsgSize(math.MaxInt32)}
+
+// A fixed window turns off gRPC's growing of it, so that a slow watcher soon holds up the node's sending.
+const streamWindow = 64 << 10
 
 func connect(node system.Node, cluster system.Cluster) (system.Client, error) {
 	etcd, err := clientv3.New(clientv3.Config{
@@ -33,6 +45,7 @@ func connect(node system.Node, cluster system.Cluster) (system.Client, error) {
 		Logger:    zap.NewNop(),
 		DialOptions: []grpc.DialOption{
 			grpc.WithContextDialer(cluster.Dial),
+			grpc.WithStaticStreamWindowSize(streamWindow),
 			// The default back-off starts at a second, which is as long as a round.
 			grpc.WithConnectParams(grpc.ConnectParams{
 				Backoff:           backoff.Config{BaseDelay: 20 * time.Millisecond, Multiplier: 1, MaxDelay: 20 * time.Millisecond},
@@ -44,43 +57,63 @@ func connect(node system.Node, cluster system.Cluster) (system.Client, error) {
 		return nil, err
 	}
 	remote := clientv3.RetryMaintenanceClient(etcd, etcd.ActiveConnection())
-	return &client{etcd, clientv3.NewMaintenanceFromMaintenanceClient(remote, etcd)}, nil
+	spare := cluster.Nodes[0].Spare
+	seats := map[string]string{history.Learner: "http://" + spare[0].String(), history.Voter: "http://" + spare[1].String()}
+	return &client{etcd, clientv3.NewMaintenanceFromMaintenanceClient(remote, etcd), seats}, nil
+}
+
+var operations = []history.Kind{
+	history.Get, history.Put, history.Delete, history.CAS, history.Large,
+	history.Txn, history.Range, history.Watch, history.Compact, history.Grant, history.Attach, history.Revoke,
+	history.Defragment, history.Transfer, history.AddMember, history.RemoveMember, history.ListMembers,
 }
 
 func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
-	reply := history.Reply{Outcome: history.OK}
-	var err error
-	switch call.Kind {
-	case history.Get:
-		var response *clientv3.GetResponse
-		if response, err = c.etcd.Get(ctx, call.Key); err == nil && len(response.Kvs) > 0 {
-			reply.Read = string(response.Kvs[0].Value)
-		}
-	case history.Put:
-		_, err = c.etcd.Put(ctx, call.Key, call.Value)
-	case history.Delete:
-		_, err = c.etcd.Delete(ctx, call.Key)
-	case history.CAS:
-		holds := clientv3.Compare(clientv3.Value(call.Key), "=", call.Expect)
-		if call.Expect == "" {
-			holds = clientv3.Compare(clientv3.CreateRevision(call.Key), "=", 0)
-		}
-		var response *clientv3.TxnResponse
-		if response, err = c.etcd.Txn(ctx).If(holds).Then(clientv3.OpPut(call.Key, call.Value)).Commit(); err == nil {
-			reply.Swapped = response.Succeeded
-		}
-	default:
-		err = fmt.Errorf("etcd has no operation %q", call.Kind)
-	}
+	reply, err := c.call(ctx, call)
 	if err == nil {
+		reply.Outcome = history.OK
 		return reply
 	}
 	// etcd promises nothing about a write that returned an error.
 	reply = history.Reply{Outcome: history.Unknown, Error: err.Error(), Unexpected: !excused(err)}
-	if call.Kind == history.Get {
+	if slices.Contains(refusals[call.Kind], rpctypes.Error(err)) {
+		reply.Outcome, reply.Unexpected = history.Failed, false
+	} else if call.Kind == history.Get || call.Kind == history.Range || call.Kind == history.ListMembers {
 		reply.Outcome = history.Failed
 	}
 	return reply
+}
+
+// refusals are the answers to a call that lost a race with another client's.
+var refusals = map[history.Kind][]error{
+	history.Range:        {rpctypes.ErrCompacted, rpctypes.ErrFutureRev},
+	history.Compact:      {rpctypes.ErrCompacted, rpctypes.ErrFutureRev},
+	history.AddMember:    {rpctypes.ErrPeerURLExist, rpctypes.ErrMemberExist, rpctypes.ErrTooManyLearners},
+	history.RemoveMember: {rpctypes.ErrMemberNotFound},
+}
+
+func (c *client) call(ctx context.Context, call history.Call) (reply history.Reply, err error) {
+	switch call.Kind {
+	case history.Get, history.Range:
+		return c.read(ctx, call)
+	case history.Put, history.Attach:
+		return c.put(ctx, call)
+	case history.Delete:
+		return c.delete(ctx, call)
+	case history.CAS, history.Txn:
+		return c.transact(ctx, call)
+	case history.Grant, history.Revoke:
+		return c.lease(ctx, call)
+	case history.AddMember, history.RemoveMember, history.ListMembers:
+		return c.membership(ctx, call)
+	case history.Compact:
+		_, err = c.etcd.Compact(ctx, call.At)
+	case history.Defragment:
+		_, err = c.maintenance.Defragment(ctx, "")
+	default:
+		err = fmt.Errorf("etcd has no operation %q", call.Kind)
+	}
+	return reply, err
 }
 
 // Errors that etcd or gRPC pass on without a telling code, and that a fault explains.
@@ -110,9 +143,23 @@ func (c *client) Replica(ctx context.Context) (system.Replica, error) {
 	}
 	replica := system.Replica{Position: uint64(response.Header.Revision), Data: map[string]string{}}
 	for _, kv := range response.Kvs {
-		replica.Data[string(kv.Key)] = fmt.Sprintf("%s (version %d, revision %d)", kv.Value, kv.Version, kv.ModRevision)
+		replica.Data[string(kv.Key)] = fmt.Sprintf("%s (version %d, revision %d)", abridge(kv.Value), kv.Version, kv.ModRevision)
 	}
-	return replica, nil
+	members, err := c.memberView(ctx)
+	if err != nil {
+		return replica, err
+	}
+	leases, err := c.leaseView(ctx)
+	replica.Metadata = map[string]string{"members": members, "leases": leases}
+	return replica, err
+}
+
+func abridge(value []byte) string {
+	const longest = 40
+	if len(value) <= longest {
+		return string(value)
+	}
+	return fmt.Sprintf("%s... with checksum %08x", value[:longest], crc32.ChecksumIEEE(value))
 }
 
 func (c *client) MoveLeader(ctx context.Context, to system.Client) error {

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
 
-	"conan.example/conan/campaign/history"
 	"conan.example/conan/instrument"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/targets/system"
@@ -128,7 +127,7 @@ func describe(target string, recipe instrument.Recipe) *system.System {
 		SmallerSizes: []int{3, 1},
 		Timing:       system.Timing{Heartbeat: 20 * time.Millisecond, Election: 100 * time.Millisecond},
 		StockTiming:  system.Timing{Heartbeat: 100 * time.Millisecond, Election: time.Second},
-		Operations:   []history.Kind{history.Get, history.Put, history.Delete, history.CAS},
+		Operations:   operations,
 		Launch:       launch,
 		Connect:      connect,
 		FatalLogs:    []*regexp.Regexp{regexp.MustCompile(`"level":"fatal".*?"msg":"([^"]*)"`)},
@@ -154,7 +153,7 @@ func launch(node system.Node, cluster system.Cluster) (system.Launch, error) {
 		"--enable-grpc-gateway=false",
 	}}
 	if !cluster.Stock {
-		started.Args = append(started.Args, "--snapshot-count=20")
+		started.Args = append(started.Args, "--snapshot-count=20", "--strict-reconfig-check=false")
 		// A node lives for seconds beside many others. Collecting a small heap, and waking idle
 		// threads, would take a third of its processor time.
 		started.Env = []string{"CONAN_SHORT_ROUNDS=1", "CONAN_CONFIG=SnapshotCatchUpEntries=10", "GOGC=400", "GOMAXPROCS=1"}
