@@ -126,7 +126,7 @@ func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (
 		Workload:      file.Workload.WithDefaults(timing.Election),
 		BlockingDelay: file.Profile == paperProfile,
 	}
-	if err := cmp.Or(file.validate(setup.Nodes, nil), file.checkKnobs(target)); err != nil {
+	if err := cmp.Or(file.validate(setup.Nodes, nil), file.checkKnobs(target), file.locate(file.Workload.OfferedBy(target.Operations))); err != nil {
 		return nil, setup, err
 	}
 	if len(file.Replace) > 0 && len(o.Replace) == 0 {

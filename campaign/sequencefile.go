@@ -20,11 +20,7 @@ import (
 	"conan.example/conan/targets/system"
 )
 
-const (
-	sequenceVersion = 1
-	maxClients      = 100
-	maxKeys         = 1000
-)
+const sequenceVersion = 1
 
 // A sequenceFile is a sequence with all else that a replay needs. A person may leave out all but the
 // version and the sequence.
@@ -77,20 +73,17 @@ func readSequenceFile(path string) (*sequenceFile, error) {
 	if f.Network, err = network.ParseBackend(string(f.Network)); err != nil {
 		return nil, doc.Errorf("network", "%w", err)
 	}
-	for _, count := range []struct {
-		key         string
-		value, most int
-	}{{"nodes", f.Nodes, fault.MaxNodes}, {"workload.clients", f.Workload.Clients, maxClients}, {"workload.keys", f.Workload.Keys, maxKeys}} {
-		if doc.Has(count.key) && (count.value < 1 || count.value > count.most) {
-			return nil, doc.Errorf(count.key, "%s must be from 1 to %d, not %d", count.key, count.most, count.value)
-		}
+	if doc.Has("nodes") && (f.Nodes < 1 || f.Nodes > fault.MaxNodes) {
+		return nil, doc.Errorf("nodes", "nodes must be from 1 to %d, not %d", fault.MaxNodes, f.Nodes)
+	}
+	if err := f.Workload.Validate(); err != nil {
+		return nil, f.locate(err)
 	}
 	for _, span := range []struct {
 		key   string
 		value time.Duration
 	}{
 		{"timing.heartbeat", f.Timing.Heartbeat}, {"timing.election", f.Timing.Election},
-		{"workload.duration", f.Workload.Duration}, {"workload.interval", f.Workload.Interval}, {"workload.timeout", f.Workload.Timeout},
 	} {
 		if doc.Has(span.key) && (span.value < time.Millisecond || span.value > time.Hour) {
 			return nil, doc.Errorf(span.key, "%s must be from 1ms to 1h, not %s", span.key, span.value)
@@ -117,8 +110,11 @@ func (f *sequenceFile) checkKnobs(target *system.System) error {
 	return nil
 }
 
-// locate gives a step's error its line.
+// locate gives the error of a step, or of a setting of the workload, its line.
 func (f *sequenceFile) locate(err error) error {
+	if setting, ok := errors.AsType[*workload.SettingError](err); ok {
+		return f.document.Errorf("workload."+setting.Key, "%w", setting.Err)
+	}
 	if step, ok := errors.AsType[*fault.StepError](err); ok {
 		return f.document.Errorf("sequence."+strconv.Itoa(step.Index), "%w", step.Err)
 	}

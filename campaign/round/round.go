@@ -155,6 +155,7 @@ func (r *Result) record(ctx context.Context, setup Setup) error {
 		load.ReadAll(ctx)
 	}
 	r.History, r.Consistency = load.History(), setup.System.Consistency
+	r.TimedOutWrites = slices.Contains(setup.Oracles, TimedOutWrites)
 	if r.Recovery.Stage() == check.Healthy {
 		r.Complaint, err = c.AskOracle(ctx, r.History)
 		r.OracleError = errorText(err)

@@ -32,10 +32,6 @@ func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
 		// Each value is sent once to every watch.
 		s.ValueSize = min(s.ValueSize, 128<<10/s.Watches)
 	}
-	if random.IntN(40) == 0 {
-		// Some of a system's timers do not scale with its election timeout.
-		s.Duration, s.Interval = 7*s.Duration, 3*s.Interval
-	}
 	return s
 }
 

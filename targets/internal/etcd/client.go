@@ -88,8 +88,9 @@ func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
 var refusals = map[history.Kind][]error{
 	history.Range:        {rpctypes.ErrCompacted, rpctypes.ErrFutureRev},
 	history.Compact:      {rpctypes.ErrCompacted, rpctypes.ErrFutureRev},
-	history.AddMember:    {rpctypes.ErrPeerURLExist, rpctypes.ErrMemberExist, rpctypes.ErrTooManyLearners},
 	history.RemoveMember: {rpctypes.ErrMemberNotFound},
+	// A member's id is a hash of its address and the second. One that has been removed is "not found".
+	history.AddMember: {rpctypes.ErrPeerURLExist, rpctypes.ErrMemberExist, rpctypes.ErrTooManyLearners, rpctypes.ErrMemberNotFound},
 }
 
 func (c *client) call(ctx context.Context, call history.Call) (reply history.Reply, err error) {

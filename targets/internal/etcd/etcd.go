@@ -2,7 +2,6 @@
 package etcd
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -128,35 +127,9 @@ func describe(target string, recipe instrument.Recipe) *system.System {
 		Timing:       system.Timing{Heartbeat: 20 * time.Millisecond, Election: 100 * time.Millisecond},
 		StockTiming:  system.Timing{Heartbeat: 100 * time.Millisecond, Election: time.Second},
 		Operations:   operations,
+		Knobs:        knobs,
 		Launch:       launch,
 		Connect:      connect,
 		FatalLogs:    []*regexp.Regexp{regexp.MustCompile(`"level":"fatal".*?"msg":"([^"]*)"`)},
 	}
-}
-
-func launch(node system.Node, cluster system.Cluster) (system.Launch, error) {
-	var members []string
-	for _, member := range cluster.Nodes {
-		members = append(members, member.Name+"=http://"+member.Advertise.String())
-	}
-	started := system.Launch{Args: []string{
-		cluster.Binary,
-		"--name=" + node.Name,
-		"--data-dir=" + filepath.Join(node.Dir, "data"),
-		"--listen-client-urls=http://" + node.Client.String(),
-		"--advertise-client-urls=http://" + node.Client.String(),
-		"--listen-peer-urls=http://" + node.Peer.String(),
-		"--initial-advertise-peer-urls=http://" + node.Advertise.String(),
-		"--initial-cluster=" + strings.Join(members, ","),
-		fmt.Sprint("--heartbeat-interval=", cluster.Timing.Heartbeat.Milliseconds()),
-		fmt.Sprint("--election-timeout=", cluster.Timing.Election.Milliseconds()),
-		"--enable-grpc-gateway=false",
-	}}
-	if !cluster.Stock {
-		started.Args = append(started.Args, "--snapshot-count=20", "--strict-reconfig-check=false")
-		// A node lives for seconds beside many others. Collecting a small heap, and waking idle
-		// threads, would take a third of its processor time.
-		started.Env = []string{"CONAN_SHORT_ROUNDS=1", "CONAN_CONFIG=SnapshotCatchUpEntries=10", "GOGC=400", "GOMAXPROCS=1"}
-	}
-	return started, nil
 }
