@@ -57,7 +57,7 @@ func TestStudy(t *testing.T) {
 	t.Chdir(madeUpStudy(t))
 	const root = "."
 	summary, files := analysed(t, root)
-	if summary.Campaigns != 17 || summary.Unfinished != 1 || len(summary.Warnings) != 0 {
+	if summary.Campaigns != 22 || summary.Unfinished != 1 || len(summary.Warnings) != 0 {
 		t.Errorf("got %+v", summary)
 	}
 	tables := "Made-up data, to test the tables. Nothing here was measured.\n"
@@ -75,7 +75,7 @@ func TestStudy(t *testing.T) {
 		t.Error(udiff.Unified("want", "got", string(want), tables))
 	}
 	wantIn(t, files, "figure7.svg", "Jepsen-style (3 runs)", "Conan, without 1 unfinished (3 runs)", "paper profile")
-	wantIn(t, files, "figure10.svg", "stale (seeded)", "1 of 3")
+	wantIn(t, files, "figure10.svg", "stale (seeded, tuning)", "1 of 3", "algorithm")
 	wantIn(t, files, "table4.csv", ",'=mine_1,")
 	wantIn(t, files, "table4.tex", `50\% of \textless{}reads\textgreater{}`, `=mine\_1`)
 	wantIn(t, files, "reports/cut.html", "The campaign is unfinished.", "Points never reached: 9 of 10")

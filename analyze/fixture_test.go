@@ -43,18 +43,21 @@ func (m madeUp) save(t testing.TB, root string) string {
 		if round == m.rounds && m.finding != nil {
 			record = *m.finding
 		}
-		record.Round = results.Round{Round: round, Verdict: "pass", Operator: "insert", Fitness: float64(round), Kept: round%2 == 0, Sequence: "[drop]"}
+		record.Round = results.Round{Round: round, Elapsed: 30 * float64(round), Verdict: "pass", Operator: "insert", Fitness: float64(round), Kept: round%2 == 0, Sequence: "[drop]"}
 		for point := range min(round, m.reach) {
 			record.Hits = append(record.Hits, results.Hit{Point: point, Count: 1})
 		}
 		must(t, w.Add(record))
 	}
-	must(t, w.Close(float64(m.rounds), 1, !m.unfinished))
+	must(t, w.Close(30*float64(m.rounds), 1, !m.unfinished))
 	return dir
 }
 
 func showing(signature string, byzantine bool) *results.Record {
-	return &results.Record{Findings: []results.Finding{{Signature: signature, Title: signature, Byzantine: byzantine}}}
+	return &results.Record{
+		Findings: []results.Finding{{Signature: signature, Title: signature, Byzantine: byzantine}},
+		Faults:   []results.Fault{{Kind: "drop"}, {Kind: "pause"}, {Kind: "drop"}},
+	}
 }
 
 // madeUpStudy saves results that feed every table.
@@ -76,11 +79,20 @@ func madeUpStudy(t testing.TB) string {
 	add(madeUp{Campaign: as("bruteforce"), rounds: 20, finding: showing("a panic", false)}, "bb1", "bugs", "stale")
 	add(madeUp{Campaign: as("bruteforce"), rounds: 20, finding: showing("stale read", true)}, "bb2", "bugs", "stale")
 	add(madeUp{Campaign: as("=mine_1"), rounds: 1, finding: showing("stale read", false)}, "own", "bugs", "stale")
+	for i, circumstances := range []string{"nodes=1", "nodes=3"} {
+		lost := showing("lost write", false)
+		lost.Findings[0].Circumstances = circumstances
+		add(madeUp{rounds: 4, finding: lost}, fmt.Sprint("lc", i), "bugs", "lost")
+	}
+	add(madeUp{rounds: 1, finding: showing("lost write", false)}, "lc2", "bugs", "lost")
+	add(madeUp{Campaign: as("paper-algorithm"), rounds: 9, finding: showing("lost write", false)}, "lp", "bugs", "lost")
+	add(madeUp{Campaign: as("paper-algorithm"), rounds: 12, finding: showing("stale read", false)}, "sp", "bugs", "stale")
 	add(madeUp{rounds: 6, reach: 5, finding: showing("stale read", false)}, "ps", "points", "stale")
 	add(madeUp{Campaign: results.Campaign{PointsFrom: "llm:m"}, rounds: 6, reach: 3}, "pl", "points", "stale")
 
 	must(t, results.Bugs.Write(root, []results.Bug{
 		{ID: "stale", System: "etcd", Seeded: true, Description: "50% of <reads> | stale", SequenceLength: 2, Faults: "partition,drop", Signatures: "^never\n^stale", IgnoreByzantine: true},
+		{ID: "lost", System: "etcd", Depth: 2, HeldOut: true, Oracles: "o", SequenceLength: 1, Faults: "restart", Signatures: "^lost", With: "nodes=1", IgnoreByzantine: true},
 		{ID: "term", System: "rqlite", PaperNumber: 4, Source: "#1712", SequenceLength: 3, Faults: "term,restart", Signatures: "x"},
 	}))
 	must(t, results.Systems.Write(root, []results.System{{System: "etcd", Language: "Go", Protocol: "Raft"}}))

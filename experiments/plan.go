@@ -255,7 +255,7 @@ func (p *Plan) checkLists(e *experiment, at place) error {
 		entries []string
 		settle  func(string) (string, error)
 	}{
-		{"targets", e.Targets, p.settleTarget}, {"bugs", e.Bugs, p.settleBug}, {"points", e.Points, p.settlePoints},
+		{"targets", e.Targets, p.settleTarget}, {"points", e.Points, p.settlePoints},
 		{"strategies", e.Strategies, func(name string) (string, error) { return suggest.Choose("strategy", name, p.strategies()) }},
 	} {
 		for i, written := range list.entries {
@@ -269,14 +269,23 @@ func (p *Plan) checkLists(e *experiment, at place) error {
 			list.entries[i] = entry
 		}
 	}
-	return nil
+	return p.expandBugs(e, at)
 }
 
-func (p *Plan) settleBug(name string) (string, error) {
-	bug, err := bugs.Load(name)
-	if err != nil {
-		return "", err
+// expandBugs puts the members of each group in its place. Groups may overlap.
+func (p *Plan) expandBugs(e *experiment, at place) error {
+	written := e.Bugs
+	e.Bugs = nil
+	for i, name := range written {
+		selected, err := bugs.Select(name)
+		if err != nil {
+			return at.errorf(fmt.Sprint("bugs.", i), "%w", err)
+		}
+		for _, bug := range selected {
+			if p.bugs[bug.ID] = bug; !slices.Contains(e.Bugs, bug.ID) {
+				e.Bugs = append(e.Bugs, bug.ID)
+			}
+		}
 	}
-	p.bugs[bug.ID] = bug
-	return bug.ID, nil
+	return nil
 }

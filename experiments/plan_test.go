@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"conan.example/conan/campaign"
-	"conan.example/conan/campaign/fault"
+	"conan.example/conan/experiments/bugs"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/results"
 )
@@ -185,16 +185,38 @@ func TestWhenAPieceIsFinished(t *testing.T) {
 	}
 }
 
-func TestAHuntForgesNoTermAndNamesNoFolder(t *testing.T) {
-	bug := schedule(t, "quick", Options{Out: t.TempDir(), Only: []string{"bugs"}}).todo[0].bug
-	options := campaign.Options{Profile: "paper"}
-	if err := hunt(t.Context(), bug, nil, &options); err != nil {
+func TestAHuntIsToldOnlyItsOracle(t *testing.T) {
+	for name, want := range map[string]campaign.Options{
+		"conflict-kept": {ReplaceLabel: "seeded bug conflict-kept"},
+		"etcd-14370":    {},
+		"etcd-17332":    {Oracles: []string{"timed-out-writes"}},
+	} {
+		selected, err := bugs.Select(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got campaign.Options
+		if err := hunt(t.Context(), selected[0], nil, &got); err != nil || got.StopAt == nil {
+			t.Fatal(name, err)
+		}
+		got.StopAt, want.Source, want.Labels.Bug = nil, got.Source, name
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%s is hunted with %+v", name, got)
+		}
+	}
+}
+
+func TestGroupsOfBugsRunEachOnce(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "plan.yaml")
+	if err := os.WriteFile(path, []byte("version: 1\nexperiments: [{kind: bugs, bugs: [real, seeded, tuning], strategies: [paper-algorithm], time: 1m}]"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if want := []fault.Kind{fault.Delay, fault.Drop, fault.Restart, fault.NetLoss, fault.NetDelay}; !reflect.DeepEqual(options.Faults, want) {
-		t.Errorf("faults are %v", options.Faults)
+	all, err := bugs.All()
+	if err != nil {
+		t.Fatal(err)
 	}
-	if len(options.Replace) != 1 || options.ReplaceLabel != "seeded bug "+bug.ID {
-		t.Errorf("%v is recorded as %q", options.Replace, options.ReplaceLabel)
+	s := schedule(t, path, Options{Out: t.TempDir()})
+	if want := len(slices.DeleteFunc(all, (*bugs.Bug).NeedsClone)); s.Pieces != want {
+		t.Errorf("%d pieces for %d bugs", s.Pieces, want)
 	}
 }

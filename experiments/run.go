@@ -8,12 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"conan.example/conan/campaign"
-	"conan.example/conan/campaign/fault"
 	"conan.example/conan/experiments/bugs"
 	"conan.example/conan/experiments/internal/overhead"
 	"conan.example/conan/internal/exit"
@@ -92,7 +92,7 @@ func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome, _
 	options := campaign.Options{
 		Source: campaign.Source{Target: c.subject.Target}, TargetLabel: c.subject.label,
 		Profile: c.Profile, Seed: new(c.seed(s.plan.seed)), Nodes: c.Nodes, Jobs: s.options.Jobs, Rounds: c.Rounds, Time: c.Time,
-		Out: outcome.Dir, Resume: true, Progress: s.options.Progress,
+		Out: outcome.Dir, Resume: true, NoShrink: true, Progress: s.options.Progress,
 		Labels: results.Labels{Plan: s.Plan, Experiment: c.Kind, Repetition: int64(c.repetition)},
 	}
 	if command, own := s.plan.commands[c.strategy]; own {
@@ -114,13 +114,13 @@ func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome, _
 		return err
 	}
 	summary, err := campaign.Run(ctx, options)
-	if summary != nil {
-		outcome.describe(summary, c.bug)
+	if summary == nil {
+		return err
 	}
-	return err
+	return cmp.Or(err, outcome.describe(summary, c.bug))
 }
 
-// hunt sets a campaign to run until it shows a bug. Its strategy is told nothing.
+// hunt sets a campaign to run until it shows a bug. It is told nothing of the bug, but for any opt-in oracle.
 func hunt(ctx context.Context, bug *bugs.Bug, clones bugs.Clones, options *campaign.Options) (err error) {
 	options.Labels.Bug, options.StopAt = bug.ID, bug.Shows
 	if bug.Seeded {
@@ -128,31 +128,30 @@ func hunt(ctx context.Context, bug *bugs.Bug, clones bugs.Clones, options *campa
 	} else if bug.PutBack {
 		options.ReplaceLabel = "bug " + bug.ID + " put back"
 	}
-	if bug.IgnoreByzantine {
-		// A forged term can break safety without any bug.
-		kinds := fault.Kinds()
-		if options.Profile == "paper" && options.Baseline != "jepsen" {
-			kinds = fault.PaperKinds()
-		}
-		options.Faults = slices.DeleteFunc(kinds, func(kind fault.Kind) bool { return kind == fault.Term })
+	if bug.Oracles != "" {
+		options.Oracles = strings.Split(bug.Oracles, ",")
 	}
 	options.Source, err = bug.Build(ctx, clones)
 	return err
 }
 
-func (o *Outcome) describe(summary *campaign.Summary, bug *bugs.Bug) {
-	o.Summary = fmt.Sprintf("%d rounds, %d of %d points", summary.Rounds, summary.PointsReached, summary.PointsTotal)
-	verdict := ", bug not found"
-	for _, finding := range summary.Findings {
-		if bug != nil && bug.Shows(results.Finding{Signature: finding.Signature, Byzantine: finding.Byzantine}) {
-			verdict = fmt.Sprint(", bug found in round ", finding.Round)
-		} else {
-			o.Findings = append(o.Findings, finding)
-		}
+func (o *Outcome) describe(summary *campaign.Summary, bug *bugs.Bug) error {
+	o.Summary = fmt.Sprintf("%d rounds in %s, %d of %d points", summary.Rounds, roughly(summary.Seconds), summary.PointsReached, summary.PointsTotal)
+	if o.Findings = summary.Findings; bug == nil {
+		return nil
 	}
-	if bug != nil {
-		o.Summary += verdict
+	// Only the saved rows have each round's circumstances.
+	rows, err := results.Findings.Read(o.Dir)
+	at := slices.IndexFunc(rows, bug.Shows)
+	if at < 0 {
+		o.Summary += ", bug not found"
+		return err
 	}
+	o.Summary += fmt.Sprint(", bug found in round ", rows[at].Round)
+	o.Findings = slices.DeleteFunc(o.Findings, func(f campaign.Finding) bool {
+		return f.Signature == rows[at].Signature || int64(f.Round) == rows[at].Round
+	})
+	return nil
 }
 
 // runTiming writes its table only at the end, so one that is interrupted starts again.

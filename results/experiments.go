@@ -3,6 +3,7 @@ package results
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -47,6 +48,10 @@ type Bug struct {
 	Signatures string `json:"signatures"`
 	// IgnoreByzantine leaves out rounds with a forged term, which can give the same signature without the bug.
 	IgnoreByzantine bool `json:"ignore_byzantine"`
+	// With and Without tell it from another bug with the same signature. Its finding's circumstances
+	// have every word of the first, and none of the second.
+	With    string `json:"with"`
+	Without string `json:"without"`
 	// PutBack marks a real bug that is built by editing a release, not from the code that had it.
 	PutBack bool `json:"put_back"`
 	// Oracles names the opt-in oracles that it needs, comma-separated.
@@ -74,13 +79,17 @@ func (b Bug) Recogniser() (func(Finding) bool, error) {
 		return nil, fmt.Errorf("bug %s has no signature, so no finding can show it", b.ID)
 	}
 	return func(f Finding) bool {
-		for _, pattern := range patterns {
-			if pattern.MatchString(f.Signature) {
-				return !f.Byzantine || !b.IgnoreByzantine
-			}
-		}
-		return false
+		matches := slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(f.Signature) })
+		return matches && (!f.Byzantine || !b.IgnoreByzantine) && b.fits(strings.Fields(f.Circumstances))
 	}, nil
+}
+
+// fits is true of a finding that was saved without its circumstances.
+func (b Bug) fits(circumstances []string) bool {
+	present := func(word string) bool { return slices.Contains(circumstances, word) }
+	absent := func(word string) bool { return !present(word) }
+	return len(circumstances) == 0 ||
+		!slices.ContainsFunc(strings.Fields(b.With), absent) && !slices.ContainsFunc(strings.Fields(b.Without), present)
 }
 
 // The values of Overhead.Mode.

@@ -111,6 +111,8 @@ type Finding struct {
 	Signature string `json:"signature"`
 	Title     string `json:"title"`
 	Byzantine bool   `json:"byzantine"` // a term fault fired in this round
+	// Circumstances has a word for the cluster's size ("nodes=3"), and for each kind of fault and of call in the round.
+	Circumstances string `json:"circumstances"`
 	// Evidence is the operations or log lines that show it. Only a round with a timeline has it.
 	Evidence string `json:"evidence"`
 	File     string `json:"file"` // the saved sequence, relative to the campaign's folder

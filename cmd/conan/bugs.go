@@ -31,6 +31,7 @@ func newBugs(out *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bugs [NAME...]",
 		Short: "List the benchmark's bugs, or check that they replay",
+		Long:  "List the benchmark's bugs, or check that they replay.\n\nNAME is a bug, or a group: all, real, seeded, tuning or held-out.",
 		Example: `  conan bugs
   conan bugs --check conflict-kept
   conan bugs --check --target rqlite=../rqlite`,
@@ -88,11 +89,13 @@ func chooseBugs(names []string, clones bugs.Clones) ([]*bugs.Bug, error) {
 	if len(names) == 0 {
 		return all, nil
 	}
-	chosen := make([]*bugs.Bug, len(names))
-	for i, name := range names {
-		if chosen[i], err = bugs.Load(name); err != nil {
+	var chosen []*bugs.Bug
+	for _, name := range names {
+		selected, err := bugs.Select(name)
+		if err != nil {
 			return nil, err
 		}
+		chosen = append(chosen, selected...)
 	}
 	return chosen, nil
 }

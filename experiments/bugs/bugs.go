@@ -7,6 +7,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -56,10 +57,11 @@ type bugFile struct {
 	Module      string   `yaml:"module"`
 	Edits       []edit   `yaml:"edits"`
 	Signatures  []string `yaml:"signatures"`
+	With        []string `yaml:"with"`
+	Without     []string `yaml:"without"`
 }
 
-// Names lists the benchmark.
-func Names() []string {
+func bugNames() []string {
 	entries, _ := files.ReadDir(".")
 	var names []string
 	for _, entry := range entries {
@@ -71,7 +73,7 @@ func Names() []string {
 // All loads the whole benchmark.
 func All() ([]*Bug, error) {
 	var all []*Bug
-	for _, name := range Names() {
+	for _, name := range bugNames() {
 		bug, err := load(files, name)
 		if err != nil {
 			return nil, err
@@ -81,13 +83,26 @@ func All() ([]*Bug, error) {
 	return all, nil
 }
 
-// Load returns the bug of that name.
-func Load(name string) (*Bug, error) {
-	name, err := suggest.Choose("bug", name, Names())
+var groups = map[string]func(*Bug) bool{
+	"all":    func(*Bug) bool { return true },
+	"real":   func(b *Bug) bool { return !b.Seeded },
+	"seeded": func(b *Bug) bool { return b.Seeded },
+	tuning:   func(b *Bug) bool { return !b.HeldOut },
+	heldOut:  func(b *Bug) bool { return b.HeldOut },
+}
+
+// Select returns the bug of that name, or those of a group: all, real, seeded, tuning or held-out.
+func Select(name string) ([]*Bug, error) {
+	name, err := suggest.Choose("bug", name, append(bugNames(), slices.Sorted(maps.Keys(groups))...))
 	if err != nil {
 		return nil, err
 	}
-	return load(files, name)
+	all, err := All()
+	member := groups[name]
+	if member == nil {
+		member = func(b *Bug) bool { return b.ID == name }
+	}
+	return slices.DeleteFunc(all, func(b *Bug) bool { return !member(b) }), err
 }
 
 func load(folders fs.FS, name string) (*Bug, error) {
@@ -108,6 +123,7 @@ func load(folders fs.FS, name string) (*Bug, error) {
 		ID: name, System: system, PaperNumber: file.PaperNumber, Source: cmp.Or(file.Source, bug.patch.String()),
 		Seeded: file.Source == "", PutBack: file.Source != "" && bug.Edited(), Depth: file.Depth, HeldOut: file.Half == heldOut,
 		Description: file.Description, Signatures: strings.Join(file.Signatures, "\n"),
+		With: strings.Join(file.With, " "), Without: strings.Join(file.Without, " "),
 	}
 	if bug.Edited() {
 		bug.Fixed = cmp.Or(bug.Fixed, bug.Target)

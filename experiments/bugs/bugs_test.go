@@ -111,8 +111,22 @@ func TestARealBugIsTwoReleases(t *testing.T) {
 	}
 }
 
+func TestCircumstancesTellBugsOfOneSignatureApart(t *testing.T) {
+	bug, err := load(files, "etcd-14370")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for circumstances, want := range map[string]bool{
+		"nodes=1 put restart": true, "": true, "nodes=3 put restart": false, "nodes=1 pause put": false, "defragment nodes=1 restart": false,
+	} {
+		if bug.Shows(results.Finding{Signature: "inconsistency: history is not linearizable", Circumstances: circumstances}) != want {
+			t.Errorf("with %q, want %t", circumstances, want)
+		}
+	}
+}
+
 func TestCheckTellsTheBuildsApart(t *testing.T) {
-	bug, err := Load("conflict-kept")
+	bug, err := load(files, "conflict-kept")
 	if err != nil {
 		t.Fatal(err)
 	}

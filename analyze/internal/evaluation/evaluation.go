@@ -39,7 +39,7 @@ func Evaluate(found *study.Study, runs []study.Run) (report.Index, error) {
 		Sections: []report.Section{
 			coverageSection(coverageRuns),
 			bench.roundsSection(hunts),
-			{Title: "The bugs", Tables: []table.Table{bench.tableIV(hunts), bench.tableV()}},
+			{Title: "The bugs", Tables: []table.Table{bench.tableIV(hunts), bench.tally(hunts), bench.tableV(bugRuns)}},
 			pointsSection(pointRuns, bench),
 			{Title: "Overhead", Tables: []table.Table{tableVI(found), linesTable(runs)}},
 			{Title: "Background", Tables: []table.Table{tableIII(found, runs), tableI()}},

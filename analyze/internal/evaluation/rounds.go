@@ -1,8 +1,11 @@
 package evaluation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"conan.example/conan/analyze/internal/figure"
 	"conan.example/conan/analyze/internal/report"
@@ -105,48 +108,64 @@ func (e estimate) format(verb string) string {
 	return fmt.Sprintf(verb, e.value)
 }
 
-// speedups sums Figure 10 up as the paper does, with seeded and real bugs apart.
+const bothKinds = "both"
+
+// speedups sums Figure 10 up as the paper does, for each origin and half, and then for all bugs.
 func (b *benchmark) speedups(hunts []contest) table.Table {
 	out := table.Table{
 		Name: "figure10-summary", Title: "How many times more rounds than Conan each baseline needs",
-		Header: []string{"Baseline", "Profile", "Origin", "Bugs", "Mean ratio", "Highest ratio", "Paper's mean", "Paper's highest"},
+		Header: []string{"Baseline", "Profile", "Origin", "Half", "Bugs", "Geometric mean", "Mean ratio", "Lowest ratio", "Highest ratio", "Paper's mean", "Paper's highest"},
 		Notes:  []string{"The ratios are those of the table of rounds to each bug. The paper's are for its own seven bugs."},
 	}
-	ratios := map[[3]string][]estimate{}
-	var keys [][3]string
-	for _, c := range hunts {
-		conan, _ := b.observeAll(c.entries[0])
-		bug, _ := b.bug(c.sample().Bug)
-		for _, e := range c.entries {
-			if c.sample().Strategy != "conan" || e.runs[0].Strategy == "conan" {
-				continue
+	ratios := map[[4]string][]estimate{}
+	var parts, wholes [][4]string
+	for _, bug := range b.bugs {
+		for _, c := range huntsOf(bug, hunts) {
+			conan, _ := b.observeAll(c.entries[0])
+			for _, e := range c.entries {
+				if c.sample().Strategy != "conan" || e.runs[0].Strategy == "conan" {
+					continue
+				}
+				part, whole := [4]string{e.label, c.sample().Profile, origin(bug), half(bug)}, [4]string{e.label, c.sample().Profile, bothKinds, bothKinds}
+				if ratios[part] == nil {
+					parts = append(parts, part)
+				}
+				// The row for all bugs is wanted once it has a second part.
+				if ratios[part] == nil && ratios[whole] != nil && !slices.Contains(wholes, whole) {
+					wholes = append(wholes, whole)
+				}
+				runs, _ := b.observeAll(e)
+				ratio := meanRounds(runs).over(meanRounds(conan))
+				ratios[part], ratios[whole] = append(ratios[part], ratio), append(ratios[whole], ratio)
 			}
-			key := [3]string{e.label, c.sample().Profile, origin(bug)}
-			if ratios[key] == nil {
-				keys = append(keys, key)
-			}
-			runs, _ := b.observeAll(e)
-			ratios[key] = append(ratios[key], meanRounds(runs).over(meanRounds(conan)))
 		}
 	}
 	bruteForce := study.StrategyTitle("bruteforce")
-	for _, key := range keys {
-		var mean, highest estimate
-		for _, ratio := range ratios[key] {
-			mean = mean.plus(ratio.over(estimate{value: float64(len(ratios[key]))}))
-			if ratio.value > highest.value {
-				highest = ratio
-			}
-		}
-		highest.tooLow = mean.tooLow // any ratio that is too low may be the highest
-		row := []any{key[0], key[1], key[2], len(ratios[key]), mean.format("%.2f×"), highest.format("%.2f×")}
+	for _, key := range slices.Concat(parts, wholes) {
+		row := append([]any{key[0], key[1], key[2], key[3], len(ratios[key])}, summarise(ratios[key])...)
 		if key[0] == bruteForce {
 			row = append(row, paperMeanSpeedup, paperHighestSpeedup)
 		}
 		out.Add(row...)
 	}
-	if !slices.ContainsFunc(keys, func(key [3]string) bool { return key[0] == bruteForce }) {
-		out.Add(bruteForce, "", "", 0, notMeasured, notMeasured, paperMeanSpeedup, paperHighestSpeedup)
+	if !slices.ContainsFunc(parts, func(key [4]string) bool { return key[0] == bruteForce }) {
+		out.Add(bruteForce, "", "", "", 0, notMeasured, notMeasured, notMeasured, notMeasured, paperMeanSpeedup, paperHighestSpeedup)
 	}
 	return out
+}
+
+// summarise returns the geometric mean, the mean, the lowest and the highest of ratios.
+func summarise(ratios []estimate) []any {
+	var sum estimate
+	var values []float64
+	for _, ratio := range ratios {
+		sum, values = sum.plus(ratio), append(values, ratio.value)
+	}
+	geometric, mean := sum, sum
+	geometric.value, mean.value = stat.GeometricMean(values, nil), stat.Mean(values, nil)
+	byValue := func(x, y estimate) int { return cmp.Compare(x.value, y.value) }
+	lowest, highest := slices.MinFunc(ratios, byValue), slices.MaxFunc(ratios, byValue)
+	// Any ratio that is too high may be the lowest, and any that is too low the highest.
+	lowest.tooHigh, highest.tooLow = sum.tooHigh, sum.tooLow
+	return []any{geometric.format("%.2f×"), mean.format("%.2f×"), lowest.format("%.2f×"), highest.format("%.2f×")}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sort"
 
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/results"
@@ -22,6 +23,15 @@ type Run struct {
 	Distinct, Cumulative []float64
 	// Findings has the first round of each signature, once with a forged term and once without.
 	Findings []results.Finding
+	// Showings has the first round of each finding that a bug's test could tell from the others.
+	Showings []Showing
+}
+
+// A Showing is a finding with what its round adds.
+type Showing struct {
+	results.Finding
+	Elapsed float64
+	Faults  []string // the kinds that fired
 }
 
 // A Campaign is a Run with what its report needs besides.
@@ -90,7 +100,7 @@ func (c *Campaign) loadFindings() (err error) {
 		return err
 	}
 	slices.SortStableFunc(c.AllFindings, func(a, b results.Finding) int { return cmp.Compare(a.Round, b.Round) })
-	seen := map[results.Finding]bool{}
+	seen, shown := map[results.Finding]bool{}, map[results.Finding]bool{}
 	for _, f := range c.AllFindings {
 		if err := c.owns(f.Campaign); err != nil {
 			return exit.Inputf("%s: %w", filepath.Join(c.Dir, results.Findings.File()), err)
@@ -103,8 +113,18 @@ func (c *Campaign) loadFindings() (err error) {
 			seen[kind], f.Evidence = true, ""
 			c.Findings = append(c.Findings, f)
 		}
+		if kind.Circumstances, f.Evidence = f.Circumstances, ""; !shown[kind] {
+			shown[kind] = true
+			c.Showings = append(c.Showings, Showing{Finding: f})
+		}
 	}
 	return nil
+}
+
+func (c *Campaign) showingsIn(round int64) []Showing {
+	from := sort.Search(len(c.Showings), func(i int) bool { return c.Showings[i].Round >= round })
+	to := sort.Search(len(c.Showings), func(i int) bool { return c.Showings[i].Round > round })
+	return c.Showings[from:to]
 }
 
 func (c *Campaign) loadRounds() error {
@@ -115,7 +135,10 @@ func (c *Campaign) loadRounds() error {
 		if r.Verdict == "inconclusive" {
 			c.Inconclusive++
 		}
-		r.Sequence = ""
+		for i, showings := 0, c.showingsIn(r.Round); i < len(showings); i++ {
+			showings[i].Elapsed = r.Elapsed
+		}
+		r.Sequence, r.Setting, r.Features = "", "", nil
 		c.Rounds = append(c.Rounds, r)
 		return c.owns(r.Campaign)
 	})
@@ -160,6 +183,9 @@ func (c *Campaign) loadTimelines() error {
 	return cmp.Or(
 		each(c, results.Faults, func(f results.Fault) error {
 			c.FaultsFired[f.Kind]++
+			for i, showings := 0, c.showingsIn(f.Round); i < len(showings); i++ {
+				showings[i].Faults = append(showings[i].Faults, f.Kind)
+			}
 			if saved := c.Saved[f.Round]; saved != nil {
 				saved.Faults = append(saved.Faults, f)
 			}

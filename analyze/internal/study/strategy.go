@@ -3,9 +3,9 @@ package study
 import "slices"
 
 // strategies are the built-in ones, in the order that they are shown.
-var strategies = []string{"conan", "no-feedback", "random", "bruteforce", "jepsen"}
+var strategies = []string{"conan", "paper-algorithm", "no-feedback", "random", "bruteforce", "jepsen"}
 
-var strategyTitles = []string{"Conan", "No feedback", "Random", "BruteForce", "Jepsen-style"}
+var strategyTitles = []string{"Conan", "Paper's algorithm", "No feedback", "Random", "BruteForce", "Jepsen-style"}
 
 // StrategyRank places a strategy in tables. A researcher's own comes last.
 func StrategyRank(name string) int {

@@ -9,5 +9,5 @@ edits:
     old: "!l.matchTerm(id) {"
     new: "id.index > l.lastIndex() {"
 signatures:
-  - "^inconsistency: "
+  - "^inconsistency: (different entries committed|replicas differ|history is not linearizable|one write has two revisions)"
   - "^unexpected-output: panic in raft\\."

@@ -1,6 +1,6 @@
 version: 1
 description: A write times out at its client, and takes effect all the same. etcd's guarantees allow it.
-source: etcd issue 17332
+source: https://github.com/etcd-io/etcd/issues/17332
 paper_number: 1
 depth: 1
 half: tuning

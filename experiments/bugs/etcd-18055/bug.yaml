@@ -1,6 +1,6 @@
 version: 1
 description: A second snapshot deletes the file of one that is not yet applied, and the member panics.
-source: etcd issue 18055
+source: https://github.com/etcd-io/etcd/issues/18055
 depth: 3
 half: held-out
 target: etcd@v3.7.4

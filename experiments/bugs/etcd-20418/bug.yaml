@@ -1,6 +1,6 @@
 version: 1
 description: A retried read index keeps its id, so an old heartbeat reply confirms newer reads, and a deposed leader serves stale data.
-source: etcd issue 20418
+source: https://github.com/etcd-io/etcd/issues/20418
 depth: 3
 half: held-out
 target: etcd@v3.6.8

@@ -9,5 +9,5 @@ edits:
     old: "pos := n - (n/2 + 1)"
     new: "pos := n - max(1, n/2)"
 signatures:
-  - "^inconsistency: "
+  - "^inconsistency: (different entries committed|replicas differ|history is not linearizable|one write has two revisions)"
   - "^unexpected-output: panic in raft\\."

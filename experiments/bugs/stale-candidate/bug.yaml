@@ -9,5 +9,5 @@ edits:
     old: "their.term == our.term && their.index >= our.index"
     new: "their.term == our.term"
 signatures:
-  - "^inconsistency: "
+  - "^inconsistency: (different entries committed|replicas differ|history is not linearizable|one write has two revisions)"
   - "^unexpected-output: panic in raft\\."

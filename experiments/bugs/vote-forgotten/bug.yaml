@@ -11,3 +11,4 @@ edits:
 signatures:
   - "^cluster-status: two leaders in one term"
   - "^inconsistency: (different entries committed|replicas differ|history is not linearizable)"
+with: [restart]

@@ -1,0 +1,22 @@
+package campaign
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"conan.example/conan/campaign/round"
+)
+
+// circumstancesOf gives results.Finding.Circumstances.
+func circumstancesOf(result *round.Result) string {
+	words := map[string]bool{fmt.Sprint("nodes=", result.Setup.Nodes): true}
+	for _, fired := range result.Fired {
+		words[string(fired.Kind)] = true
+	}
+	for _, operation := range result.History {
+		words[string(operation.Kind)] = true
+	}
+	return strings.Join(slices.Sorted(maps.Keys(words)), " ")
+}
