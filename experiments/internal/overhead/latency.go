@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	blockTime    = 500 * time.Millisecond
-	writeTimeout = time.Minute
+	blockTime      = 500 * time.Millisecond
+	slicesPerBlock = 20
+	writeTimeout   = time.Minute
 )
 
 var modes = []string{results.Plain, results.FastPath, results.GRPC}
@@ -58,13 +59,11 @@ func (b Bench) compare(ctx context.Context, plain, instrumented cluster.Config, 
 	turns := max(1, int(writing/blockTime)/len(modes))
 	// Turn 0 warms up, and is not kept.
 	for turn := 0; turn <= turns; turn++ {
-		for place := range modes {
-			// Six turns go through all six orders, so that no mode always follows the same other.
-			i := (turn + place*(1+turn%2)) % len(modes)
-			times, err := b.block(ctx, clusters[i])
-			if err != nil {
-				return nil, fmt.Errorf("timing %s (%s): %w", b.Target, modes[i], err)
-			}
+		blocks, err := b.turn(ctx, clusters)
+		if err != nil {
+			return nil, fmt.Errorf("timing %s: %w", b.Target, err)
+		}
+		for i, times := range blocks {
 			if slices.Sort(times); turn > 0 {
 				rows = append(rows, results.Overhead{
 					Run: b.Run, System: b.System.Name, Target: b.Target, Machine: machine(), Mode: modes[i], Block: int64(turn),
@@ -78,25 +77,44 @@ func (b Bench) compare(ctx context.Context, plain, instrumented cluster.Config, 
 	return rows, nil
 }
 
-// block returns the milliseconds that each write took.
-func (b Bench) block(ctx context.Context, c *cluster.Cluster) ([]float64, error) {
-	leader, err := b.leaderOf(ctx, c)
-	if err != nil {
-		return nil, err
+// turn returns a block for each mode. The plain build and the fast path differ by less than the machine's
+// speed drifts in half a second, so their blocks are dealt out in slices, in the order ABBA.
+func (b Bench) turn(ctx context.Context, clusters []*cluster.Cluster) (blocks [][]float64, err error) {
+	blocks = make([][]float64, len(clusters))
+	const slowMode = 2
+	leaders := make([]system.Client, len(clusters))
+	for i, c := range clusters {
+		leader, err := b.leaderOf(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		leaders[i] = c.Clients[leader-1]
 	}
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	var times []float64
-	for began := time.Now(); len(times) == 0 || time.Since(began) < blockTime; {
-		sent := time.Now()
-		if reply := write(ctx, c.Clients[leader-1], len(times)); reply.Outcome != history.OK {
-			return nil, fmt.Errorf("a write failed without any fault: %s", reply.Error)
-		}
-		times = append(times, milliseconds(time.Since(sent)))
+	for slice := 0; slice < 2*slicesPerBlock && err == nil; slice++ {
+		i := (slice + 1) / 2 % 2
+		blocks[i], err = timeWrites(ctx, leaders[i], blockTime/slicesPerBlock, blocks[i])
 	}
-	// Followers that are still catching up would slow the next block, which is another mode's.
-	for _, client := range c.Clients {
+	if err == nil {
+		blocks[slowMode], err = timeWrites(ctx, leaders[slowMode], blockTime, nil)
+	}
+	// Followers that are still catching up would slow the next turn.
+	for _, client := range clusters[slowMode].Clients {
 		write(ctx, client, 0)
 	}
-	return times, nil
+	return blocks, err
+}
+
+// timeWrites appends the milliseconds that each write took.
+func timeWrites(ctx context.Context, leader system.Client, lasts time.Duration, times []float64) ([]float64, error) {
+	for began := time.Now(); ; {
+		sent := time.Now()
+		if reply := write(ctx, leader, len(times)); reply.Outcome != history.OK {
+			return nil, fmt.Errorf("a write failed without any fault: %s", reply.Error)
+		}
+		if times = append(times, milliseconds(time.Since(sent))); time.Since(began) >= lasts {
+			return times, nil
+		}
+	}
 }
