@@ -23,7 +23,7 @@ func layerOf(signature string) layer {
 	switch {
 	case cause == "two leaders in one term":
 		return electionLayer
-	case cause == "different entries committed at one index":
+	case strings.HasPrefix(cause, "different entries committed at one index"):
 		return logLayer
 	case cause == "a write reported as failed took effect":
 		return noLayer

@@ -82,7 +82,7 @@ func Judge(round Round) Verdict {
 	trouble, crashes := machineTrouble(round), crashes(round)
 	ordering, undecided := keepsPromise(round.History, round.Consistency)
 	// Nothing that goes wrong with a machine excuses these.
-	violations := slices.Concat(twoLeaders(round.Roles), divergentCommits(round.Commits), ordering)
+	violations := slices.Concat(wrappedTerm(round.Roles), twoLeaders(round.Roles), divergentCommits(round.Commits), ordering)
 	if len(violations) == 0 {
 		// A broken log or register also shows in revisions, watches and leases, as the same cause.
 		violations = Features(round.History)

@@ -59,6 +59,9 @@ func TestJudge(t *testing.T) {
 			}, inconclusive},
 		"different commits": {func(r *Round) {
 			r.Commits = []monitor.Commit{{Node: 1, Index: 4, Term: 2, Checksum: 1}, {Node: 2, Index: 4, Term: 2, Checksum: 9}}
+		}, "inconsistency: different entries committed at one index, in one term"},
+		"commits of different terms": {func(r *Round) {
+			r.Commits = []monitor.Commit{{Node: 1, Index: 4, Term: 2}, {Node: 2, Index: 4, Term: 3}}
 		}, "inconsistency: different entries committed at one index"},
 		"the same commit again after a restart": {func(r *Round) {
 			r.Commits = []monitor.Commit{{Node: 1, Index: 4, Term: 2, Checksum: 1}, {Node: 1, Index: 4, Term: 2, Checksum: 1}, {Node: 2, Index: 5, Term: 3}}
@@ -67,6 +70,12 @@ func TestJudge(t *testing.T) {
 		"two leaders in a term": {func(r *Round) {
 			r.Roles = []monitor.RoleChange{{Node: 1, Role: fault.Leader, Term: 2}, {Node: 2, Role: fault.Leader, Term: 2}}
 		}, "cluster-status: two leaders in one term"},
+		"a term that wraps": {func(r *Round) {
+			r.Roles = []monitor.RoleChange{{Node: 1, Term: 1<<64 - 1}, {Node: 2, Term: 2}, {Node: 1, Term: 0}}
+		}, "cluster-status: a term wraps around"},
+		"a term that a crash takes back": {func(r *Round) {
+			r.Roles = []monitor.RoleChange{{Node: 1, Term: 1<<64 - 1}, {Node: 2, Term: 0}, {Node: 1, Term: 2}}
+		}, pass},
 		"leaders of different terms": {func(r *Round) {
 			r.Roles = []monitor.RoleChange{{Node: 1, Role: fault.Leader, Term: 2}, {Node: 2, Role: fault.Candidate, Term: 2}, {Node: 2, Role: fault.Leader, Term: 3}}
 		}, pass},

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"math"
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/monitor"
@@ -24,6 +25,21 @@ func twoLeaders(roles []monitor.RoleChange) []Violation {
 	return nil
 }
 
+// wrappedTerm finds a term that has overflowed. A term that merely falls is no sign of trouble, since a
+// node may report one, crash before it is saved, and come back with the one before.
+func wrappedTerm(roles []monitor.RoleChange) []Violation {
+	last := map[int]uint64{}
+	for _, change := range roles {
+		if last[change.Node] == math.MaxUint64 && change.Term == 0 {
+			return []Violation{violation(ClusterStatus, "a term wraps around", "A node's term wrapped around to 0",
+				"Terms only grow, so that each election has a term of its own.",
+				fmt.Sprintf("n%d went from term %d to term 0.", change.Node, last[change.Node]))}
+		}
+		last[change.Node] = change.Term
+	}
+	return nil
+}
+
 // divergentCommits checks Raft's state machine safety, whether or not a client read the difference.
 func divergentCommits(commits []monitor.Commit) []Violation {
 	first := map[uint64]monitor.Commit{}
@@ -32,7 +48,11 @@ func divergentCommits(commits []monitor.Commit) []Violation {
 		if !ok {
 			first[commit.Index] = commit
 		} else if other.Term != commit.Term || other.Checksum != commit.Checksum {
-			return []Violation{violation(Inconsistency, "different entries committed at one index",
+			cause := "different entries committed at one index"
+			if other.Term == commit.Term { // no log matching can find these, so the cause is another
+				cause += ", in one term"
+			}
+			return []Violation{violation(Inconsistency, cause,
 				"Different entries were committed at the same index",
 				"Once an entry is committed at an index, no node commits another there.",
 				fmt.Sprintf("At index %d:\n  n%d committed an entry of term %d with checksum %08x\n  n%d committed an entry of term %d with checksum %08x",

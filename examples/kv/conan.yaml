@@ -36,6 +36,8 @@ workload:
     put: {method: POST, path: "/put?key={{key}}&value={{value}}"}
     delete: {method: POST, path: "/delete?key={{key}}"}
     cas: {method: POST, path: "/cas?key={{key}}&expect={{expect}}&value={{value}}", swapped: swapped}
+  chores: [{method: POST, path: /snapshot}, {method: POST, path: /handover}]
+  large_values: true
 errors:
   failed: [^HTTP 503] # the request never reached the log
   expected: [^HTTP 502] # it may have

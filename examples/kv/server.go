@@ -28,6 +28,8 @@ const (
 //	POST /put?key=K&value=V
 //	POST /delete?key=K
 //	POST /cas?key=K&expect=OLD&value=NEW
+//	POST /snapshot take a snapshot now
+//	POST /handover pass the leadership on, if this node has it
 //	GET  /status   this node's role and term
 //	GET  /dump     this node's own copy of the data
 type server struct {
@@ -50,6 +52,8 @@ func newServer(node *raft.Raft, data *store, config settings) http.Handler {
 	mux.Handle("/put", s.handle(http.MethodPost, "put"))
 	mux.Handle("/delete", s.handle(http.MethodPost, "delete"))
 	mux.Handle("/cas", s.handle(http.MethodPost, "cas"))
+	mux.Handle("/snapshot", upkeep(func() raft.Future { return node.Snapshot() }))
+	mux.Handle("/handover", upkeep(node.LeadershipTransfer))
 	mux.HandleFunc("/status", s.status)
 	mux.HandleFunc("/dump", func(w http.ResponseWriter, _ *http.Request) { reply(w, data.local()) })
 	return mux
@@ -107,6 +111,16 @@ func (s *server) forward(w http.ResponseWriter, r *http.Request) {
 	}
 	r.Header.Set(forwardedHeader, "1")
 	proxy.ServeHTTP(w, r)
+}
+
+func upkeep(start func() raft.Future) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPost {
+			http.Error(w, "use POST", http.StatusMethodNotAllowed)
+		} else if err := start().Error(); err != nil {
+			http.Error(w, err.Error(), http.StatusConflict)
+		}
+	}
 }
 
 func (s *server) status(w http.ResponseWriter, _ *http.Request) {

@@ -6,4 +6,4 @@ depth: 3
 half: tuning
 target: hashicorp-raft@v1.7.2
 signatures:
-  - "^inconsistency: different entries committed at one index"
+  - "^inconsistency: different entries committed at one index, in one term"

@@ -9,4 +9,4 @@ edits:
     old: "if entry.Term != storeEntry.Term {"
     new: "if entry.Index <= storeEntry.Index {"
 signatures:
-  - "^inconsistency: (different entries committed|history is not linearizable)"
+  - "^inconsistency: different entries committed at one index$"

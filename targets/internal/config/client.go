@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
@@ -52,15 +53,22 @@ type client struct {
 	config  *config
 	node    *endpoint
 	session session
+	// chores counts those made, from the node's number, so that nodes start with different ones.
+	chores atomic.Int64
 }
 
 func (c *config) connect(n system.Node, cluster system.Cluster) (system.Client, error) {
 	node := c.endpoint(n, cluster)
 	session, err := c.protocol().open(c, node, cluster)
-	return &client{c, node, session}, err
+	made := &client{config: c, node: node, session: session}
+	made.chores.Store(int64(n.Number))
+	return made, err
 }
 
 func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
+	if call.Kind == history.Chore {
+		return c.doChore(ctx)
+	}
 	if !call.Kind.OnTable() {
 		c.config.keys.LoadOrStore(call.Key, nil)
 	}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -40,6 +41,21 @@ func answering(t *testing.T, text string, status int, body string) system.Client
 }
 
 var put = history.Call{Kind: history.Put, Key: "k1", Value: "v"}
+
+func TestChoresTakeTurnsAndTheirErrorsAreNoFinding(t *testing.T) {
+	const file = puts + "  chores: [{path: /backup}, {method: POST, path: /snapshot}]\n  large_values: true\nerrors: {expected: [timeout]}"
+	if kinds := describe(t, head+start+file).Operations; !slices.Equal(kinds, []history.Kind{history.Put, history.Chore, history.Large}) {
+		t.Errorf("the operations are %v", kinds)
+	}
+	client := connectTo(t, file, clusterAt(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, r.Method+" "+r.URL.Path, http.StatusConflict)
+	})))
+	for _, want := range []string{"GET /backup", "POST /snapshot", "GET /backup"} {
+		if reply := client.Do(t.Context(), history.Call{Kind: history.Chore}); reply.Error != "HTTP 409: "+want || reply.Unexpected {
+			t.Errorf("got %+v, want the answer to %s", reply, want)
+		}
+	}
+}
 
 func TestStockTimingLeavesOutTheQuerysTuning(t *testing.T) {
 	for stock, want := range map[bool]string{

@@ -70,7 +70,7 @@ func (c *config) describe(target string) *system.System {
 	described := &system.System{
 		Name: c.Name, Target: target, Recipe: c.recipe(), Nodes: cmp.Or(c.Nodes, defaultNodes), SmallerSizes: c.Smaller,
 		Timing: short, StockTiming: stock, Knobs: c.Knobs.lists(),
-		Operations:  c.protocol().operations(),
+		Operations:  c.operations(),
 		Consistency: history.Consistency(c.Workload.Consistency),
 		LeaderOnly:  c.Workload.Serves == leaderOnly,
 		Launch:      c.launch, Connect: c.connect, Setup: c.setup,

@@ -70,6 +70,8 @@ type workload struct {
 	HTTP        *httpWorkload `yaml:"http" help:"A request for each operation."`
 	SQL         *sqlWorkload  `yaml:"sql" help:"Conan's own statements, on two tables that it creates."`
 	Driver      *driver       `yaml:"driver" help:"A process that makes the calls, and speaks JSON lines."`
+	Chores      []request     `yaml:"chores" help:"Requests for upkeep that leaves the data as it is, such as a snapshot or a backup. Some rounds make them."`
+	LargeValues bool          `yaml:"large_values" help:"Some rounds may pad values to as much as 256 KiB."`
 	Consistency consistency   `yaml:"consistency" help:"What the system promises. Default: linearizable."`
 	Serves      servers       `yaml:"serves" help:"Which nodes take calls in a healthy cluster. Default: all."`
 }

@@ -56,7 +56,7 @@ func (c *config) validate() error {
 func (c *config) validateTemplates() error {
 	known := c.variables(system.Node{}, system.Cluster{Nodes: []system.Node{{}}})
 	own := ownVariables(system.Node{})
-	problems := []error{c.Node.Member.check(own), c.Node.Self.check(own), c.protocol().validate(c.doc, known)}
+	problems := []error{c.Node.Member.check(own), c.Node.Self.check(own), c.protocol().validate(c.doc, known), c.validateChores(known)}
 	for _, arg := range c.Node.Command {
 		if !arg.isExtra() {
 			problems = append(problems, arg.check(known))

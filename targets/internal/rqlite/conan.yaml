@@ -33,6 +33,11 @@ workload:
       query: /db/query?level={{knobs.read-level}}
       # A follower gives up on the leader before the client gives up on the follower, so what it does next is tested.
       tuning: timeout={{election}}
+  chores:
+    - {path: /db/backup?noleader}
+    # A change of membership that leaves the members as they are.
+    - {method: DELETE, path: /remove, body: '{"id": "nobody"}'}
+  large_values: true
 errors:
   failed: ["^HTTP 503: leader not found"]
   expected:
