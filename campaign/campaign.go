@@ -40,6 +40,7 @@ type run struct {
 	weights  []float64
 	writer   *results.Writer
 	tally    *tally
+	known    knownList
 	// honest holds sequences to run before the strategy's next.
 	honest []fuzz.Proposal
 	corpus corpus
@@ -69,7 +70,7 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 		return nil, err
 	}
 	r.began = time.Now()
-	r.tally = newTally(r.Out, len(r.setup.Build.Points))
+	r.tally = newTally(r.Out, len(r.setup.Build.Points), r.known)
 	r.tally.Network = r.setup.Network
 	r.tally.BuildSeconds = time.Since(buildBegan).Seconds()
 
@@ -102,7 +103,7 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 	if err = errors.Join(err, r.writer.Close(r.tally.Seconds, r.tally.BuildSeconds, err == nil)); err == nil {
 		err = r.tally.untested(len(r.Faults) > 0)
 	}
-	return &r.tally.Summary, errors.Join(err, r.endReport(ctx))
+	return &r.tally.Summary, errors.Join(err, r.endReport(ctx, err))
 }
 
 func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
@@ -321,7 +322,7 @@ func (r *run) finish(f finished) error {
 }
 
 func (r *run) save(record results.Record, result *round.Result) error {
-	saver := findingSaver{out: r.Out, source: r.Source, setup: result.Setup, profile: r.Profile, display: r.display}
+	saver := findingSaver{out: r.Out, source: r.Source, profile: r.Profile, display: r.display}
 	if err := saver.save(r.tally, &record, result); err != nil {
 		return err
 	}

@@ -1,33 +1,121 @@
 package campaign
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/kballard/go-shellquote"
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/round"
-	"conan.example/conan/instrument"
 	"conan.example/conan/internal/version"
 	"conan.example/conan/targets"
 )
 
-// explain writes a finding as Markdown that could be pasted into a bug report.
-func explain(violation check.Violation, result *round.Result, file sequenceFile, build *instrument.Build, path string) string {
-	var text strings.Builder
-	// A title can quote a log line, which must not become markup.
-	fmt.Fprintf(&text, "# %s\n\n", strings.NewReplacer("<", `\<`, "[", `\[`, "*", `\*`, "`", "\\`").Replace(violation.Title))
-	if result.Byzantine() {
-		text.WriteString("This finding is **byzantine**: a message's term was forged, which is outside Raft's fault model.\n\n")
+// A document is Markdown whose quoted text cannot become markup.
+type document struct{ strings.Builder }
+
+var markup = strings.NewReplacer(`\`, `\\`, "<", `\<`, "[", `\[`, "*", `\*`, "_", `\_`, "`", "\\`", "@", `\@`, "&", `\&`, "\n", " ")
+
+func (d *document) heading(level int, text string) {
+	fmt.Fprintf(d, "%s %s\n\n", strings.Repeat("#", level), markup.Replace(printable(text)))
+}
+
+func (d *document) say(format string, args ...any) { fmt.Fprintf(d, format+"\n\n", args...) }
+
+// quote indents, because text could close a fence.
+func (d *document) quote(lines ...string) {
+	for line := range strings.SplitSeq(printable(strings.TrimRight(strings.Join(lines, "\n"), "\n")), "\n") {
+		d.WriteString(strings.TrimRight("    "+line, " ") + "\n")
 	}
-	fmt.Fprintf(&text, "## Expected\n\n%s\n\n## What happened\n\n%s", violation.Expected, codeBlock(violation.Evidence))
-	fmt.Fprintf(&text, "## Faults and elections\n\nTimes count from the start of the workload.\n\n%s", codeBlock(timeline(result)))
-	fmt.Fprintf(&text, "## Versions\n\n%s", codeBlock(fmt.Sprintf("target     %s, %d nodes, election timeout %s\nlibrary    %s\nbuilt with %s\nConan      %s\nsignature  %s",
-		file.Target, file.Nodes, file.Timing.Election, build.Library, build.GoVersion, version.String(), violation.Signature)))
+	d.WriteString("\n")
+}
+
+// printable takes out what would act on a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, colourCode.ReplaceAllString(text, ""))
+}
+
+// explain writes the round as a report of the file's signature, which could be pasted into a bug tracker.
+func explain(result *round.Result, file sequenceFile, path string) string {
+	violation := result.Violations[slices.Index(signaturesOf(result), file.Signature)]
+	var d document
+	d.heading(1, violation.Title)
+	if result.Byzantine() {
+		d.say("This finding is **byzantine**: a message's term was forged, which is outside Raft's fault model.")
+	}
+	d.heading(2, "Expected")
+	d.say("%s", violation.Expected)
+	d.heading(2, "What happened")
+	d.quote(violation.Evidence)
+	for _, other := range result.Violations {
+		switch {
+		case check.Explains(violation.Signature, other.Signature):
+			d.heading(3, "Symptom: "+other.Title)
+		case check.Explains(other.Signature, violation.Signature):
+			d.heading(3, "Likely cause: "+other.Title)
+		default:
+			continue
+		}
+		d.quote(other.Evidence)
+	}
+	d.heading(2, "Faults and elections")
+	d.say("Times count from the start of the workload.")
+	d.quote(timeline(result)...)
+
+	around := surroundingsOf(result, violation)
+	if operations := around.operations(); len(operations) > 0 {
+		d.heading(2, "Client calls around it")
+		d.quote(operations...)
+	}
+	if lines := around.logLines(); len(lines) > 0 {
+		d.heading(2, "Log lines around it")
+		d.quote(lines...)
+	}
+	d.heading(2, "Versions")
+	build := result.Setup.Build
+	d.quote("target     "+file.Target, "library    "+cmp.Or(build.Library, "none that Conan hooks"),
+		"built with "+cmp.Or(build.GoVersion, "the target's own build"), "Conan      "+version.String())
+	d.heading(2, "Replay")
+	d.quote(replayCommand(file, path))
+	d.say("%s The file has every setting of the round:", describeRate(file))
+	d.quote(file.String())
+	d.WriteString("Beside it are the clients' whole history and each node's log.\n")
+	return d.String()
+}
+
+func describeRate(file sequenceFile) string {
+	if file.Replays.Runs == 0 {
+		return "How often it reproduces has not been measured; `--times 10` tells."
+	}
+	return fmt.Sprintf("It reproduced in %d of %d fresh runs.", file.Replays.Reproduced, file.Replays.Runs)
+}
+
+// addRate corrects an explanation that no run of the shrunk sequence could replace.
+func addRate(path string, shrunk sequenceFile) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	rate := fmt.Sprintf("That is a shrunk sequence. %s The round above ran `%s`.", describeRate(shrunk), originalName)
+	return os.WriteFile(path, []byte(strings.Replace(string(text), describeRate(sequenceFile{}), rate, 1)), 0o644)
+}
+
+func replayCommand(file sequenceFile, path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
 	command := []string{"conan", "replay", path}
 	if !targets.IsBuiltIn(file.Target) {
 		command = append(command, "--target", file.Target)
@@ -35,38 +123,46 @@ func explain(violation check.Violation, result *round.Result, file sequenceFile,
 	for _, replace := range file.Replace {
 		command = append(command, "--replace", replace)
 	}
-	fmt.Fprintf(&text, "## Replay\n\n%s", codeBlock(shellquote.Join(command...)))
-	text.WriteString("Beside this file are the sequence, the clients' history and each node's log.\n")
-	return text.String()
+	return shellquote.Join(command...)
 }
 
-// codeBlock indents, because text could close a fence.
-func codeBlock(text string) string {
-	return "    " + strings.ReplaceAll(strings.ReplaceAll(text, "\r", ""), "\n", "\n    ") + "\n\n"
-}
+const maxEvents = 40
 
-func timeline(result *round.Result) string {
+func timeline(result *round.Result) []string {
 	type event struct {
 		at   time.Time
 		text string
 	}
 	var events []event
 	for _, fired := range result.Fired {
-		events = append(events, event{fired.Start, fmt.Sprintf("n%d  step %d, %s", fired.Node, fired.Step+1, describeFired(result, fired))})
+		text := fmt.Sprintf("n%d  step %d, %s", fired.Node, fired.Step+1, describeFired(result, fired))
+		if fired.End.Sub(fired.Start) >= time.Millisecond {
+			text += fmt.Sprintf(", until %.3fs", fired.End.Sub(result.Start).Seconds())
+		}
+		if trigger := triggerOf(result, fired.Step); trigger != "" {
+			text += "\n                on " + trigger
+		}
+		events = append(events, event{fired.Start, text})
 	}
+	// Elections give way to faults, if there are too many.
+	leaders, leftOut := 0, 0
 	for _, change := range result.Roles {
-		if change.Role == fault.Leader {
+		if change.Role != fault.Leader {
+			continue
+		}
+		if leaders++; leaders+len(result.Fired) > maxEvents {
+			leftOut++
+		} else {
 			events = append(events, event{change.Time, fmt.Sprintf("n%d  becomes leader in term %d", change.Node, change.Term)})
 		}
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return a.at.Compare(b.at) })
-	const most = 40
 	var lines []string
-	for _, e := range events[:min(most, len(events))] {
+	for _, e := range events {
 		lines = append(lines, fmt.Sprintf("%7.3fs  %s", e.at.Sub(result.Start).Seconds(), e.text))
 	}
-	if len(events) > most {
-		lines = append(lines, fmt.Sprintf("and %d more", len(events)-most))
+	if leftOut > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more elections", leftOut))
 	}
 	switch {
 	case !result.Booted:
@@ -76,5 +172,24 @@ func timeline(result *round.Result) string {
 	case result.StepsReached < len(result.Sequence):
 		lines = append(lines, fmt.Sprintf("The sequence got no further than step %d of %d.", result.StepsReached, len(result.Sequence)))
 	}
-	return strings.Join(lines, "\n")
+	return lines
+}
+
+// triggerOf describes the trigger that let a step run, with the place of its point in the source.
+func triggerOf(result *round.Result, step int) string {
+	for _, earlier := range slices.Backward(result.Sequence[:step]) {
+		switch earlier.Kind {
+		case fault.Wait:
+			return ""
+		case fault.OnTrigger:
+			for _, point := range result.Setup.Build.Points {
+				if strings.EqualFold(point.ID, earlier.Trigger.Point) {
+					return fmt.Sprintf("%s, which is in %s at %s:%d", earlier, point.Function, point.File, point.Line)
+				}
+			}
+			return earlier.String()
+		default:
+		}
+	}
+	return ""
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 
 	"conan.example/conan/campaign/check"
@@ -16,8 +17,19 @@ import (
 )
 
 const (
-	findingsDir  = "findings"
-	sequenceName = "sequence.yaml"
+	findingsDir     = "findings"
+	knownDir        = "known"
+	symptomsDir     = "symptoms"
+	inconclusiveDir = "inconclusive"
+
+	sequenceName    = "sequence.yaml"
+	originalName    = "original.yaml"
+	explanationName = "explanation.md"
+
+	// Shrinking starts from at most this many rounds of a finding.
+	maxSightings = 6
+	// The logs of this many inconclusive rounds are kept.
+	maxInconclusiveKept = 3
 )
 
 func findingID(violation check.Violation) string {
@@ -29,50 +41,101 @@ func findingID(violation check.Violation) string {
 type findingSaver struct {
 	out     string
 	source  Source
-	setup   round.Setup
 	profile string
 	display *progress.Display
 }
 
 // save keeps the first round that shows a signature, or the first that shows it without a forged term.
+// It comes before the tally adds the record.
 func (s findingSaver) save(t *tally, record *results.Record, result *round.Result) error {
-	for i, violation := range result.Violations {
-		if known := t.find(violation.Signature); known != nil && (!known.Byzantine || result.Byzantine()) {
-			continue
+	if result.Inconclusive != "" && t.Inconclusive < maxInconclusiveKept {
+		dir := filepath.Join(s.out, inconclusiveDir, fmt.Sprint("round-", record.Round.Round))
+		files := map[string][]byte{"reason.txt": []byte(result.Inconclusive + "\n"), sequenceName: []byte(s.fileOf(result, "").String())}
+		if err := writeRound(dir, result, files); err != nil {
+			return fmt.Errorf("saving an inconclusive round: %w", err)
 		}
-		if err := s.writeFolder(violation, result); err != nil {
-			return fmt.Errorf("saving a finding: %w", err)
+		s.display.Logf("Round %d was inconclusive; its logs are in %s", record.Round.Round, dir)
+	}
+	sightings := t.attribute(record.Findings)
+	for i, shown := range sightings {
+		e := t.entryFor(shown)
+		if e.Count == 0 {
+			e.stored = path.Join(folderOf(shown, sightings), sequenceName)
 		}
-		record.Findings[i].Evidence = violation.Evidence
-		addTimeline(record, result)
-		label := "Finding"
-		if result.Byzantine() {
-			label = "Byzantine finding"
+		record.Findings[i].File = e.stored
+		if e.Count == 0 || (e.Byzantine && !shown.Byzantine) {
+			dir := filepath.Join(s.out, path.Dir(e.stored))
+			if err := s.writeFolder(dir, s.fileOf(result, shown.Signature), result); err != nil {
+				return fmt.Errorf("saving a finding: %w", err)
+			}
+			record.Findings[i].Evidence, e.runs = result.Violations[i].Evidence, nil
+			addTimeline(record, result)
+			s.announce(shown, record.Round.Round)
 		}
-		s.display.Logf("%s in round %d: %s", label, record.Round.Round, violation.Title)
+		if len(e.runs) < maxSightings && (e.Byzantine || !shown.Byzantine) {
+			e.runs = append(e.runs, runOf(result, true))
+		}
 	}
 	return nil
 }
 
-func (s findingSaver) writeFolder(violation check.Violation, result *round.Result) error {
-	dir := filepath.Join(s.out, findingsDir, findingID(violation))
-	file := newSequenceFile(s.source, s.setup, s.profile)
-	file.Seed, file.Signature, file.Sequence = result.Seed, violation.Signature, result.Sequence
+// folderOf puts a symptom inside the folder of its root.
+func folderOf(shown attributed, inRound []attributed) string {
+	for _, other := range inRound {
+		if other.Signature == shown.root {
+			return path.Join(folderOf(other, nil), symptomsDir, shown.ID)
+		}
+	}
+	if shown.known {
+		return path.Join(knownDir, shown.ID)
+	}
+	return path.Join(findingsDir, shown.ID)
+}
+
+func (s findingSaver) announce(shown attributed, round int64) {
+	label := "Finding"
+	switch {
+	case shown.root != "":
+		return
+	case shown.known:
+		label = "Known finding"
+	case shown.Byzantine:
+		label = "Byzantine finding"
+	}
+	s.display.Logf("%s in round %d: %s", label, round, shown.Title)
+}
+
+func (s findingSaver) fileOf(result *round.Result, signature string) sequenceFile {
+	file := newSequenceFile(s.source, result.Setup, s.profile)
+	file.Seed, file.Signature, file.Sequence = result.Seed, signature, result.Sequence
+	return file
+}
+
+// writeFolder writes a round that showed the file's signature.
+func (s findingSaver) writeFolder(dir string, file sequenceFile, result *round.Result) error {
+	return writeRound(dir, result, map[string][]byte{
+		sequenceName:    []byte(file.String()),
+		explanationName: []byte(explain(result, file, filepath.Join(dir, sequenceName))),
+	})
+}
+
+// writeRound writes a round's history and logs, beside the given files.
+func writeRound(dir string, result *round.Result, files map[string][]byte) error {
 	var ours, jepsens bytes.Buffer
 	err := errors.Join(history.Write(&ours, result.History), history.WriteEDN(&jepsens, result.History), os.MkdirAll(dir, 0o755))
-	files := map[string][]byte{
-		sequenceName:     []byte(file.String()),
-		"history.jsonl":  ours.Bytes(),
-		"history.edn":    jepsens.Bytes(),
-		"explanation.md": []byte(explain(violation, result, file, s.setup.Build, filepath.Join(dir, sequenceName))),
-	}
+	files["history.jsonl"], files["history.edn"] = ours.Bytes(), jepsens.Bytes()
 	for i, log := range result.Logs {
-		files[fmt.Sprintf("n%d.log", i+1)] = log
+		files[logName(i+1)] = log
 	}
 	for name, content := range files {
 		if err == nil {
 			err = os.WriteFile(filepath.Join(dir, name), content, 0o644)
 		}
 	}
+	// The round that was here before may have had more nodes.
+	for node := len(result.Logs) + 1; os.Remove(filepath.Join(dir, logName(node))) == nil; node++ {
+	}
 	return err
 }
+
+func logName(node int) string { return fmt.Sprintf("n%d.log", node) }

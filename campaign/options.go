@@ -75,6 +75,8 @@ type Options struct {
 
 	// Known is a file of findings that neither stop the campaign nor count as new.
 	Known string
+	// Strict lets byzantine findings count like the others: they are shrunk, and fail in JUnit.
+	Strict bool
 	// JUnit is a file to write the findings to, for a CI server.
 	JUnit string
 	// NoShrink leaves new findings as they were found. ShrinkTime bounds the shrinking of them all.

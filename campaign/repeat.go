@@ -10,15 +10,15 @@ import (
 	"conan.example/conan/campaign/round"
 )
 
-// repeat runs one sequence so many times, jobs at a time. Leaving the loop ends the runs under way.
-// It yields fewer results if ctx ends.
-func repeat(ctx context.Context, setup round.Setup, sequence fault.Sequence, seed uint64, times, jobs int) iter.Seq[*round.Result] {
+// repeat runs one sequence, jobs at a time, for as long as more allows another run after so many.
+// Leaving the loop ends the runs under way, and so does the end of ctx.
+func repeat(ctx context.Context, setup round.Setup, sequence fault.Sequence, seed uint64, jobs int, more func(started int) bool) iter.Seq[*round.Result] {
 	return func(yield func(*round.Result) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		done := make(chan *round.Result)
 		for started, running := 0, 0; ; running-- {
-			for ; running < jobs && started < times && ctx.Err() == nil; started, running = started+1, running+1 {
+			for ; running < jobs && more(started) && ctx.Err() == nil; started, running = started+1, running+1 {
 				go func() {
 					result, _ := round.Run(ctx, setup, sequence, seed)
 					done <- result
@@ -34,7 +34,17 @@ func repeat(ctx context.Context, setup round.Setup, sequence fault.Sequence, see
 	}
 }
 
-// shows reports whether a round showed the signature, or any finding if that is empty.
+func upTo(times int) func(int) bool { return func(started int) bool { return started < times } }
+
+func signaturesOf(result *round.Result) []string {
+	var signatures []string
+	for _, violation := range result.Violations {
+		signatures = append(signatures, violation.Signature)
+	}
+	return signatures
+}
+
+// shows reports whether a round showed the signature, if only as a symptom, or any finding if that is empty.
 func shows(result *round.Result, signature string) bool {
-	return slices.ContainsFunc(result.Violations, func(v check.Violation) bool { return signature == "" || v.Signature == signature })
+	return slices.ContainsFunc(signaturesOf(result), func(seen string) bool { return signature == "" || seen == check.Current(signature) })
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"conan.example/conan/campaign/cluster"
 	"conan.example/conan/campaign/cluster/network"
@@ -33,14 +34,16 @@ type ReplayOptions struct {
 	// Network is "packet" or "proxy". Empty or "auto" means the file's, if this machine allows it.
 	Network string
 	// Out is the folder for findings, if there are any.
-	Out      string
+	Out string
+	// JUnit is a file to write the findings to, for a CI server.
+	JUnit    string
 	Progress io.Writer
 }
 
 // A ReplaySummary is what the runs of one sequence showed.
 type ReplaySummary struct {
 	Runs int `json:"runs"`
-	// Reproduced counts the runs that showed the file's signature, or any finding if it has none.
+	// Reproduced counts the runs that showed the file's signature, if only as a symptom, or any finding if it has none.
 	Reproduced   int                `json:"reproduced"`
 	Inconclusive int                `json:"inconclusive"`
 	Operations   int                `json:"operations"`
@@ -55,6 +58,12 @@ type ReplaySummary struct {
 func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) {
 	display := progress.New(options.Progress)
 	defer display.Done()
+	if err := options.checkOut(); err != nil {
+		return nil, err
+	}
+	if err := beginJUnit(options.JUnit, "replay"); err != nil {
+		return nil, err
+	}
 	file, setup, err := options.prepare(ctx, display)
 	if err != nil {
 		return nil, err
@@ -64,10 +73,11 @@ func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) 
 	if untilShown {
 		times = defaultTries
 	}
-	t := newTally(cmp.Or(options.Out, newOutDir("replay")), len(setup.Build.Points))
-	saver := findingSaver{out: t.Out, source: options.Source, setup: setup, profile: file.Profile, display: display}
+	t := newTally(cmp.Or(options.Out, newOutDir("replay")), len(setup.Build.Points), nil)
+	saver := findingSaver{out: t.Out, source: options.Source, profile: file.Profile, display: display}
 	summary := &ReplaySummary{Steps: len(file.Sequence), Network: setup.Network}
-	for result := range repeat(ctx, setup, file.Sequence, file.Seed, times, cmp.Or(options.Jobs, defaultJobs())) {
+	began := time.Now()
+	for result := range repeat(ctx, setup, file.Sequence, file.Seed, cmp.Or(options.Jobs, defaultJobs()), upTo(times)) {
 		record := newRecord(t.Rounds+1, result)
 		if err = saver.save(t, &record, result); err != nil {
 			break
@@ -93,7 +103,17 @@ func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) 
 		// It must not read as "fixed".
 		err = errors.New("could not test: none of the finding's faults fired in any run")
 	}
-	return summary, err
+	t.Seconds = time.Since(began).Seconds()
+	// Whoever replays a forged term asks for it, so it fails like any other finding.
+	report := junitReport{command: "replay", target: setup.System.Target, tally: t, strict: true, failure: err}
+	return summary, errors.Join(err, report.write(options.JUnit))
+}
+
+func (o ReplayOptions) checkOut() error {
+	if o.Out == "" {
+		return nil
+	}
+	return checkUnused(o.Out)
 }
 
 func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (file *sequenceFile, setup round.Setup, err error) {
@@ -102,11 +122,6 @@ func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (
 	}
 	if file, err = readSequenceFile(o.File); err != nil {
 		return nil, setup, err
-	}
-	if o.Out != "" {
-		if err := checkUnused(o.Out); err != nil {
-			return nil, setup, err
-		}
 	}
 	choice, err := network.ChooseAgain(o.Network, file.Network)
 	if err != nil {

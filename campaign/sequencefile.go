@@ -38,9 +38,16 @@ type sequenceFile struct {
 	Knobs     map[string]string `yaml:"knobs"`
 	Oracles   []string          `yaml:"oracles"`
 	Signature string            `yaml:"signature"`
+	Replays   replays           `yaml:"replays"`
 	Sequence  fault.Sequence    `yaml:"sequence"`
 
 	document *yamlfile.Document
+}
+
+// replays is a note of how often a shrunk sequence showed its signature.
+type replays struct {
+	Reproduced int `yaml:"reproduced"`
+	Runs       int `yaml:"runs"`
 }
 
 func newSequenceFile(source Source, setup round.Setup, profile string) sequenceFile {
@@ -144,6 +151,9 @@ func (f sequenceFile) String() string {
 	}
 	if len(f.Oracles) > 0 {
 		fmt.Fprintf(&text, "oracles: [%s]\n", strings.Join(f.Oracles, ", "))
+	}
+	if f.Replays.Runs > 0 {
+		fmt.Fprintf(&text, "replays: {reproduced: %d, runs: %d}\n", f.Replays.Reproduced, f.Replays.Runs)
 	}
 	fmt.Fprintf(&text, "signature: %s\nsequence:", yamlString(f.Signature))
 	if len(f.Sequence) == 0 {

@@ -6,23 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/shrink"
+	"conan.example/conan/campaign/round"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/progress"
 )
 
-const (
-	defaultShrinkTime = 5 * time.Minute
-	// The result's rate is measured afresh, since the runs that chose it were lucky by selection.
-	finalRuns = 10
-)
+const defaultShrinkTime = 5 * time.Minute
 
 // ShrinkOptions describe a shrink. A zero field takes its default.
 type ShrinkOptions struct {
@@ -40,14 +37,11 @@ type ShrinkOptions struct {
 
 // A ShrinkSummary compares the sequence that was given with the one that was written.
 type ShrinkSummary struct {
-	FaultsBefore int    `json:"faults_before"`
-	FaultsAfter  int    `json:"faults_after"`
-	Signature    string `json:"signature"`
-	// Reproduced of Runs fresh runs of the result showed the signature.
-	Reproduced int            `json:"reproduced"`
-	Runs       int            `json:"runs"`
-	Sequence   fault.Sequence `json:"sequence"`
-	Out        string         `json:"out"`
+	Shrinking
+	Signature string         `json:"signature"`
+	Nodes     int            `json:"nodes"`
+	Sequence  fault.Sequence `json:"sequence"`
+	Out       string         `json:"out"`
 }
 
 // Shrink cuts a failing sequence down, and writes the result as a sequence file.
@@ -62,45 +56,34 @@ func Shrink(ctx context.Context, options ShrinkOptions) (*ShrinkSummary, error) 
 	if err != nil {
 		return nil, err
 	}
-	signature, inconclusive := file.Signature, ""
-	trial := func(ctx context.Context) shrink.Trial {
-		return func(sequence fault.Sequence, most int) iter.Seq[bool] {
-			return func(yield func(bool) bool) {
-				if ctx.Err() == nil {
-					display.Logf("Trying %s", sequence)
-				}
-				for result := range repeat(ctx, setup, sequence, file.Seed, most, cmp.Or(options.Jobs, defaultJobs())) {
-					if signature == "" && len(result.Violations) > 0 {
-						signature = result.Violations[0].Signature
-					}
-					if result.Inconclusive != "" {
-						inconclusive = "; a run was inconclusive because " + result.Inconclusive
-					}
-					if !yield(shows(result, signature)) {
-						return
-					}
-				}
-			}
+	signature := check.Current(file.Signature)
+	s := shrinker{setup: setup, sizes: setup.System.SmallerSizes, jobs: cmp.Or(options.Jobs, defaultJobs()), display: display}
+	s.failed = func(result *round.Result) bool {
+		if seen := signaturesOf(result); signature == "" && len(seen) > 0 {
+			signature = check.RootOf(seen[0], seen)
 		}
+		return shows(result, signature)
 	}
-	search, cancel := context.WithTimeout(ctx, cmp.Or(options.Time, defaultShrinkTime))
-	defer cancel()
-	valid := func(s fault.Sequence) bool { return s.Validate(setup.Nodes, setup.Messages()) == nil }
-	shrunk, failed := shrink.Shrink(file.Sequence, valid, trial(search))
+	best, failed := s.search(ctx, []shrink.Run{{Case: s.caseOf(file)}}, cmp.Or(options.Time, defaultShrinkTime))
 	if !failed {
-		return nil, cmp.Or(ctx.Err(), fmt.Errorf("could not shrink %s: its failure never showed%s", options.File, inconclusive))
-	}
-
-	summary := &ShrinkSummary{FaultsBefore: file.Sequence.Faults(), FaultsAfter: shrunk.Faults(), Signature: signature, Sequence: shrunk, Out: out}
-	for shown := range trial(ctx)(shrunk, finalRuns) {
-		if summary.Runs++; shown {
-			summary.Reproduced++
+		if best.trouble != "" {
+			best.trouble = "; a run was inconclusive because " + best.trouble
 		}
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("could not shrink %s: its failure never showed%s", options.File, best.trouble))
 	}
-	written := newSequenceFile(options.Source, setup, file.Profile)
-	written.Seed, written.Signature, written.Sequence = file.Seed, signature, shrunk
-	text := fmt.Sprintf("# Shrunk from %d faults. It showed its failure in %d of %d runs.\n%s", summary.FaultsBefore, summary.Reproduced, summary.Runs, written)
-	return summary, errors.Join(os.WriteFile(out, []byte(text), 0o644), ctx.Err())
+	s.measure(ctx, &best, upTo(finalRuns))
+
+	written := newSequenceFile(options.Source, s.setupOf(best.Case), file.Profile)
+	written.Seed, written.Signature, written.Sequence, written.Replays = best.Seed, signature, best.Sequence, best.replays
+	summary := &ShrinkSummary{Shrinking: compare(*file, written, options.File), Signature: signature, Nodes: best.Nodes, Sequence: best.Sequence, Out: out}
+	return summary, errors.Join(os.WriteFile(out, []byte(written.String()), 0o644), ctx.Err())
+}
+
+func compare(before, after sequenceFile, original string) Shrinking {
+	return Shrinking{
+		FaultsBefore: before.Sequence.Faults(), FaultsAfter: after.Sequence.Faults(),
+		Reproduced: after.Replays.Reproduced, Runs: after.Replays.Runs, Original: original,
+	}
 }
 
 // outFile finds what is wrong with the output before minutes are spent on it.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"path/filepath"
 	"slices"
 
 	"conan.example/conan/campaign/check"
@@ -19,58 +18,49 @@ type Summary struct {
 	ResumedRounds int `json:"resumed_rounds"`
 	Inconclusive  int `json:"inconclusive"`
 	// Operations counts the client calls that ended ok.
-	Operations    int                `json:"operations"`
+	Operations int `json:"operations"`
+	// Seconds leaves out building and shrinking.
 	Seconds       float64            `json:"seconds"`
 	BuildSeconds  float64            `json:"build_seconds"`
+	ShrinkSeconds float64            `json:"shrink_seconds"`
 	PointsTotal   int                `json:"points_total"`
 	PointsReached int                `json:"points_reached"`
 	FaultsFired   map[fault.Kind]int `json:"faults_fired"`
 	Network       network.Backend    `json:"network"`
 	Out           string             `json:"out"`
-	Findings      []Finding          `json:"findings"`
-}
-
-// A Finding is one signature, with how many rounds showed it.
-type Finding struct {
-	ID        string `json:"id"`
-	Oracle    string `json:"oracle"`
-	Signature string `json:"signature"`
-	Title     string `json:"title"`
-	// Round is the first that showed it.
-	Round int `json:"round"`
-	Count int `json:"count"`
-	// Byzantine says that a term was forged in every round that showed it.
-	Byzantine bool `json:"byzantine"`
-	// File is the sequence that replays it.
-	File string `json:"file"`
+	// Findings are the new ones, one for each cause.
+	Findings      []Finding `json:"findings"`
+	KnownFindings []Finding `json:"known_findings"`
+	// KnownNotSeen has the signatures in the known-findings file that no round showed.
+	KnownNotSeen []string `json:"known_not_seen"`
 }
 
 // A tally sums up records, whether of this run or of an earlier one.
 type tally struct {
 	Summary
+	known              knownList
+	entries            []*entry
 	reached            []bool
+	roundSeconds       float64
+	proposed           int
 	inconclusiveStreak int
 	lastReason         string
 	stopped            bool
 }
 
-func newTally(out string, points int) *tally {
-	return &tally{
-		Summary: Summary{Out: out, PointsTotal: points, FaultsFired: noneFired(), Findings: []Finding{}},
-		reached: make([]bool, points),
-	}
-}
-
-func (t *tally) find(signature string) *Finding {
-	if i := slices.IndexFunc(t.Findings, func(f Finding) bool { return f.Signature == signature }); i >= 0 {
-		return &t.Findings[i]
-	}
-	return nil
+func newTally(out string, points int, known knownList) *tally {
+	t := &tally{Summary: Summary{Out: out, PointsTotal: points, FaultsFired: noneFired()}, known: known, reached: make([]bool, points)}
+	t.group()
+	return t
 }
 
 func (t *tally) add(record results.Record, stopAt func(results.Finding) bool) {
 	t.Rounds++
+	t.roundSeconds += record.Round.Seconds
 	t.Operations += int(record.Round.OK)
+	if record.Round.Operator != calibrationOperator {
+		t.proposed++
+	}
 	if record.Round.Verdict == inconclusiveVerdict {
 		t.Inconclusive++
 		t.inconclusiveStreak++
@@ -87,26 +77,21 @@ func (t *tally) add(record results.Record, stopAt func(results.Finding) bool) {
 	for _, fired := range record.Faults {
 		t.FaultsFired[fault.Kind(fired.Kind)]++
 	}
-	for _, shown := range record.Findings {
-		if t.find(shown.Signature) == nil {
-			t.Findings = append(t.Findings, Finding{
-				ID: shown.ID, Oracle: shown.Oracle, Signature: shown.Signature, Title: shown.Title,
-				Round: t.Rounds, Byzantine: true, File: filepath.Join(t.Out, shown.File),
-			})
-		}
-		finding := t.find(shown.Signature)
-		finding.Count++
-		finding.Byzantine = finding.Byzantine && shown.Byzantine
-		t.stopped = t.stopped || (stopAt != nil && stopAt(shown))
+	for _, shown := range t.attribute(record.Findings) {
+		t.count(shown)
+		t.stopped = t.stopped || (stopAt != nil && !shown.known && stopAt(shown.Finding))
+	}
+	if len(record.Findings) > 0 {
+		t.group()
 	}
 }
 
-// stillByzantine reports whether a violation has not shown without a forged term, and is due another
+// stillByzantine reports whether a cause has not shown without a forged term, and is due another
 // try at that: on its first, second, fourth, eighth... sighting.
 func (t *tally) stillByzantine(violations []check.Violation) bool {
-	return slices.ContainsFunc(violations, func(v check.Violation) bool {
-		finding := t.find(v.Signature)
-		return finding.Byzantine && bits.OnesCount(uint(finding.Count)) == 1
+	return slices.ContainsFunc(t.entries, func(e *entry) bool {
+		return e.root == "" && e.Byzantine && bits.OnesCount(uint(e.Count)) == 1 &&
+			slices.ContainsFunc(violations, func(v check.Violation) bool { return v.Signature == e.Signature })
 	})
 }
 
@@ -120,10 +105,12 @@ func (t *tally) fired() (total int) {
 // Enough rounds that firing no fault in any of them is no accident.
 const roundsToExpectAFault = 10
 
-// untested returns an error if the rounds found nothing and are too poor to count as a pass.
+// untested returns an error if the rounds found nothing new and are too poor to count as a pass.
 func (t *tally) untested(faultsAllowed bool) error {
 	switch {
 	case slices.ContainsFunc(t.Findings, func(f Finding) bool { return !f.Byzantine }):
+	case t.proposed == 0 && len(t.KnownFindings) > 0:
+		return errors.New("could not test: a known finding stops the cluster before any fault")
 	case t.Rounds == 0:
 		return errors.New("could not test: the strategy proposed no sequence")
 	case 5*t.Inconclusive > t.Rounds:

@@ -8,7 +8,7 @@ import (
 )
 
 func TestFindingIsByzantineOnlyWhileEveryRoundForgedATerm(t *testing.T) {
-	tally, stopAt := newTally("out", 0), func(f results.Finding) bool { return !f.Byzantine }
+	tally, stopAt := newTally("out", 0, nil), func(f results.Finding) bool { return !f.Byzantine }
 	tally.add(results.Record{}, stopAt)
 	tally.add(results.Record{Findings: []results.Finding{{Signature: "a", Byzantine: true}}}, stopAt)
 	shown := []check.Violation{{Signature: "a"}}
@@ -32,7 +32,7 @@ func TestCampaignThatTestedNothingIsNotGreen(t *testing.T) {
 		"no round":               {untested: true},
 		"no fault ever fired":    {rounds: 10, untested: true},
 	} {
-		tally := newTally("out", 0)
+		tally := newTally("out", 0, nil)
 		tally.Rounds, tally.Inconclusive, tally.FaultsFired["drop"] = c.rounds, c.inconclusive, c.fired
 		if c.finding {
 			tally.Findings = []Finding{{}}

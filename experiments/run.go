@@ -149,7 +149,7 @@ func (o *Outcome) describe(summary *campaign.Summary, bug *bugs.Bug) error {
 	}
 	o.Summary += fmt.Sprint(", bug found in round ", rows[at].Round)
 	o.Findings = slices.DeleteFunc(o.Findings, func(f campaign.Finding) bool {
-		return f.Signature == rows[at].Signature || int64(f.Round) == rows[at].Round
+		return slices.Contains(f.Signatures(), rows[at].Signature) || int64(f.Round) == rows[at].Round
 	})
 	return nil
 }

@@ -17,10 +17,12 @@ import (
 
 func init() { commands = append(commands, newCampaign) }
 
+const junitUsage = "write the findings to `FILE` as JUnit XML"
+
 func newCampaign(out *console) *cobra.Command {
 	var options campaign.Options
 	var seed int64
-	var stopOnFinding, strict bool
+	var stopOnFinding bool
 	cmd := &cobra.Command{
 		Use:   "campaign [TARGET]",
 		Short: "Fuzz a system with sequences of faults, or run a baseline",
@@ -30,12 +32,13 @@ TARGET is a built-in name with an optional version, a source folder or a conan.y
 With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 		Example: `  conan campaign
   conan campaign etcd@v3.5.4 --time 10m --stop-on-finding
+  conan campaign --time 1h --known known.yaml --junit conan.xml
   conan campaign --replace go.etcd.io/raft/v3=./raft --baseline random`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	flags := cmd.Flags()
 	addSourceFlags(cmd, &options.Source)
-	flags.StringVar(&options.Baseline, "baseline", "", "run a baseline: "+strings.Join(campaign.Baselines(), ", ")+" (Jepsen-style)")
+	flags.StringVar(&options.Baseline, "baseline", "", "run a baseline: "+strings.Join(campaign.Baselines(), ", ")+"; jepsen is Jepsen-style")
 	flags.StringVar(&options.Profile, "profile", "", `"paper" for the paper's method and nothing more`)
 	flags.Func("strategy-command", "take sequences from the program `CMD`, which speaks JSON lines", func(value string) (err error) {
 		if options.StrategyCommand, err = shellquote.Split(value); err == nil && len(options.StrategyCommand) == 0 {
@@ -51,11 +54,18 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	flags.IntVar(&options.Rounds, "rounds", 0, fmt.Sprintf("stop after this many rounds (default %d, without --time)", campaign.DefaultRounds))
 	flags.DurationVar(&options.Time, "time", 0, "start no round after this long, building aside")
 	flags.Int64Var(&seed, "seed", 0, "seed the search and the workload (default: a random one)")
-	flags.IntVar(&options.Nodes, "nodes", 0, "nodes in a cluster (default: the target's, 5 for built-in ones)")
+	flags.IntVar(&options.Nodes, "nodes", 0, "nodes in a cluster (default: the target's, and in some rounds fewer)")
 	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side (default: two for each core, up to 16)")
 	flags.StringVar(&options.Network, "network", "", "make network faults with `BACKEND`: auto, packet or proxy (default auto: packet where the kernel allows it)")
-	flags.BoolVar(&stopOnFinding, "stop-on-finding", false, "stop at the first finding")
-	flags.BoolVar(&strict, "strict", false, "let byzantine findings stop the campaign and set its exit code")
+	flags.BoolVar(&stopOnFinding, "stop-on-finding", false, "stop at the first new finding")
+	flags.StringVar(&options.Known, "known", "", "list the findings in `FILE` apart; they neither stop the campaign nor set its exit code")
+	flags.StringVar(&options.JUnit, "junit", "", junitUsage)
+	flags.BoolVar(&options.NoShrink, "no-shrink", false, "leave new findings as they were found")
+	flags.DurationVar(&options.ShrinkTime, "shrink-time", 0, fmt.Sprintf("after the rounds, shrink new findings for this long in all (default %s, or less with a short --time)", campaign.DefaultShrinkBudget))
+	cmd.MarkFlagsMutuallyExclusive("no-shrink", "shrink-time")
+	flags.StringSliceVar(&options.Oracles, "oracle", nil, "also run the opt-in oracle `NAME`: timed-out-writes (repeatable)")
+	flags.StringArrayVar(&options.Corpus, "corpus", nil, "start from the seeds of the earlier campaign in `DIR` (repeatable)")
+	flags.BoolVar(&options.Strict, "strict", false, "let byzantine findings stop the campaign and set its exit code")
 	flags.BoolVar(&options.Resume, "resume", false, "go on with the campaign in --out")
 	flags.StringVar(&options.Out, "out", "", "write results to `DIR` (default: a new folder in ./conan-out)")
 	flags.Float64Var(&options.Search.Threshold, "threshold", 0, "the fitness that earns a place in the seed bank (default: the recent upper quartile)")
@@ -66,7 +76,7 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	flags.IntVar(&options.Search.SeedUses, "seed-uses", 0, fmt.Sprintf("mutations before a seed retires (default %d)", defaults.SeedUses))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := refuseZero(cmd, "rounds", "time", "nodes", "jobs"); err != nil {
+		if err := refuseZero(cmd, "rounds", "time", "nodes", "jobs", "shrink-time"); err != nil {
 			return err
 		}
 		if len(args) > 0 {
@@ -76,14 +86,14 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 			options.Seed = &seed
 		}
 		if stopOnFinding {
-			options.StopAt = func(f results.Finding) bool { return strict || !f.Byzantine }
+			options.StopAt = func(f results.Finding) bool { return options.Strict || !f.Byzantine }
 		}
 		options.Progress = cmd.ErrOrStderr()
 		summary, err := campaign.Run(cmd.Context(), options)
 		if summary == nil {
 			return err
 		}
-		out.found = slices.ContainsFunc(summary.Findings, func(f campaign.Finding) bool { return strict || !f.Byzantine })
+		out.found = slices.ContainsFunc(summary.Findings, func(f campaign.Finding) bool { return options.Strict || !f.Byzantine })
 		if _, err := analyze.Report(summary.Out); err != nil {
 			out.progress.Logf("The results are saved, but their report could not be drawn: %v", err)
 		}
@@ -113,5 +123,5 @@ func describeCampaign(s *campaign.Summary) string {
 		return "No round finished, so nothing was tested.\n"
 	}
 	return fmt.Sprintf("%d rounds in %.0f s, %d inconclusive; %d operations ok; %d of %d points reached\nFaults fired: %s\nResults and report.html: %s\n%s",
-		s.Rounds, s.Seconds, s.Inconclusive, s.Operations, s.PointsReached, s.PointsTotal, describeFired(s.FaultsFired), s.Out, describeFindings(s.Findings))
+		s.Rounds, s.Seconds, s.Inconclusive, s.Operations, s.PointsReached, s.PointsTotal, describeFired(s.FaultsFired), s.Out, describeFindings(s.Findings)+describeKnown(s))
 }

@@ -62,7 +62,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if out.json && !cmd.HasParent() {
+				return errors.New("--json needs a command")
+			}
 			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 			started = err == nil
 			return err

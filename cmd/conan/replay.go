@@ -40,5 +40,6 @@ func newReplay(out *console) *cobra.Command {
 	cmd.Flags().StringVar(&options.Network, "network", "", "make network faults with `BACKEND`: auto, packet or proxy (default auto: the file's, where the kernel allows it)")
 	cmd.Flags().IntVar(&options.Jobs, "jobs", 0, "runs side by side (default: two for each core, up to 16)")
 	cmd.Flags().StringVar(&options.Out, "out", "", "write any findings to `DIR` (default: a new folder in ./conan-out)")
+	cmd.Flags().StringVar(&options.JUnit, "junit", "", junitUsage)
 	return cmd
 }

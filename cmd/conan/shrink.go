@@ -16,7 +16,7 @@ func newShrink(out *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "shrink FILE",
 		Short:   "Cut a failing sequence down",
-		Long:    "Drop steps and simplify arguments while the same failure stays, and lengthen faults if that makes it likelier.",
+		Long:    "Make a failure likelier, and drop steps and simplify arguments and settings while it stays.",
 		Example: "  conan shrink sequence.yaml --replace go.etcd.io/raft/v3=./raft --out small.yaml",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -28,7 +28,7 @@ func newShrink(out *console) *cobra.Command {
 			if s == nil {
 				return err
 			}
-			text := fmt.Sprintf("Faults: %d, from %d; reproduced in %d of %d runs\n", s.FaultsAfter, s.FaultsBefore, s.Reproduced, s.Runs)
+			text := fmt.Sprintf("Faults: %d, from %d; nodes: %d; reproduced in %d of %d runs\n", s.FaultsAfter, s.FaultsBefore, s.Nodes, s.Reproduced, s.Runs)
 			for _, step := range s.Sequence {
 				text += fmt.Sprintf("  - %s\n", step)
 			}

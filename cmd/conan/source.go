@@ -40,23 +40,3 @@ func describeFired(fired map[fault.Kind]int) string {
 	}
 	return strings.Join(parts, ", ")
 }
-
-func describeFindings(findings []campaign.Finding) string {
-	if len(findings) == 0 {
-		return "No findings.\n"
-	}
-	var text strings.Builder
-	for _, group := range []struct {
-		byzantine bool
-		heading   string
-	}{{false, "Findings:"}, {true, "Byzantine findings, seen only with a forged term, which is outside Raft's fault model:"}} {
-		heading := "\n" + group.heading + "\n"
-		for _, f := range findings {
-			if f.Byzantine == group.byzantine {
-				fmt.Fprintf(&text, "%s  %s\n    %s, first in round %d, count %d\n    %s\n", heading, f.Title, f.Oracle, f.Round, f.Count, f.File)
-				heading = ""
-			}
-		}
-	}
-	return text.String() + "\nBeside each sequence is an explanation.md. \"conan replay FILE\" runs one again.\n"
-}

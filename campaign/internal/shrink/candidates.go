@@ -1,40 +1,30 @@
 package shrink
 
 import (
+	"maps"
 	"slices"
 	"time"
 
 	"conan.example/conan/campaign/fault"
 )
 
-// shorter drops runs of steps: the longest first, and of those the last, which may never have run.
-func shorter(sequence fault.Sequence) []fault.Sequence {
-	var candidates []fault.Sequence
-	for _, length := range slices.Compact([]int{(len(sequence) + 1) / 2, min(2, len(sequence)), 1}) {
-		stride := max(1, length/2)
-		for end := len(sequence); length > 0 && end >= length; end -= stride {
-			candidate := slices.Delete(slices.Clone(sequence), end-length, end)
-			for len(candidate) > 0 && !candidate[len(candidate)-1].Kind.IsFault() {
-				candidate = candidate[:len(candidate)-1]
-			}
-			candidates = append(candidates, candidate)
+// Each function here lists its candidates in the order in which they are worth a run.
+
+// shorter drops runs of steps: the longest first, and of those the last, which may have come too late to matter.
+func shorter(c Case) []Case {
+	var cases []Case
+	steps := len(c.Sequence)
+	for _, length := range slices.Compact([]int{max(steps-2, (steps+1)/2), (steps + 1) / 2, min(2, steps), 1}) {
+		for end := steps; length > 0 && end >= length; end -= max(1, length/2) {
+			cases = append(cases, c.with(func(c *Case) { c.Sequence = withoutIdleEnd(slices.Delete(c.Sequence, end-length, end)) }))
 		}
 	}
-	return candidates
-}
-
-// plainer changes one argument to what a person would have written.
-func plainer(sequence fault.Sequence) []fault.Sequence {
-	return vary(sequence,
-		func(s *fault.Step) { s.Trigger.Nth = min(s.Trigger.Nth, 1) },
-		func(s *fault.Step) { s.Trigger.Count = min(s.Trigger.Count, 1) },
-		func(s *fault.Step) { s.Percent = max(s.Percent, 100*min(s.Percent, 1)) },
-		func(s *fault.Step) { s.With, s.Peers, s.Direction, s.Down = nil, nil, "", 0 },
-		func(s *fault.Step) { s.By = max(-1, min(s.By, 1)) },
-		func(s *fault.Step) {
-			s.Time, s.Duration, s.Down = roundUp(s.Time), roundUp(s.Duration), roundUp(s.Down)
-		},
-	)
+	slices.SortStableFunc(cases, func(a, b Case) int { return a.Sequence.Faults() - b.Sequence.Faults() })
+	if len(cases) > 0 && len(cases[0].Sequence) == 0 && c.Sequence.Faults() > 1 {
+		// A failure that needs no fault is rare. It is tried once one fault is left.
+		cases = slices.DeleteFunc(cases, func(c Case) bool { return len(c.Sequence) == 0 })
+	}
+	return cases
 }
 
 // A fault grows no longer than this, so that a run stays short.
@@ -43,32 +33,115 @@ const (
 	maxCount  = 1000
 )
 
-// stronger widens the window in which a race can be lost.
-func stronger(sequence fault.Sequence) []fault.Sequence {
+func lengthen(s *fault.Step) {
 	double := func(d time.Duration) time.Duration { return max(d, min(2*d, maxLength)) }
-	return vary(sequence,
-		func(s *fault.Step) { s.Duration, s.Down = double(s.Duration), double(s.Down) },
-		func(s *fault.Step) { s.Time = double(s.Time) },
-		func(s *fault.Step) { s.Percent = max(s.Percent, 100*min(s.Percent, 1)) },
-		func(s *fault.Step) {
-			if s.Trigger.Count > 1 {
-				s.Trigger.Count = max(s.Trigger.Count, min(2*s.Trigger.Count, maxCount))
-			}
-		},
-	)
+	s.Time, s.Duration, s.Down = double(s.Time), double(s.Duration), double(s.Down)
+	if s.Trigger.Count > 1 {
+		s.Trigger.Count = max(s.Trigger.Count, min(2*s.Trigger.Count, maxCount))
+	}
 }
 
-// vary applies each change to each step. Some candidates equal the sequence.
-func vary(sequence fault.Sequence, changes ...func(*fault.Step)) []fault.Sequence {
-	var candidates []fault.Sequence
-	for _, change := range changes {
-		for i := range sequence {
-			candidate := slices.Clone(sequence)
-			change(&candidate[i])
-			candidates = append(candidates, candidate)
+// halve suits a failure that a long fault covers up, as when a snapshot replaces a damaged log.
+func halve(s *fault.Step) {
+	half := func(d time.Duration) time.Duration { return max(min(d, time.Millisecond), d/2) }
+	s.Time, s.Duration, s.Down = half(s.Time), half(s.Duration), half(s.Down)
+}
+
+// makeCertain turns a loss by chance into a cut.
+func makeCertain(s *fault.Step) {
+	if s.Kind == fault.NetLoss {
+		s.Percent = 100
+	}
+}
+
+func atFirstMatch(s *fault.Step) { s.Trigger.Nth = min(s.Trigger.Nth, 1) }
+
+func denser(c *Case) {
+	c.Workload.Interval = max(min(c.Workload.Interval, 2*time.Millisecond), c.Workload.Interval/4)
+}
+
+// likelier widens the window in which a race can be lost, or runs the race more often.
+func (p Problem) likelier(seen Run) []Case {
+	c := seen.Case
+	cases := p.smallerClusters(c)
+	cases = append(cases, c.with(denser, everyStep(makeCertain)), c.with(everyStep(lengthen), everyStep(makeCertain)))
+	if faults := c.Sequence.Faults(); faults > 0 && 2*faults <= maxFaults {
+		cases = append(cases, p.repeated(c, maxFaults/faults))
+	}
+	cases = append(cases,
+		seen.pinned(false), c.with(p.plainSetting), c.with(everyStep(halve)), c.with(everyStep(atFirstMatch)), seen.pinned(true),
+		c.with(func(c *Case) { c.Workload.Keys = 1 }),
+		c.with(func(c *Case) {
+			// A late trigger then has time to match.
+			c.Workload.Duration = max(c.Workload.Duration, min(2*c.Workload.Duration, maxLength))
+		}))
+	return append(cases, c.eachStep(lengthen, halve)...)
+}
+
+func (p Problem) smallerClusters(c Case) (cases []Case) {
+	for _, nodes := range p.Sizes {
+		if nodes < c.Nodes {
+			cases = append(cases, c.resized(nodes))
 		}
 	}
-	return candidates
+	return cases
+}
+
+// The cluster gets this many election timeouts between two passes of a sequence.
+const restTimeouts = 3
+
+// repeated runs the sequence several times in one round.
+func (p Problem) repeated(c Case, times int) Case {
+	var longest time.Duration
+	for _, step := range c.Sequence {
+		longest = max(longest, step.Time, step.Duration, step.Down)
+	}
+	rest := roundUp(longest + restTimeouts*p.Election)
+	// Only at the start is n1 known to lead.
+	again := c.with(everyStep(func(step *fault.Step) {
+		rename(step, func(node fault.Node) fault.Node {
+			if node.Number() == 1 {
+				return fault.LeaderNode
+			}
+			return node
+		})
+	})).Sequence
+	return c.with(func(c *Case) {
+		for range times - 1 {
+			c.Sequence = append(append(c.Sequence, fault.Step{Kind: fault.Wait, Time: rest}), again...)
+			c.Workload.Duration += rest
+		}
+	})
+}
+
+func (p Problem) plainSetting(c *Case) { c.Workload, c.Knobs = p.Workload, nil }
+
+// plainer changes the setting and the arguments to what a person would have written.
+func (p Problem) plainer(c Case) []Case {
+	round := func(s *fault.Step) {
+		s.Time, s.Duration, s.Down = roundUp(s.Time), roundUp(s.Duration), roundUp(s.Down)
+		s.By = max(-1, min(s.By, 1))
+	}
+	tidy := c.with(everyStep(round), everyStep(makeCertain))
+	cases := append([]Case{tidy.with(p.plainSetting, everyStep(atFirstMatch)), tidy.with(p.plainSetting)}, p.smallerClusters(c)...)
+	cases = append(cases, tidy,
+		c.with(func(c *Case) { c.Knobs = nil }),
+		c.with(func(c *Case) { c.Workload = p.Workload }),
+		c.with(func(c *Case) { c.Workload.Duration = min(c.Workload.Duration, p.Workload.Duration) }))
+	for _, name := range slices.Sorted(maps.Keys(c.Knobs)) {
+		cases = append(cases, c.with(func(c *Case) { delete(c.Knobs, name) }))
+	}
+	return append(cases, c.eachStep(
+		atFirstMatch,
+		func(s *fault.Step) { s.Trigger.Count = min(s.Trigger.Count, 1) },
+		func(s *fault.Step) { s.With, s.Peers, s.Direction, s.Down = nil, nil, "", 0 },
+		func(s *fault.Step) {
+			if s.Kind == fault.OnTrigger {
+				s.Node, s.Trigger.Peer = "", ""
+			}
+		},
+		round,
+	)...)
 }
 
 // roundUp leaves one significant digit.

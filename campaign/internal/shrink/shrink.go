@@ -1,115 +1,179 @@
-// Package shrink cuts a failing sequence down while the same failure stays, allowing for chance. It is
-// pure: a Trial stands for the machines. It imports fault.
+// Package shrink cuts a failing case down and makes it fail more often, allowing for chance. It is
+// pure: a Lab stands for the machines and the clock. It imports fault, and the settings of workload.
 package shrink
 
 import (
-	"iter"
-	"math"
+	"maps"
+	"slices"
+	"time"
 
-	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/workload"
 )
 
-// A Trial runs a sequence at most so many times, and yields whether each run showed the failure.
-// It may yield fewer, or none, when time has run out.
-type Trial func(sequence fault.Sequence, most int) iter.Seq[bool]
+// A Lab runs cases side by side.
+type Lab interface {
+	Start(Case)
+	// Await returns the next run to end. It reports false once time has run out.
+	Await() (Run, bool)
+}
+
+// A Problem is a failure to shrink.
+type Problem struct {
+	// Sightings are the runs that showed it. There is at least one, if only a case with Failed unset.
+	Sightings []Run
+	// Sizes are the numbers of nodes that the target can run with.
+	Sizes []int
+	// Workload is the plain one.
+	Workload workload.Settings
+	Election time.Duration
+	Valid    func(Case) bool
+	// Jobs is how many runs may be under way at once.
+	Jobs int
+}
 
 const (
-	// The first estimate rests on this many failures, or on as many as maxRuns show.
-	failuresToEstimate = 4
-	maxRuns            = 40
-	// A candidate is kept if it is this many times likelier to fail as often as the best so far than a
-	// third as often, and dropped if the reverse holds: Wald's sequential test.
-	odds = 8
-	// Below this rate, stronger faults are tried.
-	goodRate = 0.8
-	// A stronger sequence is judged on this many runs, and must raise the rate by minGain.
-	strengthRuns = 10
-	minGain      = 0.25
+	// What a result should come to.
+	maxFaults = 4
+	goodRate  = 0.85
+
+	// The search ends after this many passes in a row that gain nothing.
+	patience = 4
+
+	// These count runs.
+	firstLook   = 4
+	closerLook  = 10
+	raceRuns    = 32
+	plainerRuns = 48
 )
 
-type shrinker struct {
-	trial Trial
-	valid func(fault.Sequence) bool
-	best  fault.Sequence
-	rate  float64
-	tried map[string]bool
+type search struct {
+	Problem
+	lab              Lab
+	records          map[string]*record
+	started, running int
+	over             bool
+	// adopted has each case that was the best, the present one last.
+	adopted []*record
 }
 
-// Shrink returns the simplest valid sequence that it finds to fail about as often as the given one, or
-// more often. It reports false if the given one never failed.
-func Shrink(sequence fault.Sequence, valid func(fault.Sequence) bool, trial Trial) (fault.Sequence, bool) {
-	failures, runs := 0, 0
-	for failed := range trial(sequence, maxRuns) {
-		if runs++; failed {
-			failures++
-		}
-		if failures == failuresToEstimate {
-			break
-		}
-	}
-	if failures == 0 {
-		return sequence, false
-	}
-	// One more run that passed keeps a lucky start from setting a bar that nothing meets.
-	s := &shrinker{trial: trial, valid: valid, best: sequence, rate: float64(failures) / float64(runs+1), tried: map[string]bool{}}
-	s.improve(shorter, s.asGood)
-	s.improve(stronger, s.better)
-	// Stronger faults can make others needless, and a cut may have been refused by bad luck.
-	clear(s.tried)
-	s.improve(shorter, s.asGood)
-	s.improve(plainer, s.asGood)
-	return s.best, true
-}
-
-// improve takes the first candidate that is accepted, and starts again from it, until none is.
-func (s *shrinker) improve(candidates func(fault.Sequence) []fault.Sequence, accept func(fault.Sequence) bool) {
-	for improved := true; improved; {
-		improved = false
-		for _, candidate := range candidates(s.best) {
-			if text := candidate.String(); s.tried[text] || text == s.best.String() || !s.valid(candidate) {
-				continue
-			}
-			s.tried[candidate.String()] = true
-			if improved = accept(candidate); improved {
-				s.best = candidate
-				break
-			}
-		}
-	}
-}
-
-func (s *shrinker) asGood(candidate fault.Sequence) bool {
-	evidence := 0.0
-	for failed := range s.trial(candidate, maxRuns) {
-		if failed {
-			evidence += math.Log(3)
+// Shrink returns the case with the fewest faults that it finds to fail reliably, or else the nearest to that.
+// It reports false if no run failed. Runs may still be under way when it returns.
+func Shrink(problem Problem, lab Lab) (Case, bool) {
+	s := &search{Problem: problem, lab: lab, records: map[string]*record{}}
+	starts := s.starts()
+	s.adopt(s.recordOf(starts[0]))
+	s.measure(s.best(), firstLook)
+	for idle := 0; !s.over && idle < patience; idle++ {
+		if s.improve(starts) {
+			idle = -1
 		} else {
-			evidence += math.Log((1 - s.rate) / (1 - s.rate/3))
+			// The best case's rate sets the bar for the others, so it is worth knowing better.
+			s.measure(s.best(), (idle+1)*closerLook)
 		}
-		if math.Abs(evidence) >= math.Log(odds) {
-			return evidence > 0
-		}
-	}
-	return false
-}
-
-func (s *shrinker) better(candidate fault.Sequence) bool {
-	if s.rate >= goodRate {
-		return false
-	}
-	needed := min(strengthRuns, int(math.Ceil((s.rate+minGain)*strengthRuns)))
-	failures, runs := 0, 0
-	for failed := range s.trial(candidate, strengthRuns) {
-		if runs++; failed {
-			failures++
-		}
-		if failures+strengthRuns-runs < needed {
+		if best := s.best(); idle >= 0 && best.rate() >= goodRate && best.Sequence.Faults() <= maxFaults {
 			break
 		}
 	}
-	if failures < needed {
+	for limit := s.started + plainerRuns; s.best().failures > 0 && s.started < limit; {
+		if !s.adopt(s.race(s.plainer(s.best().Case), s.asOften(), limit-s.started)) {
+			break
+		}
+	}
+	s.trim()
+	return s.choose()
+}
+
+func (s *search) improve(starts []Case) bool {
+	s.trim()
+	improved := s.raiseRate(starts)
+	// While the failure is rare, a cut takes many runs to judge.
+	if best := s.best(); best.failures > 0 && (!improved || best.rate() > 0.5 || best.Sequence.Faults() > maxFaults) {
+		for s.cut() {
+			improved = true
+		}
+	}
+	return improved
+}
+
+// starts returns the sightings, trimmed, with the smallest first.
+func (s *search) starts() []Case {
+	var starts []Case
+	for _, sighting := range s.Sightings {
+		if sighting.Failed {
+			sighting = sighting.trimmed()
+			maps.Copy(s.recordOf(sighting.Case).Hit, sighting.Hit)
+		}
+		starts = append(starts, sighting.Case)
+	}
+	slices.SortStableFunc(starts, func(a, b Case) int { return a.Sequence.Faults() - b.Sequence.Faults() })
+	return starts
+}
+
+func (s *search) best() *record { return s.adopted[len(s.adopted)-1] }
+
+func (s *search) adopt(r *record) bool {
+	if r != nil {
+		r.adopted, s.adopted = true, append(s.adopted, r)
+	}
+	return r != nil
+}
+
+// trim drops the faults that fired in none of the best case's failures. Its runs count for what is left.
+func (s *search) trim() {
+	best := s.best()
+	trimmed := best.trimmed()
+	if r := s.recordOf(trimmed.Case); best.failures > 0 && !r.adopted && s.Valid(r.Case) {
+		r.Run, r.failures, r.runs = trimmed, r.failures+best.failures, r.runs+best.runs
+		s.adopt(r)
+	}
+}
+
+func (s *search) raiseRate(starts []Case) bool {
+	best := s.best()
+	if best.rate() >= goodRate {
 		return false
 	}
-	s.rate = float64(failures) / float64(runs+1)
-	return true
+	cases := s.likelier(best.Run)
+	if best.rate() < 0.5 {
+		cases = slices.Concat(starts, cases)
+	}
+	winner := s.race(cases, test{good: min(0.97, best.rate()+0.4), bad: best.rate(), leastRuns: firstLook}, raceRuns)
+	if winner == nil && best.failures == 0 {
+		// A rare failure is more to go on than none.
+		for _, c := range cases {
+			if r := s.recordOf(c); r.failures > 0 && !r.adopted && (winner == nil || r.rate() > winner.rate()) {
+				winner = r
+			}
+		}
+	}
+	return s.adopt(winner)
+}
+
+func (s *search) cut() bool {
+	t := s.asOften()
+	if s.best().Sequence.Faults() > maxFaults {
+		// What a cut costs in rate can be won back later.
+		t.bad, t.leastRuns = t.good/3, 3
+	}
+	return s.adopt(s.race(shorter(s.best().Case), t, raceRuns))
+}
+
+func (s *search) asOften() test {
+	rate := min(0.95, s.best().rate())
+	return test{good: rate, bad: 0.6 * rate, leastRuns: 5}
+}
+
+// choose looks back, since a step may have been taken on a few lucky runs.
+func (s *search) choose() (Case, bool) {
+	worth := func(r *record) float64 {
+		faults := r.Sequence.Faults()
+		return min(r.rate(), goodRate) - 0.03*float64(faults) - 0.3*float64(max(0, faults-maxFaults))
+	}
+	chosen := s.adopted[0]
+	for _, r := range s.adopted {
+		if r.failures > 0 && (chosen.failures == 0 || worth(r) >= worth(chosen)) {
+			chosen = r
+		}
+	}
+	return chosen.Case, chosen.failures > 0
 }

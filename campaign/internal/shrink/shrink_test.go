@@ -1,44 +1,70 @@
 package shrink
 
 import (
-	"iter"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/workload"
 )
 
 const noisy = `[{pause: {node: n3, duration: 215ms}},
-	{trigger: {when: after, role: follower, op: send, nth: 17, count: 9}}, {stall: {time: 30ms}}, {partition: {node: leader, duration: 345ms}},
+	{trigger: {when: after, role: follower, op: send, nth: 17, count: 9, peer: n5}}, {stall: {time: 30ms}}, {partition: {node: leader, duration: 345ms}},
 	{trigger: {when: before, role: leader, op: send, nth: 4, count: 50}}, drop, {restart: {node: self}},
-	{trigger: {when: before, role: candidate, op: send}}, {netloss: {node: n2, percent: 30, duration: 120ms}}]`
+	{trigger: {point: raftBeforeSave, node: n4}}, {netloss: {node: n2, percent: 30, duration: 120ms}}]`
 
-// shrinkNoisy shrinks against a made-up system that fails with the given chance.
-func shrinkNoisy(t *testing.T, seed uint64, chance func(fault.Sequence) float64) (fault.Sequence, bool) {
-	sequence, err := fault.Parse(noisy)
+var plain = workload.Settings{}.WithDefaults(100 * time.Millisecond)
+
+func caseOf(t *testing.T, text string) Case {
+	t.Helper()
+	sequence, err := fault.Parse(text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	random := rand.New(rand.NewPCG(seed, 0))
-	valid := func(s fault.Sequence) bool { return s.Validate(5, nil) == nil }
-	return Shrink(sequence, valid, func(s fault.Sequence, most int) iter.Seq[bool] {
-		if !valid(s) {
-			t.Fatalf("ran the invalid %s", s)
-		}
-		return func(yield func(bool) bool) {
-			for i := 0; i < most && yield(random.Float64() < chance(s)); i++ {
-			}
-		}
-	})
+	return Case{Sequence: sequence, Nodes: 5, Workload: plain}
 }
 
-func needsPartitionAndBurst(rate float64) func(fault.Sequence) float64 {
-	return func(s fault.Sequence) float64 {
-		if strings.Contains(s.String(), "partition") {
-			for i, step := range s[1:] {
-				if step.Kind == fault.Drop && s[i].Trigger.Count >= 50 {
+func valid(c Case) bool { return c.Sequence.Validate(c.Nodes, nil) == nil }
+
+// A coinLab is a made-up system in which every fault fires, on n4, and a case fails with a given chance.
+type coinLab struct {
+	t        *testing.T
+	random   *rand.Rand
+	chance   func(Case) float64
+	queue    []Case
+	runsLeft int
+}
+
+func (l *coinLab) Start(c Case) {
+	if l.queue = append(l.queue, c); !valid(c) || len(l.queue) > 4 {
+		l.t.Fatalf("started %s on %d nodes, as one of %d", c.Sequence, c.Nodes, len(l.queue))
+	}
+}
+
+func (l *coinLab) Await() (Run, bool) {
+	run := Run{Case: l.queue[0], Failed: l.random.Float64() < l.chance(l.queue[0]), Hit: map[int]int{}}
+	for i, step := range run.Sequence {
+		if step.Kind.IsFault() {
+			run.Hit[i] = min(4, run.Nodes)
+		}
+	}
+	l.queue, l.runsLeft = l.queue[1:], l.runsLeft-1
+	return run, l.runsLeft >= 0
+}
+
+func shrinkIn(t *testing.T, runs int, seed uint64, chance func(Case) float64, sightings ...Run) (Case, bool) {
+	problem := Problem{Sightings: sightings, Sizes: []int{3, 1}, Workload: plain, Election: 100 * time.Millisecond, Valid: valid, Jobs: 4}
+	return Shrink(problem, &coinLab{t: t, random: rand.New(rand.NewPCG(seed, 0)), chance: chance, runsLeft: runs})
+}
+
+func needsPartitionAndBurst(rate float64) func(Case) float64 {
+	return func(c Case) float64 {
+		if c.Nodes > 1 && strings.Contains(c.Sequence.String(), "partition") {
+			for i, step := range c.Sequence[1:] {
+				if step.Kind == fault.Drop && c.Sequence[i].Trigger.Count >= 50 {
 					return rate
 				}
 			}
@@ -49,45 +75,86 @@ func needsPartitionAndBurst(rate float64) func(fault.Sequence) float64 {
 
 func TestKeepsOnlyWhatTheFailureNeeds(t *testing.T) {
 	const want = "[{partition: {node: leader, duration: 400ms}}, {trigger: {when: before, role: leader, op: send, count: 50}}, {drop: {}}]"
-	if got, ok := shrinkNoisy(t, 1, needsPartitionAndBurst(1)); !ok || got.String() != want {
-		t.Errorf("got %s", got)
+	start := caseOf(t, noisy)
+	start.Workload.Keys, start.Knobs = 6, map[string]string{"snapshots": "often"}
+	got, ok := shrinkIn(t, 200, 1, needsPartitionAndBurst(1), Run{Case: start})
+	if !ok || got.Sequence.String() != want || got.Nodes != 3 || len(got.Knobs) > 0 || got.Workload.Keys != plain.Keys {
+		t.Errorf("got %+v", got)
 	}
 }
 
 func TestAllowsForChance(t *testing.T) {
-	chance, minimal := needsPartitionAndBurst(0.4), 0
+	chance, small := needsPartitionAndBurst(0.4), 0
 	for seed := range uint64(20) {
-		got, ok := shrinkNoisy(t, seed, chance)
+		got, ok := shrinkIn(t, 300, seed, chance, Run{Case: caseOf(t, noisy)})
 		if !ok || chance(got) == 0 {
-			t.Fatalf("seed %d lost the failure: %s", seed, got)
+			t.Fatalf("seed %d lost the failure: %s", seed, got.Sequence)
 		}
-		if got.Faults() == 2 {
-			minimal++
+		if got.Sequence.Faults() <= maxFaults {
+			small++
 		}
 	}
-	if minimal < 15 {
-		t.Errorf("only %d of 20 came down to two faults", minimal)
+	if small < 18 {
+		t.Errorf("only %d of 20 came down to %d faults", small, maxFaults)
 	}
 }
 
-func TestLengthensAFaultThatWasBarelyEnough(t *testing.T) {
-	chance := func(s fault.Sequence) float64 {
-		for _, step := range s {
-			if step.Kind == fault.Partition && step.Duration > 600*time.Millisecond {
-				return 1
-			} else if step.Kind == fault.Partition {
-				return 0.25
+func TestRaisesALowRateInFewRuns(t *testing.T) {
+	const start = `[{trigger: {when: before, role: leader, op: send}}, {partition: {node: follower, duration: 345ms}}, {pause: {node: n3, duration: 20ms}}]`
+	const another = `[{restart: {node: n1}}, {partition: {node: n5, duration: 100ms}}, {pause: {node: n2, duration: 20ms}}]`
+	partitions := func(c Case) (found []fault.Step) {
+		return slices.DeleteFunc(slices.Clone(c.Sequence), func(s fault.Step) bool { return s.Kind != fault.Partition })
+	}
+	for name, helps := range map[string]func(Case, fault.Step) bool{
+		"a longer fault":        func(_ Case, s fault.Step) bool { return s.Duration > 600*time.Millisecond },
+		"the node that was hit": func(_ Case, s fault.Step) bool { return s.Node == "n4" },
+		"a denser load":         func(c Case, _ fault.Step) bool { return c.Workload.Interval < plain.Interval/2 },
+		"a smaller cluster":     func(c Case, _ fault.Step) bool { return c.Nodes == 3 },
+		"a second pass":         func(c Case, _ fault.Step) bool { return len(partitions(c)) > 1 },
+		"another sighting":      func(c Case, _ fault.Step) bool { return c.Sequence[0].Kind == fault.Restart },
+	} {
+		chance := func(c Case) float64 {
+			if found := partitions(c); len(found) == 0 || c.Nodes == 1 {
+				return 0
+			} else if helps(c, found[0]) {
+				return 0.95
+			}
+			return 0.1
+		}
+		reliable := 0
+		for seed := range uint64(20) {
+			got, _ := shrinkIn(t, 100, seed, chance,
+				Run{Case: caseOf(t, start), Failed: true, Hit: map[int]int{1: 4, 2: 3}}, Run{Case: caseOf(t, another)})
+			if chance(got) > 0.9 && got.Sequence.Faults() <= maxFaults {
+				reliable++
 			}
 		}
-		return 0
-	}
-	if got, _ := shrinkNoisy(t, 1, chance); got.Faults() != 1 || chance(got) != 1 {
-		t.Errorf("got %s", got)
+		if reliable < 16 {
+			t.Errorf("%s: only %d of 20 results are reliable", name, reliable)
+		}
 	}
 }
 
-func TestSaysSoIfNothingFails(t *testing.T) {
-	if got, ok := shrinkNoisy(t, 1, func(fault.Sequence) float64 { return 0 }); ok {
-		t.Errorf("got %s", got)
+func TestDropsWhatNeverFiredWithoutARun(t *testing.T) {
+	const want = "[{trigger: {when: after, role: follower, op: send, message: MsgApp}}, {restart: {node: self}}]"
+	seen := Run{Failed: true, Hit: map[int]int{2: 3}, Case: caseOf(t, `[{trigger: {when: after, role: follower, op: send, message: MsgApp}},
+		{stall: {time: 1s}}, {restart: {node: self}}, {trigger: {point: raftBeforeSave}}, {restart: {node: n1}}]`)}
+	if got, ok := shrinkIn(t, 0, 1, func(Case) float64 { return 1 }, seen); ok || got.Sequence.String() != want {
+		t.Errorf("got %s, %v", got.Sequence, ok)
+	}
+}
+
+func TestSmallerClusterKeepsItsNodesApart(t *testing.T) {
+	start := caseOf(t, `[{trigger: {when: before, role: leader, op: send, node: n1, peer: n5}}, {partition: {node: n4, peers: [n5], duration: 1s}}]`)
+	want := caseOf(t, `[{trigger: {when: before, role: leader, op: send, node: n1, peer: n2}}, {partition: {node: n3, peers: [n2], duration: 1s}}]`)
+	if got := start.resized(3); got.Sequence.String() != want.Sequence.String() || start.Sequence[1].Peers[0] != "n5" {
+		t.Errorf("got %s from %s", got.Sequence, start.Sequence)
+	}
+}
+
+func TestGivesUpIfNothingFails(t *testing.T) {
+	runs := 0
+	if got, ok := shrinkIn(t, 1e6, 1, func(Case) float64 { runs++; return 0 }, Run{Case: caseOf(t, noisy)}); ok || runs > 200 {
+		t.Errorf("got %s, %v after %d runs", got.Sequence, ok, runs)
 	}
 }

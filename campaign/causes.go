@@ -1,0 +1,187 @@
+package campaign
+
+import (
+	"path/filepath"
+	"slices"
+
+	"conan.example/conan/campaign/check"
+	"conan.example/conan/campaign/internal/shrink"
+	"conan.example/conan/results"
+)
+
+// A Finding is one cause, with how many rounds showed it.
+type Finding struct {
+	ID        string `json:"id"`
+	Oracle    string `json:"oracle"`
+	Signature string `json:"signature"`
+	Title     string `json:"title"`
+	// Round is the first that showed it.
+	Round int `json:"round"`
+	Count int `json:"count"`
+	// Byzantine says that a term was forged in every round that showed it.
+	Byzantine bool `json:"byzantine"`
+	// File is the sequence that replays it.
+	File string `json:"file"`
+	// Shrunk is nil if File is as it was found.
+	Shrunk   *Shrinking `json:"shrunk,omitempty"`
+	Symptoms []Symptom  `json:"symptoms"`
+	// Note comes from the known-findings file.
+	Note string `json:"note,omitempty"`
+}
+
+// A Symptom is another signature that a finding explains.
+type Symptom struct {
+	Signature string `json:"signature"`
+	Title     string `json:"title"`
+	// Count is how many rounds showed it, and Alone how many of those did not show its cause.
+	Count int    `json:"count"`
+	Alone int    `json:"alone"`
+	File  string `json:"file"`
+}
+
+// Signatures returns the finding's own, and then those of its symptoms.
+func (f Finding) Signatures() []string {
+	signatures := []string{f.Signature}
+	for _, symptom := range f.Symptoms {
+		signatures = append(signatures, symptom.Signature)
+	}
+	return signatures
+}
+
+// An attributed finding is a signature in one round, with its place among the round's others.
+type attributed struct {
+	results.Finding
+	// root is the signature that explains it, or "" if none does.
+	root  string
+	known bool
+}
+
+// attribute finds the roots among the findings of a round.
+func (t *tally) attribute(findings []results.Finding) []attributed {
+	var signatures []string
+	for _, f := range findings {
+		signatures = append(signatures, check.Current(f.Signature))
+	}
+	sightings := make([]attributed, len(findings))
+	for i, f := range findings {
+		f.Signature = signatures[i]
+		root := check.RootOf(f.Signature, signatures)
+		// A crash that nobody has listed is news, whatever else went wrong in its round.
+		if t.known.covers(root, f.Byzantine) && check.IsCrash(f.Signature) && !t.known.covers(f.Signature, f.Byzantine) {
+			root = f.Signature
+		}
+		sightings[i] = attributed{Finding: f, known: t.known.covers(root, f.Byzantine)}
+		if root != f.Signature {
+			sightings[i].root = root
+		}
+	}
+	return sightings
+}
+
+// An entry counts the sightings of a signature that have the same root, and are all known or all new.
+type entry struct {
+	Finding
+	root  string
+	known bool
+	// stored is File within the campaign's folder.
+	stored string
+	// runs are the first few of its rounds in this run of the campaign, for shrinking to start from.
+	runs []shrink.Run
+	// replayedAs counts the replays of its sequence by the root that they showed.
+	replayedAs map[string]int
+}
+
+func (t *tally) find(signature, root string, known bool) *entry {
+	if i := slices.IndexFunc(t.entries, func(e *entry) bool { return e.Signature == signature && e.root == root && e.known == known }); i >= 0 {
+		return t.entries[i]
+	}
+	return nil
+}
+
+// entryFor returns an entry with no count yet if the sighting is the first of its kind.
+func (t *tally) entryFor(shown attributed) *entry {
+	e := t.find(shown.Signature, shown.root, shown.known)
+	if e == nil {
+		e = &entry{root: shown.root, known: shown.known, Finding: Finding{
+			ID: shown.ID, Oracle: shown.Oracle, Signature: shown.Signature, Title: shown.Title, Byzantine: true,
+			Note: t.known.note(shown.Signature, shown.Byzantine),
+		}}
+		t.entries = append(t.entries, e)
+	}
+	return e
+}
+
+func (t *tally) count(shown attributed) {
+	e := t.entryFor(shown)
+	if e.Count++; e.Count == 1 {
+		e.Round, e.stored, e.File = t.Rounds, shown.File, filepath.Join(t.Out, shown.File)
+	}
+	e.Byzantine = e.Byzantine && shown.Byzantine
+}
+
+// suspects returns the findings that could be the cause of one that showed alone. A known or byzantine
+// finding takes in none that is not, since that would change the exit code.
+func (t *tally) suspects(e *entry) []*entry {
+	return slices.DeleteFunc(slices.Clone(t.entries), func(cause *entry) bool {
+		return cause.root != "" || cause.known != e.known || cause.Byzantine != e.Byzantine || !check.Explains(cause.Signature, e.Signature)
+	})
+}
+
+// causeOf returns the finding that an entry is listed under, which may be the entry itself. A signature
+// that showed alone is a symptom only on evidence: replays of its sequence mostly show the deeper cause,
+// or, if replays say nothing, most rounds that showed it also showed that cause.
+func (t *tally) causeOf(e *entry) *entry {
+	if e.root != "" {
+		return t.causeOf(t.find(e.root, "", e.known))
+	}
+	for _, cause := range t.suspects(e) {
+		together, alone := e.replayedAs[cause.Signature], e.replayedAs[e.Signature]
+		if symptom := t.find(e.Signature, cause.Signature, e.known); together == alone && symptom != nil {
+			together, alone = symptom.Count, e.Count
+		}
+		if together > alone {
+			return t.causeOf(cause)
+		}
+	}
+	return e
+}
+
+// group lists the entries by cause.
+func (t *tally) group() {
+	t.Findings, t.KnownFindings, t.KnownNotSeen = []Finding{}, []Finding{}, []string{}
+	for _, e := range t.entries {
+		switch {
+		case t.causeOf(e) != e:
+		case e.known:
+			t.KnownFindings = append(t.KnownFindings, t.withSymptoms(e))
+		default:
+			t.Findings = append(t.Findings, t.withSymptoms(e))
+		}
+	}
+	for _, listed := range t.known {
+		if !slices.ContainsFunc(t.entries, func(e *entry) bool { return e.Signature == listed.Signature }) {
+			t.KnownNotSeen = append(t.KnownNotSeen, listed.Signature)
+		}
+	}
+}
+
+func (t *tally) withSymptoms(cause *entry) Finding {
+	finding := cause.Finding
+	finding.Symptoms = []Symptom{}
+	for _, e := range t.entries {
+		if e == cause || t.causeOf(e) != cause {
+			continue
+		}
+		i := slices.IndexFunc(finding.Symptoms, func(s Symptom) bool { return s.Signature == e.Signature })
+		if i < 0 {
+			i, finding.Symptoms = len(finding.Symptoms), append(finding.Symptoms, Symptom{Signature: e.Signature, Title: e.Title, File: e.File})
+		}
+		symptom := &finding.Symptoms[i]
+		if symptom.Count += e.Count; e.root == "" {
+			symptom.Alone, symptom.File = e.Count, e.File
+			finding.Round = min(finding.Round, e.Round)
+			finding.Count += e.Count
+		}
+	}
+	return finding
+}

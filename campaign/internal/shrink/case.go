@@ -1,0 +1,132 @@
+package shrink
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/workload"
+)
+
+// A Case is a sequence, with all else about its round that shrinking may change.
+type Case struct {
+	Sequence fault.Sequence
+	Nodes    int
+	Workload workload.Settings
+	Knobs    map[string]string
+	Seed     uint64
+}
+
+func (c Case) key() string {
+	return fmt.Sprint(c.Sequence.String(), c.Nodes, c.Workload.String(), c.Knobs, c.Seed)
+}
+
+// with returns a changed copy.
+func (c Case) with(changes ...func(*Case)) Case {
+	c.Sequence, c.Knobs = slices.Clone(c.Sequence), maps.Clone(c.Knobs)
+	for _, change := range changes {
+		change(&c)
+	}
+	return c
+}
+
+// A Run is what came of a case once.
+type Run struct {
+	Case
+	// Failed says that it showed the failure.
+	Failed bool
+	// Hit has, for each fault that took effect, its index in the sequence and the node that it hit.
+	Hit map[int]int
+}
+
+// trimmed leaves out the faults that never fired, and the triggers and waits after the last that did.
+// They did nothing, so the result needs no trial.
+func (r Run) trimmed() Run {
+	trimmed := Run{Case: r.Case, Failed: r.Failed, Hit: map[int]int{}}
+	trimmed.Sequence = fault.Sequence{}
+	for i, step := range r.Sequence {
+		node, fired := r.Hit[i]
+		if fired {
+			trimmed.Hit[len(trimmed.Sequence)] = node
+		}
+		if fired || !step.Kind.IsFault() {
+			trimmed.Sequence = append(trimmed.Sequence, step)
+		}
+	}
+	trimmed.Sequence = withoutIdleEnd(trimmed.Sequence)
+	return trimmed
+}
+
+func withoutIdleEnd(sequence fault.Sequence) fault.Sequence {
+	for len(sequence) > 0 && !sequence[len(sequence)-1].Kind.IsFault() {
+		sequence = sequence[:len(sequence)-1]
+	}
+	return sequence
+}
+
+// pinned names the nodes that "follower" and "self" turned out to be. With triggers, it also keeps each
+// trigger to the node where its first message fault acted.
+func (r Run) pinned(triggers bool) Case {
+	return r.with(func(c *Case) {
+		for i := range c.Sequence {
+			step, node := &c.Sequence[i], r.Hit[i]
+			switch {
+			case node == 0:
+			case step.Node == fault.FollowerNode || step.Node == fault.SelfNode:
+				step.Node = fault.NodeNumbered(node)
+			case triggers && i > 0 && step.Kind.ActsOnMessage() && c.Sequence[i-1].Kind == fault.OnTrigger:
+				c.Sequence[i-1].Node = fault.NodeNumbered(node)
+			}
+		}
+	})
+}
+
+// rename changes every node that a step names.
+func rename(step *fault.Step, to func(fault.Node) fault.Node) {
+	step.Node, step.Trigger.Peer = to(step.Node), to(step.Trigger.Peer)
+	for _, nodes := range []*[]fault.Node{&step.With, &step.Peers} {
+		*nodes = slices.Clone(*nodes)
+		for i, node := range *nodes {
+			(*nodes)[i] = to(node)
+		}
+	}
+}
+
+// resized moves a case to a smaller cluster. Followers are numbered as they appear, and n1, which leads
+// at the start, stays.
+func (c Case) resized(nodes int) Case {
+	numbers := map[int]int{0: 0, 1: 1}
+	return c.with(func(c *Case) { c.Nodes = nodes }, everyStep(func(step *fault.Step) {
+		rename(step, func(node fault.Node) fault.Node {
+			switch old := node.Number(); {
+			case old == 0:
+				return node
+			case nodes == 1:
+				numbers[old] = 1
+			case numbers[old] == 0:
+				numbers[old] = 2 + (len(numbers)-2)%(nodes-1)
+			}
+			return fault.NodeNumbered(numbers[node.Number()])
+		})
+	}))
+}
+
+func everyStep(change func(*fault.Step)) func(*Case) {
+	return func(c *Case) {
+		for i := range c.Sequence {
+			change(&c.Sequence[i])
+		}
+	}
+}
+
+// eachStep applies each change to each step in turn. Some of the results equal the case.
+func (c Case) eachStep(changes ...func(*fault.Step)) []Case {
+	var cases []Case
+	for _, change := range changes {
+		for i := range c.Sequence {
+			cases = append(cases, c.with(func(c *Case) { change(&c.Sequence[i]) }))
+		}
+	}
+	return cases
+}

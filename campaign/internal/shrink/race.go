@@ -1,0 +1,105 @@
+package shrink
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// A record sums up the runs of one case. Every race that meets the case starts from it.
+type record struct {
+	// Hit is merged over the runs that failed.
+	Run
+	failures, runs, pending int
+	// adopted says that it has been the best. It never is again, so the search cannot circle.
+	adopted bool
+}
+
+// rate leans toward a half, so that a few lucky runs do not pass for certainty.
+func (r *record) rate() float64 { return (float64(r.failures) + 0.5) / (float64(r.runs) + 1) }
+
+// A test is Wald's sequential one: it tells a good rate of failure from a bad one in as few runs as it can.
+type test struct {
+	good, bad float64
+	leastRuns int
+}
+
+// A case wins when the good rate is this many times likelier than the bad, and is out when the reverse holds.
+const odds = 8
+
+// evidence is the log of those odds, with the runs under way counted as half a pass each if they are given.
+func (t test) evidence(r *record, pending int) float64 {
+	passes := float64(r.runs-r.failures) + float64(pending)/2
+	return float64(r.failures)*math.Log(t.good/t.bad) + passes*math.Log((1-t.good)/(1-t.bad))
+}
+
+func (s *search) recordOf(c Case) *record {
+	key := c.key()
+	if s.records[key] == nil {
+		s.records[key] = &record{Run: Run{Case: c, Hit: map[int]int{}}}
+	}
+	return s.records[key]
+}
+
+// race returns the first case to pass the test within so many runs, or nil. Each run goes to the case that
+// looks best, so a poor one costs a single run until the others have had theirs.
+func (s *search) race(cases []Case, t test, runs int) *record {
+	var entrants []*record
+	for _, c := range cases {
+		if r := s.recordOf(c); !r.adopted && !slices.Contains(entrants, r) && s.Valid(c) {
+			entrants = append(entrants, r)
+		}
+	}
+	for limit := s.started + runs; !s.over; s.await() {
+		live := slices.DeleteFunc(slices.Clone(entrants), func(r *record) bool { return t.evidence(r, 0) <= -math.Log(odds) })
+		for _, r := range live {
+			if r.runs >= t.leastRuns && t.evidence(r, 0) >= math.Log(odds) {
+				return r
+			}
+		}
+		for len(live) > 0 && s.running < s.Jobs && s.started < limit {
+			s.start(favourite(live, t))
+		}
+		if !slices.ContainsFunc(live, func(r *record) bool { return r.pending > 0 }) && (len(live) == 0 || s.started >= limit) {
+			break
+		}
+	}
+	return nil
+}
+
+func favourite(live []*record, t test) *record {
+	best := live[0]
+	for _, r := range live[1:] {
+		if t.evidence(r, r.pending) > t.evidence(best, best.pending) {
+			best = r
+		}
+	}
+	return best
+}
+
+// measure runs a case until it has had so many runs.
+func (s *search) measure(r *record, runs int) {
+	for ; !s.over && r.runs < runs; s.await() {
+		for s.running < s.Jobs && r.runs+r.pending < runs {
+			s.start(r)
+		}
+	}
+}
+
+func (s *search) start(r *record) {
+	s.lab.Start(r.Case)
+	s.started, s.running, r.pending = s.started+1, s.running+1, r.pending+1
+}
+
+func (s *search) await() {
+	run, ok := s.lab.Await()
+	if s.over = !ok; s.over {
+		return
+	}
+	r := s.recordOf(run.Case)
+	s.running, r.pending, r.runs = s.running-1, r.pending-1, r.runs+1
+	if run.Failed {
+		r.failures, r.Failed = r.failures+1, true
+		maps.Copy(r.Hit, run.Hit)
+	}
+}

@@ -1,0 +1,122 @@
+package campaign
+
+import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"conan.example/conan/internal/exit"
+)
+
+// These are the elements that Jenkins's junit-10.xsd allows and GitLab reads. GitLab tells tests apart by
+// class and name, and shows a failure's text but not its message.
+type (
+	junitSuites struct {
+		XMLName xml.Name   `xml:"testsuites"`
+		Suite   junitSuite `xml:"testsuite"`
+	}
+	junitSuite struct {
+		Name     string      `xml:"name,attr"`
+		Tests    int         `xml:"tests,attr"`
+		Failures int         `xml:"failures,attr"`
+		Errors   int         `xml:"errors,attr"`
+		Skipped  int         `xml:"skipped,attr"`
+		Time     string      `xml:"time,attr"`
+		Cases    []junitCase `xml:"testcase"`
+	}
+	junitCase struct {
+		Class   string        `xml:"classname,attr"`
+		Name    string        `xml:"name,attr"`
+		Time    string        `xml:"time,attr"`
+		Failure *junitOutcome `xml:"failure"`
+		Error   *junitOutcome `xml:"error"`
+		Skipped *junitOutcome `xml:"skipped"`
+		Output  string        `xml:"system-out,omitempty"`
+	}
+	junitOutcome struct {
+		Message string `xml:"message,attr"`
+		Text    string `xml:",chardata"`
+	}
+)
+
+// A junitReport has a test for the run as a whole, and one for each finding.
+type junitReport struct {
+	command, target string
+	tally           *tally
+	strict          bool
+	// failure is why the run could not test, or did not finish.
+	failure error
+}
+
+// beginJUnit writes a report that says "unfinished", so that a run that dies leaves no older one to be read.
+func beginJUnit(path, command string) error {
+	report := junitReport{command: command, tally: newTally("", 0, nil), failure: errors.New("it ended before it could report; its standard error says why")}
+	if err := report.write(path); err != nil {
+		return exit.Inputf("%w", err)
+	}
+	return nil
+}
+
+func (r junitReport) write(path string) error {
+	if path == "" {
+		return nil
+	}
+	text, err := xml.MarshalIndent(junitSuites{Suite: r.suite()}, "", "  ")
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o755)
+	}
+	if err == nil {
+		err = os.WriteFile(path, []byte(xml.Header+string(text)+"\n"), 0o644)
+	}
+	if err != nil {
+		return fmt.Errorf("writing the JUnit report: %w", err)
+	}
+	return nil
+}
+
+func (r junitReport) suite() junitSuite {
+	t := r.tally
+	suite := junitSuite{Name: strings.TrimSpace("conan " + r.command + " " + r.target), Time: fmt.Sprintf("%.3f", t.Seconds)}
+	whole := junitCase{Class: "conan", Name: r.command, Time: suite.Time, Output: fmt.Sprintf("%d rounds, %d inconclusive; %d operations ok; %d faults fired",
+		t.Rounds, t.Inconclusive, t.Operations, t.fired())}
+	for _, signature := range t.KnownNotSeen {
+		whole.Output += "\nKnown, but not seen: " + signature
+	}
+	if r.failure != nil {
+		text := printable(r.failure.Error())
+		message, _, _ := strings.Cut(text, "\n")
+		whole.Error, suite.Errors = &junitOutcome{message, text}, 1
+	}
+	suite.Cases = append(suite.Cases, whole)
+	for _, f := range t.Findings {
+		c := junitCaseOf(f, "conan."+f.Oracle)
+		if f.Byzantine && !r.strict {
+			c.Skipped = &junitOutcome{Message: "byzantine: seen only with a forged term"}
+			suite.Skipped++
+		} else {
+			c.Failure, c.Output = &junitOutcome{printable(f.Title), c.Output}, ""
+			suite.Failures++
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	for _, f := range t.KnownFindings {
+		c := junitCaseOf(f, "conan.known")
+		c.Skipped = &junitOutcome{Message: printable(strings.TrimSuffix("known: "+f.Note, ": "))}
+		suite.Skipped++
+		suite.Cases = append(suite.Cases, c)
+	}
+	suite.Tests = len(suite.Cases)
+	return suite
+}
+
+func junitCaseOf(f Finding, class string) junitCase {
+	// A CI server keeps the report, but perhaps not the folder.
+	explanation, err := os.ReadFile(filepath.Join(filepath.Dir(f.File), explanationName))
+	if err != nil {
+		explanation = []byte(f.Title + "\n" + f.File)
+	}
+	return junitCase{Class: class, Name: printable(f.Signature), Time: "0", Output: printable(string(explanation))}
+}

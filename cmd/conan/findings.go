@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"conan.example/conan/campaign"
+)
+
+func describeFindings(findings []campaign.Finding) string {
+	if len(findings) == 0 {
+		return "No findings.\n"
+	}
+	byzantine := func(is bool) []campaign.Finding {
+		return slices.DeleteFunc(slices.Clone(findings), func(f campaign.Finding) bool { return f.Byzantine != is })
+	}
+	return listFindings("Findings:", byzantine(false)) +
+		listFindings("Byzantine findings, seen only with a forged term, which is outside Raft's fault model:", byzantine(true)) +
+		"\nBeside each sequence is an explanation.md. \"conan replay FILE\" runs one again.\n"
+}
+
+func describeKnown(s *campaign.Summary) string {
+	text := listFindings("Known findings, which do not count:", s.KnownFindings)
+	if len(s.KnownNotSeen) > 0 {
+		text += "\nKnown, but not seen in this campaign, and so perhaps fixed:\n  " + strings.Join(s.KnownNotSeen, "\n  ") + "\n"
+	}
+	return text
+}
+
+func listFindings(heading string, findings []campaign.Finding) string {
+	if len(findings) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "\n%s\n", heading)
+	for _, f := range findings {
+		fmt.Fprintf(&text, "  %s\n    %s, first in round %d, count %d\n", f.Title, f.Oracle, f.Round, f.Count)
+		for _, symptom := range f.Symptoms {
+			fmt.Fprintf(&text, "    symptom: %s, count %d\n", symptom.Title, symptom.Count)
+			if symptom.Alone > 0 {
+				fmt.Fprintf(&text, "      %d of those without this cause: %s\n", symptom.Alone, symptom.File)
+			}
+		}
+		if s := f.Shrunk; s != nil {
+			fmt.Fprintf(&text, "    faults: %d, from %d; reproduced in %d of %d runs\n", s.FaultsAfter, s.FaultsBefore, s.Reproduced, s.Runs)
+		}
+		if f.Note != "" {
+			fmt.Fprintf(&text, "    note: %s\n", f.Note)
+		}
+		fmt.Fprintf(&text, "    %s\n", f.File)
+	}
+	return text.String()
+}
