@@ -136,7 +136,7 @@ func (o WatchOptions) record(ctx context.Context, counters *monitor.Monitor, bui
 	if err != nil {
 		return nil, err
 	}
-	t, began := newTally(o.Out, len(build.Points)), time.Now()
+	t, began := newTally(o.Out, len(build.Points), nil), time.Now()
 	ticker := time.NewTicker(o.Interval)
 	defer ticker.Stop()
 	var before monitor.Counts

@@ -1,0 +1,55 @@
+package campaign
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func writeTestFile(t rapid.TB, path, text string) string {
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestAddKnownKeepsWhatWasThere(t *testing.T) {
+	dir := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		before := rapid.SampledFrom([]string{
+			"version: 1 # ours\nfindings: []",
+			"# ours\r\nversion: 1\r\nfindings:\r\n",
+			"version: 1\nfindings:\n- signature: 'cluster-status: no leader' # ours\n",
+			"\ufeffversion: 1\nfindings:\n    # ours\n    - {signature: \"cluster-status: no leader\"}\n\n",
+		}).Draw(t, "file")
+		signature := "inconsistency: own oracle: " + rapid.StringMatching(`[ -~é\t]{0,20}[!-~]`).Draw(t, "cause")
+		note := rapid.StringMatching(`[!-~]([ -~é\n]{0,20}[!-~])?`).Draw(t, "note")
+		path := writeTestFile(t, filepath.Join(dir, "known.yaml"), before)
+		sequence := writeTestFile(t, filepath.Join(dir, "sequence.yaml"), "version: 1\nsequence: []\nsignature: "+yamlString(signature))
+		signature = "inconsistency: " + strings.TrimSpace(strings.TrimPrefix(signature, "inconsistency:"))
+		for _, want := range []int{1, 0} {
+			if added, err := AddKnown(path, []string{sequence}, note); err != nil || len(added) != want {
+				t.Fatalf("added %q: %v", added, err)
+			}
+		}
+		list, err := readKnown(path)
+		text, _ := os.ReadFile(path)
+		if err != nil || list.note(signature, false) != note || !strings.Contains(string(text), "# ours") ||
+			list.covers("cluster-status: no leader", false) != strings.Contains(before, "no leader") {
+			t.Fatalf("%v:\n%s", err, text)
+		}
+	})
+}
+
+func TestAddKnownLeavesAFileThatItCannotExtend(t *testing.T) {
+	const before = "findings: [{signature: \"cluster-status: no leader\"}]\nversion: 1\n"
+	path := writeTestFile(t, filepath.Join(t.TempDir(), "known.yaml"), before)
+	sequence := writeTestFile(t, filepath.Join(t.TempDir(), "s.yaml"), "version: 1\nsequence: []\nsignature: \"inconsistency: replicas differ\"")
+	_, err := AddKnown(path, []string{sequence}, "")
+	if text, _ := os.ReadFile(path); string(text) != before || err == nil || !strings.Contains(err.Error(), "replicas differ") {
+		t.Errorf("%v:\n%s", err, text)
+	}
+}
