@@ -89,13 +89,13 @@ func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err
 
 func (b *Bug) shownBy(findings []campaign.Finding) (signature string) {
 	for _, finding := range findings {
-		signature = cmp.Or(signature, b.ShownBy(finding))
+		signature = cmp.Or(signature, b.signatureIn(finding))
 	}
 	return signature
 }
 
-// ShownBy returns the finding's signature, or that of a symptom, if it is this bug's.
-func (b *Bug) ShownBy(finding campaign.Finding) string {
+// signatureIn returns the finding's signature, or that of a symptom, if it is this bug's.
+func (b *Bug) signatureIn(finding campaign.Finding) string {
 	for _, signature := range finding.Signatures() {
 		if b.Shows(results.Finding{Signature: signature, Byzantine: finding.Byzantine}) {
 			return signature
