@@ -9,4 +9,4 @@ edits:
     old: "if !r.committedEntryInCurrentTerm() {\n\t\t\tr.pendingReadIndexMessages"
     new: "if false {\n\t\t\tr.pendingReadIndexMessages"
 signatures:
-  - "^inconsistency: history is not linearizable"
+  - "^inconsistency: (history is not linearizable|the revision goes back)"

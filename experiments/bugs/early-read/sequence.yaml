@@ -1,11 +1,12 @@
-# The leader commits and answers a write, and dies before the others hear that it is committed.
-# Its successor's appends are then lost for a while, but not the heartbeats that confirm its reads.
+# The leader's messages wait in its queue, so it dies with writes answered that the others do not know to be
+# committed. Its successor's appends are then lost for a while, but not the heartbeats that confirm its reads.
 version: 1
 nodes: 3
-workload: {duration: 1500ms, interval: 10ms, timeout: 100ms, keys: 1}
+workload: {duration: 1500ms, interval: 20ms, clients: 4, keys: 6, mix: {put: 1}}
 sequence:
-  - trigger: {when: before, role: leader, op: receive, message: MsgAppResp, nth: 20}
-  - partition: {node: n1, duration: 1s}
-  - trigger: {when: before, role: candidate, op: receive, message: MsgVoteResp}
-  - trigger: {when: before, role: follower, op: receive, message: MsgApp, count: 20}
+  - trigger: {when: before, role: leader, op: send, count: 200}
+  - delay: {time: 40ms}
+  - trigger: {when: before, role: leader, op: send}
+  - restart: {node: n1, down: 1s}
+  - trigger: {when: before, role: leader, op: send, message: MsgApp, count: 200}
   - drop: {}

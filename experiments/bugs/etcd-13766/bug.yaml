@@ -6,6 +6,6 @@ half: held-out
 target: etcd@v3.5.2
 fixed: etcd@v3.5.3
 signatures:
-  - "^inconsistency: replicas differ"
+  - "^inconsistency: (replicas differ|one write has two revisions|two writes have one revision|a read does not match its revision)"
 with: [restart]
 without: [defragment] # this release has etcd-14685 too

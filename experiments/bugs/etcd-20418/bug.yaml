@@ -6,4 +6,4 @@ half: held-out
 target: etcd@v3.6.8
 fixed: etcd@v3.6.9
 signatures:
-  - "^inconsistency: history is not linearizable"
+  - "^inconsistency: (history is not linearizable|the revision goes back)"

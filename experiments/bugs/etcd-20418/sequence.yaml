@@ -3,7 +3,7 @@
 version: 1
 nodes: 5
 timing: {heartbeat: 20ms, election: 250ms}
-workload: {duration: 3s, interval: 60ms, timeout: 800ms, clients: 4}
+workload: {duration: 3s, interval: 60ms, timeout: 800ms, clients: 2, mix: {put: 1}}
 sequence:
   - netdelay: {node: n2, time: 1s, duration: 6s}
   - wait: {time: 1500ms}

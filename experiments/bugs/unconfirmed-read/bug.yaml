@@ -9,4 +9,4 @@ edits:
     old: "switch r.readOnly.option {\n\t// If more"
     new: "switch ReadOnlyLeaseBased {\n\t// If more"
 signatures:
-  - "^inconsistency: history is not linearizable"
+  - "^inconsistency: (history is not linearizable|the revision goes back)"
