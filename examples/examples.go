@@ -8,3 +8,8 @@ import "embed"
 //
 //go:embed kv/*.go kv/conan.yaml
 var KV embed.FS
+
+// DCF holds the node for DCF and its conan.yaml under dcf/, and the store that it serves under ckv/.
+//
+//go:embed dcf ckv
+var DCF embed.FS

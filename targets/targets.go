@@ -13,6 +13,7 @@ import (
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/targets/internal/config"
+	"conan.example/conan/targets/internal/dcf"
 	"conan.example/conan/targets/internal/etcd"
 	"conan.example/conan/targets/internal/hashicorp"
 	"conan.example/conan/targets/internal/rqlite"
@@ -65,6 +66,9 @@ func Resolve(target string) (*system.System, error) {
 	}
 	if file := filepath.Join(target, config.FileName); exists(file) {
 		return config.Read(file)
+	}
+	if dcf.IsCheckout(path) {
+		return dcf.Checkout(path)
 	}
 	for _, recognise := range known {
 		if found := recognise(path); found != nil {

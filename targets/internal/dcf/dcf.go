@@ -1,0 +1,72 @@
+// Package dcf recognises a checkout of DCF, openGauss's consensus library, and describes the example
+// node on it. It imports config, system, examples and the helpers under internal.
+package dcf
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"conan.example/conan/examples"
+	"conan.example/conan/internal/cache"
+	"conan.example/conan/targets/internal/config"
+	"conan.example/conan/targets/system"
+)
+
+// IsCheckout reports whether dir holds DCF's source.
+func IsCheckout(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "src", "interface", "dcf_interface.h"))
+	return err == nil
+}
+
+// Checkout describes the example node on the DCF at dir.
+func Checkout(dir string) (*system.System, error) {
+	root, err := unpackExample()
+	if err != nil {
+		return nil, fmt.Errorf("unpacking the node for DCF: %w", err)
+	}
+	file, err := examples.DCF.ReadFile("dcf/" + config.FileName)
+	if err != nil {
+		return nil, err
+	}
+	described, err := config.Decode("examples/dcf/"+config.FileName, filepath.Join(root, "dcf"), file)
+	if err != nil {
+		return nil, err
+	}
+	described.Target, described.Recipe.Dir = dir, dir
+	return described, nil
+}
+
+// unpackExample returns a folder of the cache that holds the embedded files, and is named by their content.
+func unpackExample() (string, error) {
+	names, _ := fs.Glob(examples.DCF, "*/*")
+	sum := sha256.New()
+	for _, name := range names {
+		text, _ := examples.DCF.ReadFile(name)
+		fmt.Fprintf(sum, "%q %q\n", name, text)
+	}
+	parent, err := cache.Dir("examples")
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(parent, fmt.Sprintf("dcf-%x", sum.Sum(nil)[:8]))
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
+	}
+	draft, err := os.MkdirTemp(parent, "draft-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(draft)
+	if err := os.CopyFS(draft, examples.DCF); err != nil {
+		return "", err
+	}
+	// Another run may have made the same folder meanwhile.
+	if err := os.Rename(draft, dir); err != nil && !errors.Is(err, os.ErrExist) {
+		return "", err
+	}
+	return dir, nil
+}
