@@ -2,7 +2,6 @@ package workload
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -97,17 +96,12 @@ func (c *client) transact() {
 	c.do(history.Call{Kind: history.Txn, Key: guard, Expect: c.known.value(guard), Value: c.value(), Changes: changes})
 }
 
-// recent returns the newest revision, or as often one of the few before it.
-func recent(random *rand.Rand, newest int64) int64 {
-	return max(1, newest-random.Int64N(pick[int64](random, 1, 1, 4, 32)))
-}
-
 func (c *client) readRange() {
-	c.do(history.Call{Kind: history.Range, At: pick(c.random, 0, recent(c.random, c.known.revision.Load()))})
+	c.do(history.Call{Kind: history.Range, At: pick(c.random, 0, c.known.past(c.random))})
 }
 
 func (c *client) compact() {
-	c.do(history.Call{Kind: history.Compact, At: recent(c.random, c.known.revision.Load())})
+	c.do(history.Call{Kind: history.Compact, At: c.known.recent(c.random)})
 }
 
 // lease makes a lease with a key or two, or revokes one of the client's, which may have expired by then.

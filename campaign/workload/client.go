@@ -5,8 +5,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"conan.example/conan/campaign/history"
@@ -78,35 +76,4 @@ func (c *client) takeLead(ctx context.Context) history.Reply {
 		return history.Reply{Outcome: history.Unknown, Error: err.Error()}
 	}
 	return history.Reply{Outcome: history.OK}
-}
-
-// knowledge is what the clients have last seen, which gives a CAS a fair chance, and a compaction something to do.
-type knowledge struct {
-	values   sync.Map
-	revision atomic.Int64
-}
-
-func (k *knowledge) value(key string) string {
-	stored, _ := k.values.Load(key)
-	value, _ := stored.(string)
-	return value
-}
-
-func (k *knowledge) learn(op history.Operation) {
-	switch {
-	case op.Outcome != history.OK:
-	case op.Detail != nil:
-		for _, version := range slices.Concat(op.Detail.Found, op.Detail.Wrote) {
-			if op.At == 0 {
-				k.values.Store(version.Key, version.Value)
-			}
-		}
-		if op.Detail.Revision > k.revision.Load() {
-			k.revision.Store(op.Detail.Revision)
-		}
-	case op.Kind == history.Get:
-		k.values.Store(op.Key, op.Read)
-	case op.Kind == history.Put || op.Kind == history.Delete || op.Swapped:
-		k.values.Store(op.Key, op.Value)
-	}
 }

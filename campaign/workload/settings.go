@@ -36,7 +36,7 @@ type Settings struct {
 	Watchers int `yaml:"watchers" json:"watchers,omitempty"`
 	// Watches counts those that share a stream. The default is one.
 	Watches int `yaml:"watches" json:"watches,omitempty"`
-	// WatchLag is the mean time for which a watcher stops reading, now and then.
+	// WatchLag makes watchers read by fits: at once, a revision in this time, or after a stop of this time.
 	WatchLag time.Duration `yaml:"watch_lag" json:"watch_lag_ns,omitempty"`
 	// Progress is the mean time between a watcher's requests for a progress notice.
 	Progress time.Duration `yaml:"progress" json:"progress_ns,omitempty"`

@@ -26,26 +26,28 @@ type watcher struct {
 
 func (w *watcher) run(ctx context.Context) {
 	calls := make([]history.Call, max(1, w.settings.Watches))
+	compacted := make([]bool, len(calls))
 	for rest(ctx, w.random, w.settings.Interval) {
 		for i := range calls {
 			if calls[i].At == 0 || w.brief && w.random.IntN(2) == 0 {
 				calls[i] = w.newWatch(i)
+			} else if compacted[i] {
+				calls[i].At = max(calls[i].At, w.known.compacted.Load())
 			}
 		}
 		for i, op := range w.follow(ctx, calls) {
-			calls[i].At = resumeAt(op)
 			if len(op.Detail.Notices) > 0 {
+				calls[i].At, compacted[i] = resumeAt(op), !isLive(op)
 				w.record(op)
 			}
 		}
 	}
 }
 
-// newWatch starts now, at a recent revision, or at one that is yet to come.
+// newWatch starts now, at a past revision, or at one that is yet to come.
 func (w *watcher) newWatch(index int) history.Call {
-	newest := w.known.revision.Load()
-	past := recent(w.random, newest)
-	call := history.Call{Kind: history.Watch, At: pick(w.random, 0, 0, past, past, past, newest+1+w.random.Int64N(8))}
+	past, future := w.known.past(w.random), w.known.revision.Load()+1+w.random.Int64N(8)
+	call := history.Call{Kind: history.Watch, At: pick(w.random, 0, 0, past, past, past, future)}
 	if index > 0 && w.random.IntN(4) == 0 {
 		call.Key = register(w.random.IntN(w.settings.Keys))
 	}
@@ -64,7 +66,7 @@ func resumeAt(op history.Operation) int64 {
 	return at
 }
 
-// follow reads a stream until it breaks, its time is up, or compaction has ended half of its watches.
+// follow reads a stream until it breaks, its time is up, or compaction has ended some of its watches.
 func (w *watcher) follow(ctx context.Context, calls []history.Call) []history.Operation {
 	ops := make([]history.Operation, len(calls))
 	for i, call := range calls {
@@ -94,39 +96,73 @@ func (w *watcher) follow(ctx context.Context, calls []history.Call) []history.Op
 			}
 		})
 	}
-	w.read(stream, ops)
+	if w.read(stream, ops, true) {
+		// The other watches get a moment to show how they came through.
+		defer time.AfterFunc(w.settings.WatchLag+w.settings.Duration/50, cancel).Stop()
+		for slices.ContainsFunc(ops, isLive) && w.read(stream, ops, false) {
+		}
+	}
 	for i := range ops {
 		ops[i].End = time.Since(w.start)
 	}
 	return ops
 }
 
-func (w *watcher) read(stream system.Stream, ops []history.Operation) {
-	live := make([]bool, len(ops))
-	for ended := 0; 2*ended < len(ops); {
-		// A lagging reader takes in about ten revisions between its stops.
-		if w.settings.WatchLag > 0 && w.random.IntN(10*len(ops)) == 0 {
-			rest(w.running, w.random, w.settings.WatchLag)
+// isLive reports whether a watch has been created, and has not ended.
+func isLive(op history.Operation) bool {
+	notices := op.Detail.Notices
+	return len(notices) > 0 && notices[len(notices)-1].Compacted == 0
+}
+
+// read returns true when compaction ends a watch, and false when the stream ends.
+func (w *watcher) read(stream system.Stream, ops []history.Operation, mayLag bool) bool {
+	for now := pick(w.random, eager, slow); ; {
+		if mayLag && w.settings.WatchLag > 0 {
+			now = w.lag(now, len(ops))
 		}
 		index, notice, err := stream.Next()
 		if err != nil {
-			return
+			return false
 		}
 		notice.Time = time.Since(w.start)
 		w.padding.stripVersions(notice.Events)
-		for i := range ops {
-			if i != index && (index != system.EveryWatch || !live[i]) {
-				continue
-			}
-			ops[i].Detail.Notices = append(ops[i].Detail.Notices, notice)
-			if live[i] = notice.Compacted == 0; !live[i] {
-				ended++
-			}
-			if i == 0 {
-				w.reached.Store(reachedBy(ops[0].At, notice))
+		for i, op := range ops {
+			if i == index || index == system.EveryWatch && isLive(op) {
+				op.Detail.Notices = append(op.Detail.Notices, notice)
+				if i == 0 {
+					w.reached.Store(reachedBy(op.At, notice))
+				}
 			}
 		}
+		if notice.Compacted != 0 {
+			return true
+		}
 	}
+}
+
+// A pace is how a lagging watcher reads for the time being.
+type pace int
+
+const (
+	eager   pace = iota
+	slow         // it takes the lag to read one notice for each watch
+	stalled      // it stops once, for the lag
+)
+
+// lag sleeps before a notice is read. The pace changes about once in ten revisions.
+func (w *watcher) lag(now pace, watches int) pace {
+	if w.random.IntN(10*watches) == 0 {
+		now = pick(w.random, eager, slow, stalled)
+	}
+	switch now {
+	case stalled:
+		rest(w.running, w.random, w.settings.WatchLag)
+		return pick(w.random, eager, slow)
+	case slow:
+		rest(w.running, w.random, w.settings.WatchLag/time.Duration(watches))
+	case eager:
+	}
+	return now
 }
 
 func reachedBy(from int64, notice history.Notice) int64 {
