@@ -2,7 +2,7 @@
 version: 1
 nodes: 3
 oracles: [timed-out-writes]
-workload: {keys: 10}
+workload: {timeout: 150ms, keys: 10, mix: {put: 1}}
 sequence:
-  - trigger: {when: before, role: leader, op: send, message: MsgApp, nth: 5, count: 80}
+  - trigger: {when: before, role: leader, op: send, message: MsgApp, nth: 5, count: 300}
   - delay: {time: 500ms}

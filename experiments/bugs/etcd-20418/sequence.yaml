@@ -1,13 +1,14 @@
-# n2 is slow, so it repeats a read that the leader has already answered. Old heartbeat replies with that
-# read's id then reach the leader after it is cut off, and confirm its own newer reads too.
+# The leader hears everything 2 s late, in two stages so that it never misses its quorum. Followers then
+# repeat reads that it has answered. Once it is cut off, old heartbeat replies with the id of such a read
+# still arrive, and confirm its own newer reads too.
 version: 1
-nodes: 5
+nodes: 3
 timing: {heartbeat: 20ms, election: 250ms}
-workload: {duration: 3s, interval: 60ms, timeout: 800ms, clients: 2, mix: {put: 1}}
+workload: {duration: 4s, interval: 40ms, timeout: 700ms, clients: 4, keys: 2, mix: {put: 1}}
 sequence:
-  - netdelay: {node: n2, time: 1s, duration: 6s}
-  - wait: {time: 1500ms}
-  - trigger: {when: before, role: leader, op: receive, message: MsgHeartbeatResp, count: 450}
+  - trigger: {when: before, role: leader, op: receive, message: MsgHeartbeatResp, count: 200}
+  - delay: {time: 2s}
+  - trigger: {when: before, role: leader, op: receive, count: 800}
   - delay: {time: 2s}
   - trigger: {when: before, role: leader, op: receive}
-  - partition: {node: n1, with: [n2], duration: 2500ms}
+  - partition: {node: self, duration: 2500ms}
