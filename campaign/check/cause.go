@@ -9,7 +9,8 @@ import (
 type layer int
 
 const (
-	electionLayer layer = iota // two leaders in one term
+	termLayer     layer = iota // a term that wraps around
+	electionLayer              // two leaders in one term
 	logLayer                   // different entries committed
 	replicaLayer               // different data
 	processLayer               // a crash
@@ -21,13 +22,15 @@ const (
 func layerOf(signature string) layer {
 	oracle, cause, _ := strings.Cut(signature, ": ")
 	switch {
+	case cause == "a term wraps around":
+		return termLayer
 	case cause == "two leaders in one term":
 		return electionLayer
 	case strings.HasPrefix(cause, "different entries committed at one index"):
 		return logLayer
 	case cause == "a write reported as failed took effect":
 		return noLayer
-	case Oracle(oracle) == Inconsistency && strings.HasPrefix(cause, "replicas "):
+	case Oracle(oracle) == Inconsistency && (strings.HasPrefix(cause, "replicas ") || strings.HasPrefix(cause, "nodes disagree ")):
 		return replicaLayer
 	case Oracle(oracle) == Inconsistency:
 		return answerLayer
@@ -37,22 +40,29 @@ func layerOf(signature string) layer {
 	return serviceLayer
 }
 
+// One lost write or stale read shows as the first of these that the clients' calls happen to prove.
+var lostWriteSigns = []string{
+	"inconsistency: history is not linearizable", "inconsistency: two writes have one revision", "inconsistency: one write has two revisions",
+	"inconsistency: the revision goes back", "inconsistency: a read does not match its revision",
+}
+
 // IsCrash reports whether a signature is that of a node that crashed.
 func IsCrash(signature string) bool { return layerOf(signature) == processLayer }
 
 // Explains reports whether a violation with the first signature is enough to cause one with the second.
 // Once a safety rule of Raft is broken, anything may follow. A crash, though, excuses no wrong answer,
-// and two crashes or two wrong answers may be two bugs.
+// and two crashes or two unrelated wrong answers may be two bugs.
 func Explains(cause, symptom string) bool {
 	switch from, to := layerOf(cause), layerOf(symptom); from {
-	case electionLayer, logLayer:
+	case termLayer, electionLayer, logLayer:
 		return from < to && to != noLayer
 	case replicaLayer:
 		return to == answerLayer
 	case processLayer:
 		return to == serviceLayer
 	default:
-		return false
+		first := slices.Index(lostWriteSigns, cause)
+		return first >= 0 && first < slices.Index(lostWriteSigns, symptom)
 	}
 }
 

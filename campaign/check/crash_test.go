@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"conan.example/conan/campaign/history"
 )
 
 func signaturesOf(round Round) (signatures []string) {
@@ -78,6 +80,13 @@ func TestOneCauseHasOneSignature(t *testing.T) {
 			t.Errorf("%q differs from %q", a, b)
 		}
 	}
+	var errors []string
+	for _, text := range []string{"read tcp 10.0.0.1:4->10.0.0.2:5: i/o timeout", "dial tcp 10.0.0.2:5: connect: connection refused"} {
+		errors = append(errors, unexpectedErrors(history.History{{Reply: history.Reply{Error: "503: " + text, Unexpected: true}}})[0].Signature)
+	}
+	if errors[0] != errors[1] {
+		t.Errorf("got %q", errors)
+	}
 	const send = "unexpected-output: panic in raft.(*raft).send: term should be set when sending "
 	if got := Current(send + "MsgPreVote"); got != send+"NAME" {
 		t.Errorf("an older signature became %q", got)
@@ -90,6 +99,7 @@ func TestRootOf(t *testing.T) {
 		commits  = "inconsistency: different entries committed at one index"
 		replicas = "inconsistency: replicas differ"
 		order    = "inconsistency: history is not linearizable"
+		goesBack = "inconsistency: the revision goes back"
 		twice    = "inconsistency: an insert is stored more than once"
 		late     = "inconsistency: a write reported as failed took effect"
 		crash    = "unexpected-output: panic in a.f: oops"
@@ -101,6 +111,7 @@ func TestRootOf(t *testing.T) {
 		"a split brain":                {[]string{order, commits, leaders}, []string{leaders, leaders, leaders}},
 		"a skipped entry":              {[]string{order, replicas, crash}, []string{replicas, replicas, crash}},
 		"a crash and a stale read":     {[]string{crash, order, silent}, []string{crash, order, crash}},
+		"a stale read":                 {[]string{goesBack, order}, []string{order, order}},
 		"two crashes":                  {[]string{crash, another}, []string{crash, another}},
 		"two wrong answers":            {[]string{order, twice}, []string{order, twice}},
 		"what a correct system may do": {[]string{commits, late}, []string{commits, late}},

@@ -135,11 +135,14 @@ func describeExit(round Round, exit Exit) string {
 	return fmt.Sprintf("n%d ended with %s, and said:\n%s\n...\n%s", exit.Node, exit.How, excerpt(lines, 2), lastLines(log, lastWordsLines))
 }
 
+// Which call on a socket fails, and how, is chance.
+var socketError = regexp.MustCompile(`(?s)\b(read|write|dial) tcp .*`)
+
 func unexpectedErrors(h history.History) []Violation {
 	var found []Violation
 	for _, operation := range h {
 		if operation.Unexpected {
-			cause := "client error: " + generalise(operation.Error)
+			cause := "client error: " + generalise(socketError.ReplaceAllString(operation.Error, "a raw tcp error"))
 			found = append(found, violation(UnexpectedOutput, cause, "A client got an error that it should never see",
 				"Under faults, a client gets only the errors that the system documents for them.",
 				fmt.Sprintf("%s of %s through n%d, at %s: %s", operation.Kind, operation.Key, operation.Node, operation.Start, operation.Error)))

@@ -10,11 +10,17 @@ import (
 
 // Each function here lists its candidates in the order in which they are worth a run.
 
-// shorter drops runs of steps: the longest first, and of those the last, which may have come too late to matter.
+// shorter drops episodes and runs of steps. Those that leave the fewest faults come first.
 func shorter(c Case) []Case {
 	var cases []Case
+	episodes := c.Sequence.Episodes()
+	for i, episode := range slices.Backward(episodes) {
+		for _, kept := range []fault.Sequence{episode, slices.Concat(episodes[i:]...), slices.Concat(slices.Delete(slices.Clone(episodes), i, i+1)...)} {
+			cases = append(cases, c.with(func(c *Case) { c.Sequence = withoutIdleEnd(kept) }))
+		}
+	}
 	steps := len(c.Sequence)
-	for _, length := range slices.Compact([]int{max(steps-2, (steps+1)/2), (steps + 1) / 2, min(2, steps), 1}) {
+	for _, length := range slices.Compact([]int{(steps + 1) / 2, min(2, steps), 1}) {
 		for end := steps; length > 0 && end >= length; end -= max(1, length/2) {
 			cases = append(cases, c.with(func(c *Case) { c.Sequence = withoutIdleEnd(slices.Delete(c.Sequence, end-length, end)) }))
 		}
@@ -56,6 +62,9 @@ func makeCertain(s *fault.Step) {
 
 func atFirstMatch(s *fault.Step) { s.Trigger.Nth = min(s.Trigger.Nth, 1) }
 
+// untilMatched makes a trigger wait for its match, however long that takes.
+func untilMatched(s *fault.Step) { s.Trigger.Within = 0 }
+
 func denser(c *Case) {
 	c.Workload.Interval = max(min(c.Workload.Interval, 2*time.Millisecond), c.Workload.Interval/4)
 }
@@ -69,7 +78,8 @@ func (p Problem) likelier(seen Run) []Case {
 		cases = append(cases, p.repeated(c, maxFaults/faults))
 	}
 	cases = append(cases,
-		seen.pinned(false), c.with(p.plainSetting), c.with(everyStep(halve)), c.with(everyStep(atFirstMatch)), seen.pinned(true),
+		seen.pinned(false), c.with(p.plainSetting), c.with(everyStep(halve)), c.with(everyStep(atFirstMatch)),
+		c.with(everyStep(untilMatched)), seen.pinned(true),
 		c.with(func(c *Case) { c.Workload.Keys = 1 }),
 		c.with(func(c *Case) {
 			// A late trigger then has time to match.
@@ -120,14 +130,20 @@ func (p Problem) plainSetting(c *Case) { c.Workload, c.Knobs = p.Workload, nil }
 func (p Problem) plainer(c Case) []Case {
 	round := func(s *fault.Step) {
 		s.Time, s.Duration, s.Down = roundUp(s.Time), roundUp(s.Duration), roundUp(s.Down)
-		s.By = max(-1, min(s.By, 1))
+		s.By, s.Trigger.Within = max(-1, min(s.By, 1)), roundUp(s.Trigger.Within)
 	}
 	tidy := c.with(everyStep(round), everyStep(makeCertain))
-	cases := append([]Case{tidy.with(p.plainSetting, everyStep(atFirstMatch)), tidy.with(p.plainSetting)}, p.smallerClusters(c)...)
-	cases = append(cases, tidy,
+	cases := append([]Case{tidy.with(p.plainSetting, everyStep(atFirstMatch), everyStep(untilMatched)), tidy.with(p.plainSetting)}, p.smallerClusters(c)...)
+	cases = append(cases, tidy, c.with(everyStep(untilMatched)),
 		c.with(func(c *Case) { c.Knobs = nil }),
 		c.with(func(c *Case) { c.Workload = p.Workload }),
-		c.with(func(c *Case) { c.Workload.Duration = min(c.Workload.Duration, p.Workload.Duration) }))
+		c.with(func(c *Case) { c.Workload.Duration = min(c.Workload.Duration, p.Workload.Duration) }),
+		c.with(func(c *Case) { w := &c.Workload; w.Watchers, w.Watches, w.WatchLag, w.Progress = 0, 0, 0, 0 }),
+		c.with(func(c *Case) { c.Workload.Patient, c.Workload.ValueSize = 0, 0 }),
+		c.with(func(c *Case) { c.Workload.Mix = nil }))
+	for _, action := range slices.Sorted(maps.Keys(c.Workload.Mix)) {
+		cases = append(cases, c.with(func(c *Case) { delete(c.Workload.Mix, action) }))
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.Knobs)) {
 		cases = append(cases, c.with(func(c *Case) { delete(c.Knobs, name) }))
 	}

@@ -24,7 +24,7 @@ func (c Case) key() string {
 
 // with returns a changed copy.
 func (c Case) with(changes ...func(*Case)) Case {
-	c.Sequence, c.Knobs = slices.Clone(c.Sequence), maps.Clone(c.Knobs)
+	c.Sequence, c.Knobs, c.Workload.Mix = slices.Clone(c.Sequence), maps.Clone(c.Knobs), maps.Clone(c.Workload.Mix)
 	for _, change := range changes {
 		change(&c)
 	}
@@ -41,20 +41,30 @@ type Run struct {
 }
 
 // trimmed leaves out the faults that never fired, and the triggers and waits after the last that did.
-// They did nothing, so the result needs no trial.
+// A trigger that ran out of time becomes the wait that it was. The round would be the same, so the
+// result needs no trial.
 func (r Run) trimmed() Run {
 	trimmed := Run{Case: r.Case, Failed: r.Failed, Hit: map[int]int{}}
-	trimmed.Sequence = fault.Sequence{}
-	for i, step := range r.Sequence {
-		node, fired := r.Hit[i]
-		if fired {
-			trimmed.Hit[len(trimmed.Sequence)] = node
+	kept, i := fault.Sequence{}, 0
+	for _, episode := range r.Sequence.Episodes() {
+		before := len(kept)
+		for _, step := range episode {
+			node, fired := r.Hit[i]
+			if i++; fired {
+				trimmed.Hit[len(kept)] = node
+			}
+			if fired || !step.Kind.IsFault() {
+				kept = append(kept, step)
+			}
 		}
-		if fired || !step.Kind.IsFault() {
-			trimmed.Sequence = append(trimmed.Sequence, step)
+		if within := episode[0].Trigger.Within; within > 0 && len(episode) > 1 && len(kept) == before+1 {
+			kept[before] = fault.Step{Kind: fault.Wait, Time: within}
+		}
+		if before > 0 && len(kept) == before+1 && kept[before].Kind == fault.Wait && kept[before-1].Kind == fault.Wait {
+			kept[before-1].Time, kept = kept[before-1].Time+kept[before].Time, kept[:before]
 		}
 	}
-	trimmed.Sequence = withoutIdleEnd(trimmed.Sequence)
+	trimmed.Sequence = withoutIdleEnd(kept)
 	return trimmed
 }
 

@@ -136,8 +136,9 @@ func TestRaisesALowRateInFewRuns(t *testing.T) {
 }
 
 func TestDropsWhatNeverFiredWithoutARun(t *testing.T) {
-	const want = "[{trigger: {when: after, role: follower, op: send, message: MsgApp}}, {restart: {node: self}}]"
-	seen := Run{Failed: true, Hit: map[int]int{2: 3}, Case: caseOf(t, `[{trigger: {when: after, role: follower, op: send, message: MsgApp}},
+	const want = "[{wait: {time: 300ms}}, {trigger: {when: after, role: follower, op: send, message: MsgApp}}, {restart: {node: self}}]"
+	seen := Run{Failed: true, Hit: map[int]int{5: 3}, Case: caseOf(t, `[{wait: {time: 100ms}}, {trigger: {point: a, within: 200ms}}, {restart: {node: self}},
+		{trigger: {when: after, role: follower, op: send, message: MsgApp}},
 		{stall: {time: 1s}}, {restart: {node: self}}, {trigger: {point: raftBeforeSave}}, {restart: {node: n1}}]`)}
 	if got, ok := shrinkIn(t, 0, 1, func(Case) float64 { return 1 }, seen); ok || got.Sequence.String() != want {
 		t.Errorf("got %s, %v", got.Sequence, ok)
