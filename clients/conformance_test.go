@@ -1,56 +1,71 @@
 package clients_test
 
 import (
-	"bufio"
 	"fmt"
-	"io"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"testing"
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/inject"
 	"conan.example/conan/campaign/monitor"
 )
 
 // TestConformance holds each client to conan.proto and the mapped file, against the real injector.
 // A client's driver in testdata makes one call for each line that it reads, and answers with a line.
 func TestConformance(t *testing.T) {
-	t.Run("go", func(t *testing.T) {
-		driver := filepath.Join(t.TempDir(), "driver")
-		if output, err := exec.Command("go", "build", "-o", driver, "./testdata/godriver").CombinedOutput(); err != nil {
-			t.Fatalf("%v\n%s", err, output)
-		}
+	t.Run("go", func(t *testing.T) { conform(t, buildGo(t)) })
+	t.Run("c", func(t *testing.T) {
+		driver := buildC(t)
 		conform(t, driver)
+		t.Run("a forked child calls for itself", func(t *testing.T) {
+			n := attach(t, driver, false)
+			n.expect("hit 1", "ok")
+			n.expect("fork 1", "ok")
+			n.expectPoints(0, 201, 0)
+		})
+		t.Run("the checksum is FNV-1a", func(t *testing.T) { run(t, driver).expect("checksum 6", "85944171f73967e8") })
 	})
+	t.Run("java", func(t *testing.T) { conform(t, buildJava(t)) })
+	t.Run("rust", func(t *testing.T) { conform(t, buildRust(t)) })
 }
 
 const passes = "false 0 0 0"
 
-func conform(t *testing.T, driver string) {
+func conform(t *testing.T, driver []string) {
 	for _, mapped := range []bool{true, false} {
 		t.Run(fmt.Sprint("mapped=", mapped), func(t *testing.T) {
 			t.Run("reports survive a kill", func(t *testing.T) { reportsSurviveAKill(t, attach(t, driver, mapped)) })
 			t.Run("faults reach the caller", func(t *testing.T) { faultsReachTheCaller(t, attach(t, driver, mapped)) })
-			t.Run("a dead Conan is harmless", func(t *testing.T) {
-				n := attach(t, driver, mapped)
-				n.start("[{trigger: {when: before, role: leader, op: send, count: 9}}, drop]")
-				n.expect("trigger 0 1 0 0", "true 0 0 0")
-				n.stop()
-				n.expect("trigger 0 1 0 0", passes)
-				n.expect("hit 0", "ok")
-			})
+			t.Run("points and peers trigger", func(t *testing.T) { pointsAndPeersTrigger(t, attach(t, driver, mapped)) })
+			t.Run("a held call holds no other, and a dead Conan is harmless", func(t *testing.T) { conanDies(t, attach(t, driver, mapped)) })
 		})
 	}
+	t.Run("only a match connects", func(t *testing.T) { onlyAMatchConnects(t, attach(t, driver, true)) })
+	t.Run("a foreign file leaves gRPC", func(t *testing.T) {
+		n := listen(t, driver, true)
+		foreign := must[[]byte](t)(os.ReadFile(n.monitor.Path(2)))
+		foreign[6]++ // the version
+		for i, content := range [][]byte{foreign, []byte("CONANv1\x00")} {
+			path := filepath.Join(t.TempDir(), "map")
+			if err := os.WriteFile(path, content, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			n.launch("CONAN_MAP=" + path)
+			n.expect("hit 0", "ok")
+			n.expectPoints(uint64(i+1), 0, 0)
+		}
+	})
 	t.Run("inert without Conan", func(t *testing.T) {
-		n := &node{t: t}
-		n.run(driver)
-		n.expect("hit 0", "ok")
-		n.expect("trigger 0 1 0 0", passes)
+		for _, env := range [][]string{nil, {"CONAN_NODE=2", "CONAN_ADDRESS=unix:" + filepath.Join(t.TempDir(), "absent")}} {
+			n := run(t, driver, env...)
+			for _, line := range []string{"hit 0", "identify 7", "became 1 1", "committed 1 1 1"} {
+				n.expect(line, "ok")
+			}
+			n.expect("trigger 0 1 0 0", passes)
+			n.expectCleanExit()
+		}
 	})
 }
 
@@ -95,76 +110,74 @@ func faultsReachTheCaller(t *testing.T, n *node) {
 		t.Errorf("fired %v, reached %d", fired, reached)
 	}
 
-	n = attach(t, n.cmd.Path, n.mapped)
+	n = attach(t, n.driver, n.mapped)
 	n.start("[{trigger: {when: before, role: follower, op: receive}}, {term: {by: -3}}, {duplicate: {time: 7ns}}]")
 	n.expect("trigger 0 0 1 0", passes) // neither fault could touch A, so it is no match
 	n.expect("trigger 0 0 1 1", "false -3 0 7")
 }
 
-type node struct {
-	t        *testing.T
-	mapped   bool
-	monitor  *monitor.Monitor
-	injector *inject.Injector
-	stop     func()
-	cmd      *exec.Cmd
-	input    io.Writer
-	output   *bufio.Scanner
+func pointsAndPeersTrigger(t *testing.T, n *node) {
+	const id = "18446744073709551557"
+	n.expect("identify "+id, "ok")
+	n.start(`[{trigger: {point: second, nth: 2}}, {stall: {time: 50ms}},
+		{trigger: {when: before, role: leader, op: send, peer: n2}}, drop]`)
+	n.expect("hit 0", "ok")
+	n.expect("hit 1", "ok")
+	n.expect("trigger 0 1 0 0 "+id, passes) // the point has matched only once
+	began := time.Now()
+	n.expect("hit 1", "ok")
+	if blocked := time.Since(began); blocked < 50*time.Millisecond {
+		t.Errorf("a stall at a point blocked for only %s", blocked)
+	}
+	n.expect("trigger 0 1 0 0 0", passes)
+	n.expect("trigger 0 1 0 0 7", passes)
+	n.expect("trigger 0 1 0 0 "+id, "true 0 0 0")
+
+	// A match is counted once, by the client or by Conan.
+	n.expectPoints(1, 2, 0)
+	if sent := n.monitor.Counts().Messages[2][0]; sent != 4 {
+		t.Errorf("counted %d messages, want 4", sent)
+	}
 }
 
-func must[T any](t *testing.T) func(T, error) T {
-	return func(value T, err error) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
+func conanDies(t *testing.T, n *node) {
+	n.start("[{trigger: {point: first}}, {stall: {time: 1m}}, {restart: {node: self}}]")
+	n.expect("background 0", "ok")
+	for deadline := time.Now().Add(patience); !n.injector.BusyUntil().After(time.Now()); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the point did not trigger")
 		}
-		return value
 	}
+	// The injector is sitting on that thread's call. Arm another point, so that these are calls too.
+	n.monitor.ArmPoint(2, 1)
+	n.expect("storm 1", "ok")
+	n.expectPoints(1, 8*100, 0)
+
+	n.injector.Heal()
+	n.stop()
+	n.monitor.ArmPoint(2, 1)
+	n.monitor.Arm(2, 2, 1)
+	for range 3 {
+		n.expect("trigger 0 1 0 0", passes)
+		n.expect("hit 1", "ok")
+	}
+	n.expectCleanExit()
 }
 
-func attach(t *testing.T, driver string, mapped bool) *node {
-	// A test's own folder can have too long a path for a socket.
-	dir := must[string](t)(os.MkdirTemp("", "conan"))
-	n := &node{t: t, mapped: mapped, monitor: must[*monitor.Monitor](t)(monitor.New(dir, 2, 3))}
-	n.injector = inject.New(n.monitor)
-	network, address, prefix := "tcp", "127.0.0.1:0", ""
-	env := []string{"CONAN_NODE=2"}
-	if mapped {
-		network, address, prefix = "unix", filepath.Join(dir, "s"), "unix:"
-		env = append(env, "CONAN_MAP="+n.monitor.Path(2))
+func onlyAMatchConnects(t *testing.T, n *node) {
+	n.start("[{trigger: {when: before, role: leader, op: send, message: B, count: 3}}, drop]")
+	for _, line := range []string{"hit 0", "identify 7", "became 1 1", "committed 1 1 1"} {
+		n.expect(line, "ok")
 	}
-	listener := must[net.Listener](t)(net.Listen(network, address))
-	n.stop = n.injector.Serve(listener)
-	t.Cleanup(func() {
-		n.stop()
-		_ = n.monitor.Close()
-		_ = os.RemoveAll(dir)
-	})
-	n.run(driver, append(env, "CONAN_ADDRESS="+prefix+listener.Addr().String())...)
-	return n
-}
-
-func (n *node) run(driver string, env ...string) {
-	n.cmd = exec.CommandContext(n.t.Context(), driver)
-	n.cmd.Env = append([]string{}, env...)
-	n.input = must[io.WriteCloser](n.t)(n.cmd.StdinPipe())
-	n.output = bufio.NewScanner(must[io.ReadCloser](n.t)(n.cmd.StdoutPipe()))
-	if err := n.cmd.Start(); err != nil {
-		n.t.Fatal(err)
+	n.expect("trigger 0 1 0 0", passes)
+	if accepted := n.accepted.Load(); accepted != 0 {
+		t.Errorf("%d connections before any match", accepted)
 	}
-	n.t.Cleanup(func() { _ = n.cmd.Wait() })
-}
-
-func (n *node) start(sequence string) {
-	n.injector.Start(inject.Plan{
-		Sequence: must[fault.Sequence](n.t)(fault.Parse(sequence)), Nodes: 2,
-		Messages: []fault.MessageType{{Name: "A"}, {Name: "B", Duplicable: true, HasTerm: true}},
-	}, nil)
-}
-
-func (n *node) expect(line, want string) {
-	n.t.Helper()
-	if _, err := fmt.Fprintln(n.input, line); err != nil || !n.output.Scan() || n.output.Text() != want {
-		n.t.Fatalf("%s: got %q, %v; want %q", line, n.output.Text(), err, want)
+	for range 3 {
+		n.expect("trigger 0 1 0 1", "true 0 0 0")
 	}
+	if accepted := n.accepted.Load(); accepted != 1 {
+		t.Errorf("%d connections for three matches in a row", accepted)
+	}
+	n.expectCleanExit()
 }

@@ -15,9 +15,9 @@ func main() {
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		verb, rest, _ := strings.Cut(lines.Text(), " ")
 		var point int
-		var a, b, c, d uint64
+		var a, b, c, d, peer uint64
 		_, _ = fmt.Sscan(rest, &point)
-		_, _ = fmt.Sscan(rest, &a, &b, &c, &d)
+		_, _ = fmt.Sscan(rest, &a, &b, &c, &d, &peer)
 		answer := "ok"
 		switch verb {
 		case "hit":
@@ -32,12 +32,16 @@ func main() {
 				})
 			}
 			threads.Wait()
+		case "background":
+			go conan.Hit(point)
+		case "identify":
+			conan.Identify(a)
 		case "became":
 			conan.Became(conan.Role(a), b)
 		case "committed":
 			conan.Committed(a, b, c)
 		case "trigger":
-			action := conan.Trigger(conan.When(a), conan.Role(b), conan.Op(c), int(d), 0)
+			action := conan.Trigger(conan.When(a), conan.Role(b), conan.Op(c), int(d), peer)
 			answer = fmt.Sprint(action.Drop, action.TermBy, int64(action.Delay), int64(action.Duplicate))
 		}
 		fmt.Println(answer)

@@ -19,9 +19,11 @@ import org.apache.hc.core5.http.nio.entity.BasicAsyncEntityProducer;
 import org.apache.hc.core5.http.nio.support.BasicClientExchangeHandler;
 import org.apache.hc.core5.http.nio.support.BasicRequestProducer;
 import org.apache.hc.core5.http.nio.support.BasicResponseConsumer;
+import org.apache.hc.core5.http.protocol.DefaultHttpProcessor;
 import org.apache.hc.core5.http.protocol.HttpCoreContext;
 import org.apache.hc.core5.http2.impl.nio.bootstrap.H2MultiplexingRequester;
 import org.apache.hc.core5.http2.impl.nio.bootstrap.H2MultiplexingRequesterBootstrap;
+import org.apache.hc.core5.http2.protocol.H2RequestContent;
 import org.apache.hc.core5.net.Host;
 import org.apache.hc.core5.reactor.Command;
 import org.apache.hc.core5.reactor.IOReactorConfig;
@@ -45,6 +47,10 @@ final class Http2 {
         SocketAddress socket = resolve(address);
         H2MultiplexingRequester requester = H2MultiplexingRequesterBootstrap.bootstrap()
                 .setIOReactorConfig(IOReactorConfig.custom().setIoThreadCount(1).build())
+                // The default asks for "100 Continue", which a gRPC server never sends.
+                .setHttpProcessor(new DefaultHttpProcessor(H2RequestContent.INSTANCE))
+                // The default loads the JDK's TLS, which is slow and never used.
+                .setTlsStrategy((session, host, local, remote, attachment, timeout) -> false)
                 .create();
         requester.start();
         // The requester's own pool dials TCP only.
