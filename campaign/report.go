@@ -105,7 +105,9 @@ func shrunkEarlier(path string) *Shrinking {
 
 // shrinkerFor counts no run that a known finding explains, or that needs a forged term if the finding did not.
 func (r *run) shrinkerFor(e *entry) shrinker {
-	return shrinker{setup: r.setup, sizes: r.sizes, jobs: r.Jobs, display: r.display, failed: func(result *round.Result) bool {
+	setup := r.setup
+	setup.Sought = e.Signature
+	return shrinker{setup: setup, sizes: r.sizes, jobs: r.Jobs, display: r.display, failed: func(result *round.Result) bool {
 		return slices.ContainsFunc(r.tally.attribute(newRecord(0, result).Findings), func(shown attributed) bool {
 			return shown.Signature == e.Signature && !shown.known && (e.Byzantine || !shown.Byzantine)
 		})

@@ -57,6 +57,7 @@ func Shrink(ctx context.Context, options ShrinkOptions) (*ShrinkSummary, error) 
 		return nil, err
 	}
 	signature := check.Current(file.Signature)
+	setup.Sought = signature
 	s := shrinker{setup: setup, sizes: setup.System.SmallerSizes, jobs: cmp.Or(options.Jobs, defaultJobs()), display: display}
 	s.failed = func(result *round.Result) bool {
 		if seen := signaturesOf(result); signature == "" && len(seen) > 0 {

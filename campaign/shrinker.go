@@ -80,7 +80,9 @@ func (s shrinker) search(ctx context.Context, sightings []shrink.Run, limit time
 	best, failed := shrink.Shrink(shrink.Problem{
 		Sightings: sightings, Sizes: s.sizes, Jobs: s.jobs,
 		Workload: workload.Settings{}.WithDefaults(s.setup.Timing.Election), Election: s.setup.Timing.Election,
-		Valid: func(c shrink.Case) bool { return cmp.Or(c.Sequence.Validate(c.Nodes, s.setup.Messages()), c.Workload.Validate()) == nil },
+		Valid: func(c shrink.Case) bool {
+			return cmp.Or(c.Sequence.Validate(c.Nodes, s.setup.Messages()), c.Workload.Validate()) == nil
+		},
 	}, l)
 	return shrunk{Case: best, trouble: l.trouble}, failed
 }

@@ -147,13 +147,13 @@ func timeOf(line string) time.Time {
 	return at
 }
 
-// pickLines takes the last of the most telling lines, and no two that differ only in their numbers.
+// pickLines takes the last of the most telling lines, and no two that begin alike but for their numbers.
 func pickLines(lines []string) []string {
 	var picked []int
 	seen := map[string]bool{}
 	for _, pattern := range telling {
 		for i := len(lines) - 1; i >= 0 && len(picked) < logLinesShown; i-- {
-			if shape := digits.ReplaceAllString(lines[i], ""); !seen[shape] && pattern.MatchString(lines[i]) {
+			if shape := fmt.Sprintf("%.100s", digits.ReplaceAllString(lines[i], "")); !seen[shape] && pattern.MatchString(lines[i]) {
 				seen[shape], picked = true, append(picked, i)
 			}
 		}

@@ -51,6 +51,8 @@ type Round struct {
 	FatalLogs, ExpectedLogs []*regexp.Regexp
 	// Recovery is the best state that the cluster reached after healing, or while booting.
 	Recovery Recovery
+	// Abandoned says that the cluster was not given its time to recover.
+	Abandoned bool
 	// Consistency is what the system promises.
 	Consistency history.Consistency
 	// TimedOutWrites also holds it to what it does not promise: that a write which ends in an error has no effect.
@@ -77,12 +79,17 @@ type Verdict struct {
 
 const linearizabilityTimeout = 10 * time.Second
 
+// Safety checks Raft's own rules, which need no client.
+func Safety(roles []monitor.RoleChange, commits []monitor.Commit) []Violation {
+	return slices.Concat(wrappedTerm(roles), twoLeaders(roles), divergentCommits(commits))
+}
+
 // Judge runs every oracle.
 func Judge(round Round) Verdict {
 	trouble, crashes := machineTrouble(round), crashes(round)
 	ordering, undecided := keepsPromise(round.History, round.Consistency)
 	// Nothing that goes wrong with a machine excuses these.
-	violations := slices.Concat(wrappedTerm(round.Roles), twoLeaders(round.Roles), divergentCommits(round.Commits), ordering)
+	violations := slices.Concat(Safety(round.Roles, round.Commits), ordering)
 	if len(violations) == 0 {
 		// A broken log or register also shows in revisions, watches and leases, as the same cause.
 		violations = Features(round.History)
@@ -109,6 +116,8 @@ func Judge(round Round) Verdict {
 		verdict.Inconclusive = bootFailure(round)
 	case len(round.Exits) > 0:
 		verdict.Inconclusive = describeExit(round, round.Exits[0])
+	case round.Abandoned:
+		verdict.Inconclusive = "the cluster was not given its time to recover"
 	case recovery.Starved && !recovery.Settled():
 		verdict.Inconclusive = "this machine was too busy to tell whether the cluster recovers"
 	default:

@@ -81,6 +81,7 @@ func TestJudge(t *testing.T) {
 		}, pass},
 		"no leader":                      {func(r *Round) { r.Recovery.Nodes[0].Leader = false }, "cluster-status: no leader"},
 		"no leader on a starved machine": {func(r *Round) { r.Recovery.Nodes[0].Leader, r.Recovery.Starved = false, true }, inconclusive},
+		"no leader, but nobody waited":   {func(r *Round) { r.Recovery.Nodes[0].Leader, r.Abandoned = false, true }, inconclusive},
 		"no leader at boot":              {func(r *Round) { r.Recovery.Nodes[0].Leader, r.Booted = false, false }, inconclusive},
 		"two leaders after healing":      {func(r *Round) { r.Recovery.Nodes[1].Leader = true }, "cluster-status: several leaders after healing"},
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"conan.example/conan/campaign/check"
@@ -27,6 +28,9 @@ type Setup struct {
 	BlockingDelay bool
 	// Oracles names the opt-in oracles to run beside the others.
 	Oracles []string
+	// Sought is the one signature that the caller looks for, if any. Once the log or the elections prove it,
+	// the round does not wait for a recovery that may never come.
+	Sought string
 }
 
 // TimedOutWrites is the opt-in oracle that objects when a write that returned an error took effect.
@@ -151,7 +155,10 @@ func (r *Result) record(ctx context.Context, setup Setup) error {
 	load.Stop()
 	r.Traffic = c.Monitor.Counts().Since(atBoot)
 
-	if r.Recovery = awaitRecovery(ctx, c, setup.Config); r.Recovery.Stage() >= check.Serving {
+	recovering, stop := untilProven(ctx, c, setup)
+	r.Recovery = awaitRecovery(recovering, c, setup.Config)
+	r.Abandoned = recovering.Err() != nil
+	if stop(); r.Recovery.Stage() >= check.Serving {
 		load.ReadAll(ctx)
 	}
 	r.History, r.Consistency = load.History(), setup.System.Consistency
@@ -171,6 +178,21 @@ func (r *Result) boot(ctx context.Context, c *cluster.Cluster, config cluster.Co
 		r.Recovery = awaitHealth(ctx, c, config)
 	}
 	r.Booted = r.Recovery.Stage() == check.Healthy
+}
+
+// untilProven returns a context that ends once the monitor's records show the sought signature.
+func untilProven(ctx context.Context, c *cluster.Cluster, setup Setup) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		// A cluster that recovers as usual is judged in full.
+		for setup.Sought != "" && sleepUntil(ctx, c, time.Now().Add(5*setup.Timing.Election)) {
+			if slices.ContainsFunc(check.Safety(c.Monitor.Roles(), c.Monitor.Commits()), func(v check.Violation) bool { return v.Signature == setup.Sought }) {
+				cancel()
+			}
+		}
+	})
+	return ctx, func() { cancel(); watching.Wait() }
 }
 
 func awaitEnd(ctx context.Context, c *cluster.Cluster, earliest time.Time, tail time.Duration) {

@@ -72,10 +72,13 @@ func denser(c *Case) {
 // likelier widens the window in which a race can be lost, or runs the race more often.
 func (p Problem) likelier(seen Run) []Case {
 	c := seen.Case
-	cases := p.smallerClusters(c)
-	cases = append(cases, c.with(denser, everyStep(makeCertain)), c.with(everyStep(lengthen), everyStep(makeCertain)))
-	if faults := c.Sequence.Faults(); faults > 0 && 2*faults <= maxFaults {
-		cases = append(cases, p.repeated(c, maxFaults/faults))
+	harsher := c.with(denser, everyStep(lengthen), everyStep(makeCertain))
+	cases := slices.Concat(p.repeated(c), p.smallerClusters(c), []Case{harsher, c.with(denser), c.with(everyStep(lengthen), everyStep(makeCertain))})
+	if len(p.repeated(c)) == 0 {
+		// One episode may be all that matters, and then it leaves room for more passes.
+		for _, episode := range slices.Backward(harsher.Sequence.Episodes()) {
+			cases = append(cases, p.repeated(harsher.with(func(c *Case) { c.Sequence = episode }))...)
+		}
 	}
 	cases = append(cases,
 		seen.pinned(false), c.with(p.plainSetting), c.with(everyStep(halve)), c.with(everyStep(atFirstMatch)),
@@ -100,8 +103,12 @@ func (p Problem) smallerClusters(c Case) (cases []Case) {
 // The cluster gets this many election timeouts between two passes of a sequence.
 const restTimeouts = 3
 
-// repeated runs the sequence several times in one round.
-func (p Problem) repeated(c Case, times int) Case {
+// repeated runs the sequence as many times in one round as maxFaults allows, if that is more than once.
+func (p Problem) repeated(c Case) []Case {
+	faults := c.Sequence.Faults()
+	if faults == 0 || 2*faults > maxFaults {
+		return nil
+	}
 	var longest time.Duration
 	for _, step := range c.Sequence {
 		longest = max(longest, step.Time, step.Duration, step.Down)
@@ -116,12 +123,12 @@ func (p Problem) repeated(c Case, times int) Case {
 			return node
 		})
 	})).Sequence
-	return c.with(func(c *Case) {
-		for range times - 1 {
+	return []Case{c.with(func(c *Case) {
+		for range maxFaults/faults - 1 {
 			c.Sequence = append(append(c.Sequence, fault.Step{Kind: fault.Wait, Time: rest}), again...)
 			c.Workload.Duration += rest
 		}
-	})
+	})}
 }
 
 func (p Problem) plainSetting(c *Case) { c.Workload, c.Knobs = p.Workload, nil }
