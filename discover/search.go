@@ -28,7 +28,12 @@ type Request struct {
 	Modules []string
 	// All keeps tests, generated files and vendored code.
 	All bool
+	// Trees, if any, are searched in place of Dir, for all languages but Go.
+	Trees []Tree
 }
+
+// A Tree is one of the source folders of a system that has several.
+type Tree = source.Tree
 
 // A Result is what a search found. Points are sorted by file and line.
 type Result struct {

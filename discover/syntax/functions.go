@@ -9,10 +9,13 @@ import (
 
 // A splitter collects the functions of one file.
 type splitter struct {
-	file        *File
-	text        []byte
-	definitions []definition
-	tests       []*node // Rust keeps its tests in the same file
+	file *File
+	text []byte
+	bare []byte // the text's skeleton; nil for Go
+	// afterDirective is kept for byteBefore.
+	afterDirective map[int]byte
+	definitions    []definition
+	tests          []*node // Rust keeps its tests in the same file
 }
 
 // A definition is a function whose statements are not yet read.
@@ -92,7 +95,14 @@ func (s *splitter) read(lines []string) {
 		key := [2]string{d.owner, d.name}
 		reader.function = &Function{
 			Name: d.name, Owner: d.owner, Overload: seen[key], Line: d.line, EndLine: d.endLine,
+			Offset: d.start, Body: d.body.start, End: d.body.end,
 			Lines: lines[d.line-1 : d.endLine], Variables: map[string]Variable{},
+		}
+		if s.file.Language == C || s.file.Language == CPP {
+			reader.function.Offset = s.headerStart(d.start)
+		}
+		if s.bare != nil && reader.atCompileTime(s.bare[reader.function.Offset:d.body.start]) {
+			reader.constantUntil = d.body.end
 		}
 		seen[key]++
 		for _, part := range d.header {

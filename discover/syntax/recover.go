@@ -104,7 +104,10 @@ func isTypeOrValue(language Language, header []byte, initialisers bool) bool {
 // preprocessor branches are the usual causes. What cannot be read even so becomes a gap.
 func (s *splitter) recoverLost() error {
 	language := s.file.Language
-	bare := skeleton(language, s.text)
+	bare := bytes.Clone(s.bare)
+	if bare == nil {
+		bare = Skeleton(language, s.text)
+	}
 	plain := bytes.Clone(s.text)
 	if language == C || language == CPP {
 		for offset, macro := range withoutDirectives(plain, bare) {

@@ -3,6 +3,7 @@ package syntax
 import (
 	"bytes"
 	"regexp"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -59,13 +60,29 @@ var (
 	directive = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(\w*)(?:\\\r?\n|.)*`)
 )
 
-// skeleton blanks comments and literals, so that the brackets left are the code's own.
-func skeleton(language Language, text []byte) []byte {
+// Skeleton blanks comments and literals, so that the brackets left are the code's own.
+func Skeleton(language Language, text []byte) []byte {
 	bare := bytes.Clone(text)
 	for _, match := range literals[language].FindAllIndex(text, -1) {
 		blank(bare[match[0]:match[1]])
 	}
 	return bare
+}
+
+// OneLine returns code without its comments and line ends.
+func OneLine(language Language, code string) string {
+	var lines []string
+	for line := range strings.Lines(literals[language].ReplaceAllStringFunc(code, func(literal string) string {
+		if literal[0] == '/' {
+			return " "
+		}
+		return literal
+	})) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, " ")
 }
 
 // withoutDirectives blanks the preprocessor's lines in both the text and its skeleton, and returns the macro

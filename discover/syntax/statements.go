@@ -11,6 +11,10 @@ type bodyReader struct {
 	*splitter
 	function *Function
 	lastSite int
+	// constantUntil is the offset at which the code that runs at compile time ends.
+	constantUntil int
+	// valued says that the innermost Java switch is an expression.
+	valued bool
 }
 
 // An entry is how the next block under a node is entered.
@@ -31,7 +35,7 @@ func isCase(n *node) bool {
 	return n.is("expression_case", "type_case", "default_case", "communication_case", "case_statement", "switch_block_statement_group")
 }
 
-// block reads the statements of a block or a case. Without braces, a body has no site.
+// block reads the statements of a block or a case.
 func (r *bodyReader) block(nodes []*node, parent *open, how entry, braced bool) {
 	block := &Block{Kind: how.kind, Guard: how.guard}
 	if parent != nil {
@@ -49,6 +53,10 @@ func (r *bodyReader) statement(n *node, block *Block, parent *open, braced bool)
 	case isCase(n):
 		r.expression(n, parent, entry{})
 		return
+	case n.is("labeled_statement") && r.file.Language != Go && r.file.Language != Java && len(n.children) > 1:
+		// A goto must pass the call too. In Java the label has to stay on its loop.
+		r.statement(n.children[len(n.children)-1], block, parent, braced)
+		return
 	case n.is("statement_list", "preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif"):
 		for _, child := range n.children {
 			if child.field != "condition" && child.field != "name" {
@@ -57,8 +65,8 @@ func (r *bodyReader) statement(n *node, block *Block, parent *open, braced bool)
 		}
 		return
 	}
-	statement := &open{Statement: &Statement{Line: n.line, EndLine: n.endLine, Offset: n.start, Block: block}}
-	if braced && n.line > r.lastSite && r.callCanPrecede(n) {
+	statement := &open{Statement: &Statement{Line: n.line, EndLine: n.endLine, Offset: n.start, End: n.end, Block: block}}
+	if statement.Form = r.formOf(n, block, braced); statement.Form != Closed && n.line > r.lastSite {
 		statement.Site, r.lastSite = true, n.line
 	}
 	block.Statements = append(block.Statements, statement.Statement)
@@ -78,21 +86,6 @@ func (r *bodyReader) statement(n *node, block *Block, parent *open, braced bool)
 	statement.Text = strings.Join(strings.Fields(text.String()), " ")
 }
 
-func (r *bodyReader) callCanPrecede(n *node) bool {
-	if n.is("ERROR", "explicit_constructor_invocation") {
-		return false
-	}
-	before := strings.TrimRight(string(r.text[max(0, n.start-80):n.start]), " \t\r\n")
-	switch r.file.Language {
-	case Rust:
-		return !strings.HasSuffix(before, "]") // the call would take over an attribute
-	case C, CPP:
-		return !isBlock(n) || !strings.HasSuffix(before, ")") // it would part a loop macro from its body
-	default:
-		return true
-	}
-}
-
 // expression notes what n does, as part of statement, and reads the blocks nested in it.
 func (r *bodyReader) expression(n *node, statement *open, how entry) {
 	if statement != nil && (n.isComment() || isBlock(n) || isCase(n)) {
@@ -100,6 +93,13 @@ func (r *bodyReader) expression(n *node, statement *open, how entry) {
 	}
 	if n.is("ERROR") && n.endLine > n.line+1 {
 		r.gap(n.line, fmt.Sprintf("%s: the grammar cannot read lines %d to %d", r.function.Name, n.line, n.endLine))
+	}
+	if r.file.Language != Go {
+		r.noteConstant(n)
+	}
+	if n.is("switch_expression") {
+		defer func(outer bool) { r.valued = outer }(r.valued)
+		r.valued = statement == nil || statement.Offset != n.start || statement.Form == Yielded
 	}
 	switch {
 	case isBlock(n):

@@ -10,6 +10,9 @@ import (
 	"strings"
 )
 
+// Version changes whenever the sites of C, C++, Java or Rust source may. It belongs in cache keys.
+const Version = 1
+
 // A File is the functions of one source file.
 type File struct {
 	Language  Language
@@ -30,6 +33,8 @@ type Function struct {
 	Owner         string // the receiver's or class's name, if any
 	Overload      int    // how many earlier functions of the file have this name and owner
 	Line, EndLine int
+	// Offset, Body and End are where its header and its body start, and where it ends, in bytes.
+	Offset, Body, End int
 	// Lines holds the text from Line to EndLine as valid UTF-8, without line ends.
 	Lines []string
 	// Statements holds the statements at every depth, in source order.
@@ -69,8 +74,9 @@ const (
 // A Statement stands directly in a block or a case. All but its position leave out the blocks nested in it.
 type Statement struct {
 	Line, EndLine int
-	Offset        int // in bytes from the start of the file
-	// Site says that a call can be inserted at Offset, and that no earlier site starts on Line.
+	Offset, End   int // in bytes from the start of the file
+	Form          Form
+	// Site says that its Form is not Closed, and that no earlier site starts on Line.
 	Site    bool
 	Text    string // without comments
 	Bare    bool   // it is a call whose result is not used
@@ -108,6 +114,12 @@ func Parse(name string, source []byte) (*File, error) {
 		return nil, fmt.Errorf("%s is not Go, C, C++, Java or Rust source", name)
 	}
 	split := splitter{file: &File{Language: language}, text: readable(language, source)}
+	if language != Go {
+		split.bare = Skeleton(language, split.text)
+	}
+	if language == C || language == CPP {
+		split.followDirectives()
+	}
 	root, err := parse(language, split.text, 0, 1)
 	if err == nil {
 		split.declarations(root, "")

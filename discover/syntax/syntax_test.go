@@ -31,7 +31,7 @@ var samples = []struct{ name, source, want string }{
 	{"clauses.go", "package p\nfunc a() {\nif x {\nb()\n} else if y {\nc()\n}\nswitch {\ncase x:\nd()\n}\nL:\nfor {\ngo func() {\ne()\n}()\n}\n}\n", ".a 2-18 [3 4 6 8 10 12 14 15]"},
 	{"newer.go", "package p\nfunc (n N) a[T any]() interface{} {\nreturn 1\n}\nfunc b() {\nc()\n}\n", "N.a 2-4 [3]; .b 5-7 [6]"},
 	{"variable.go", "package p\nvar v = func() {\na()\n}\n", "gap 2"},
-	{"unbraced.c", "int a(void) {\nif (x)\nb();\nelse\nc();\nwhile (y)\nd();\nswitch (z) {\ncase 1:\ne();\n}\n}\n", ".a 1-12 [2 6 8 10]"},
+	{"unbraced.c", "int a(void) {\nif (x)\nb();\nelse\nc();\nwhile (y)\nd();\nswitch (z) {\ncase 1:\ne();\n}\n}\n", ".a 1-12 [2 3 5 7 8 10]"},
 	{"branches.c", "#ifdef X\nint a(int x) {\n#else\nint a(long x) {\n#endif\nb();\n}\nint c(void) {\nd();\n}\n", ".a 2-7 [6]; .c 8-10 [9]"},
 	{"both.c", "#if X\nint a(void) {\nb();\n}\n#else\nint a(void) {\nc();\n}\n#endif\n", ".a 2-4 [3]; .a 6-8 [7]"},
 	{"macros.c", "BEGIN_DECLS\nstatic API int CALL a(int x UNUSED) {\nEACH(p, list) {\nb(p);\n}\n}\nHANDLER(vote) {\nc();\n}\n", ".a 2-6 [3 4]; .HANDLER 7-9 [8]"},
@@ -39,7 +39,7 @@ var samples = []struct{ name, source, want string }{
 	{"open.c", "int a(void) {\nb();\n}\nint c(void) {\nif (x) {\n", ".a 1-3 [2]; gap 4"},
 	{"class.cc", "namespace n {\nclass API A : public B {\nvoid a() LOCKED(mu) {\nb();\n}\n};\nA::A() : x{1}, y(2) {\nc();\n}\n}\n", ".a 3-5 [4]; A.A 7-9 [8]"},
 	{"A.java", "class A {\nA() {\nsuper();\nb();\n}\nabstract void c();\nclass B {\nvoid d() {\nrun(() -> {\ne();\n});\n}\n}\n}\n", "A.A 2-5 [4]; B.d 8-12 [9 10]"},
-	{"a.rs", "impl<T> Tr for A<T> {\nfn a<'x>(&'x self) -> u8 {\n#[cfg(x)]\nb();\nmatch c {\n1 => d(),\n}\n}\n}\n#[test]\nfn t() {}\n", "A.a 2-8 [5]"},
+	{"a.rs", "impl<T> Tr for A<T> {\nfn a<'x>(&'x self) -> u8 {\n#[cfg(x)]\nb();\nmatch c {\n1 => d(),\n}\n}\n}\n#[test]\nfn t() {}\n", "A.a 2-8 [5 6]"},
 	{"macro.rs", "cfg_if! {\nif #[cfg(x)] {\nfn a() {\nb(\"}\");\n}\n}\n}\n", ".a 3-5 [4]"},
 }
 

@@ -28,7 +28,7 @@ func (j judge) property(statement *syntax.Statement) (Match, bool) {
 	return Match{}, false
 }
 
-// unbraced matches an "if" whose body changes state but has no braces, and so no room for a call.
+// unbraced matches an "if" whose body changes state but is no site, as when it shares the line.
 // The point counts the test rather than the change, hence the lowest weight.
 func (j judge) unbraced(statement *syntax.Statement) (Match, bool) {
 	if len(statement.Nested) == 0 || statement.Nested[0].Kind != syntax.Then || len(statement.Nested[0].Statements) != 1 {

@@ -31,6 +31,7 @@ type Scope struct {
 	Main    string
 	Modules []string
 	All     bool
+	Trees   []Tree
 }
 
 // A File is one source file.
@@ -57,13 +58,17 @@ const (
 
 // A Listing is the files in scope, sorted by name.
 type Listing struct {
-	Files   []File
-	Skipped []Skip
-	scope   Scope
+	Files     []File
+	Skipped   []Skip
+	scope     Scope
+	withoutGo bool
 }
 
 // List finds the files in scope.
 func List(ctx context.Context, scope Scope) (*Listing, error) {
+	if len(scope.Trees) > 0 {
+		return listTrees(ctx, scope)
+	}
 	dir, err := filepath.Abs(scope.Dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
@@ -111,6 +116,7 @@ func (l *Listing) addFolder(ctx context.Context) error {
 		case !isSource || strings.HasPrefix(entry.Name(), "."):
 		case !entry.Type().IsRegular():
 			l.skip(name, "a link or a special file")
+		case language == syntax.Go && l.withoutGo:
 		case language == syntax.Go:
 			module := modules.around(filepath.Dir(file))
 			l.add(File{Name: name, Path: file, Package: module.importPath(filepath.Dir(file)), Library: isConsensusModule(module.path)})
