@@ -66,6 +66,9 @@ func (j *job) close() { _ = os.RemoveAll(j.scratch) }
 
 // Diff returns what instrumenting would change, as a unified diff, and compiles nothing.
 func Diff(ctx context.Context, recipe Recipe, options Options) (string, *Build, error) {
+	if recipe.Copy != nil {
+		return diffCopy(ctx, recipe, options)
+	}
 	j, err := startJob(ctx, recipe, options)
 	if err != nil {
 		return "", nil, err
@@ -81,7 +84,9 @@ func Diff(ctx context.Context, recipe Recipe, options Options) (string, *Build, 
 // Compile returns the instrumented program, from the cache if nothing that goes into it has changed.
 // The folders in Options.Replace must be absolute.
 func Compile(ctx context.Context, recipe Recipe, options Options) (*Build, error) {
-	if recipe.Binary != "" {
+	if recipe.Copy != nil {
+		return compileCopy(ctx, recipe, options)
+	} else if recipe.Binary != "" {
 		return readyMade(ctx, recipe, options)
 	}
 	j, err := startJob(ctx, recipe, options)

@@ -28,6 +28,8 @@ type Recipe struct {
 	// Binary is a program to run as it is, in place of all the above. Command, if any, makes it, in Dir.
 	Binary  string   `json:",omitempty"`
 	Command []string `json:",omitempty"`
+	// Copy makes it a program in another language, which Command builds from an instrumented copy.
+	Copy *Copy `json:",omitempty"`
 }
 
 // A Patch adds code to a package.
@@ -53,12 +55,14 @@ type Hook struct {
 
 // Options vary a build.
 type Options struct {
-	// Replace maps a module's path to a local copy of it.
+	// Replace maps a Go module's path, or a Source's name, to a local copy of it.
 	Replace map[string]string
 	// Points are found statically if this is nil.
 	Points []discover.Point
 	// Plain leaves out all points and hooks.
-	Plain    bool
+	Plain bool
+	// Stock leaves out the timing patch.
+	Stock    bool
 	Progress *progress.Display `json:"-"`
 }
 

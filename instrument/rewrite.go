@@ -88,11 +88,15 @@ func (r *rewrite) count(points []discover.Point) error {
 		parsed.countBefore(at.statement, len(r.build.Points))
 		r.build.Points = append(r.build.Points, point)
 	}
-	if len(stale) > 0 {
-		return exit.Inputf("stale points, %d of %d; run \"conan discover\" on this version of the source:\n  %s",
-			len(stale), len(points), strings.Join(stale[:min(len(stale), maxStaleShown)], "\n  "))
+	return staleError(stale, len(points))
+}
+
+func staleError(stale []string, total int) error {
+	if len(stale) == 0 {
+		return nil
 	}
-	return nil
+	return exit.Inputf("stale points, %d of %d; run \"conan discover\" on this version of the source:\n  %s",
+		len(stale), total, strings.Join(stale[:min(len(stale), maxStaleShown)], "\n  "))
 }
 
 // place finds a point's statement: on its line, or else wherever the same text alone now stands in

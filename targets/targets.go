@@ -5,10 +5,13 @@ package targets
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"conan.example/conan/discover"
+	"conan.example/conan/discover/syntax"
 	"conan.example/conan/instrument"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/suggest"
@@ -84,11 +87,11 @@ func exists(path string) bool {
 }
 
 // Recipe says how to build a target, or any other folder of Go code: its main package if it has just
-// one, and else all of its packages.
+// one, and else all of its packages. A folder in another language gets points, but is not built.
 func Recipe(ctx context.Context, target string) (instrument.Recipe, error) {
 	found, err := Resolve(target)
-	if err == nil && found.Recipe.Binary != "" {
-		return instrument.Recipe{}, exit.Inputf("%s names a binary, which cannot be instrumented; give build.main in its place", found.Target)
+	if err == nil && found.Recipe.Binary != "" && found.Recipe.Copy == nil {
+		return instrument.Recipe{}, exit.Inputf("%s names a binary, which cannot be instrumented; give build.main for Go, and else build.rule or \"instrument: true\"", found.Target)
 	} else if err == nil {
 		return found.Recipe, nil
 	}
@@ -100,9 +103,43 @@ func Recipe(ctx context.Context, target string) (instrument.Recipe, error) {
 		return instrument.Recipe{}, err
 	}
 	recipe := instrument.Recipe{Name: filepath.Base(dir), Dir: dir}
+	if hasOnlyOtherLanguages(dir) {
+		recipe.Copy = &instrument.Copy{}
+		return recipe, nil
+	}
 	mains, err := instrument.MainPackages(ctx, dir)
 	if len(mains) == 1 {
 		recipe.Main = mains[0]
 	}
 	return recipe, err
+}
+
+func hasOnlyOtherLanguages(dir string) (others bool) {
+	hasGo := false
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
+		language, isSource := syntax.LanguageOf(path)
+		if others, hasGo = others || isSource, language == syntax.Go; hasGo {
+			return filepath.SkipAll
+		}
+		return nil
+	})
+	return others && !hasGo
+}
+
+// Trees returns the source folders of a target in C, C++, Java or Rust, or nil for any other folder.
+func Trees(ctx context.Context, target string, options instrument.Options) ([]discover.Tree, error) {
+	if !exists(target) {
+		return nil, nil
+	}
+	path, err := filepath.Abs(target)
+	if err != nil {
+		return nil, err
+	}
+	found, err := Resolve(path)
+	if errors.Is(err, errUnknownCheckout) || err == nil && found.Recipe.Copy == nil {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return instrument.Trees(ctx, found.Recipe, options)
 }

@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"conan.example/conan/campaign"
 	"conan.example/conan/discover"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/targets"
 )
 
 func init() { commands = append(commands, newDiscover) }
@@ -24,6 +26,7 @@ type discoverCommand struct {
 	model   discover.Model
 	llm     bool
 	out     string
+	source  campaign.Source
 }
 
 func newDiscover(out *console) *cobra.Command {
@@ -33,7 +36,8 @@ func newDiscover(out *console) *cobra.Command {
 		Use:   "discover DIR",
 		Short: "Find the state change points in a system's source",
 		Long: "Find the statements in Go, C, C++, Java or Rust source where consensus state changes or the protocol\n" +
-			"meets a failure, and write them to a points file. Your edits to that file survive a later run.",
+			"meets a failure, and write them to a points file. Your edits to that file survive a later run.\n" +
+			"If DIR has, or is, a conan.yaml with build.sources, those are searched too.",
 		Example: "  conan discover ./etcd\n" +
 			"  conan discover ./etcd --llm --dry-run\n" +
 			"  conan discover ./etcd --llm --base-url http://127.0.0.1:8080/v1 --model local --max-requests 200",
@@ -47,7 +51,9 @@ func newDiscover(out *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			d.request.Dir = args[0]
+			if err := d.locate(cmd, args[0]); err != nil {
+				return err
+			}
 			return d.run(cmd)
 		},
 	}
@@ -59,7 +65,26 @@ func newDiscover(out *console) *cobra.Command {
 	flags.BoolVar(&d.llm, "llm", false, "send the functions to a language model; the key comes from OPENAI_API_KEY")
 	flags.BoolVar(&d.model.DryRun, "dry-run", false, "send and write nothing; with --llm, print the requests and tokens that a run would take")
 	flags.AddFlagSet(modelFlags)
+	addReplaceFlag(cmd, &d.source)
 	return cmd
+}
+
+// locate finds what to search: the sources that a conan.yaml names, or else the folder.
+func (d *discoverCommand) locate(cmd *cobra.Command, target string) error {
+	options, err := d.source.BuildOptions()
+	if err != nil {
+		return err
+	}
+	options.Progress, d.request.Dir = d.console.progress, target
+	if d.request.Trees, err = targets.Trees(cmd.Context(), target, options); err != nil {
+		return err
+	}
+	if d.request.Trees != nil {
+		d.request.Dir = d.request.Trees[0].Dir
+	} else if len(options.Replace) > 0 {
+		return exit.Inputf("--replace swaps one of a conan.yaml's build.sources, and %s has none", target)
+	}
+	return nil
 }
 
 func (d *discoverCommand) modelFlags() *pflag.FlagSet {
@@ -79,7 +104,8 @@ func (d *discoverCommand) modelFlags() *pflag.FlagSet {
 func (d *discoverCommand) run(cmd *cobra.Command) error {
 	if d.model.DryRun {
 		d.out = ""
-	} else if d.out == "" && !workingInside(d.request.Dir) {
+	} else if d.out == "" && !workingInside(d.request.Dir) &&
+		!slices.ContainsFunc(d.request.Trees, func(tree discover.Tree) bool { return workingInside(tree.Dir) }) {
 		d.out = "points.yaml"
 	}
 	if d.out != "" {

@@ -15,7 +15,11 @@ import (
 // addSourceFlags adds the flags that say how to build a target.
 func addSourceFlags(cmd *cobra.Command, source *campaign.Source) {
 	cmd.Flags().StringVar(&source.Points, "points", "", "use the state change points in `FILE` (default: find them statically)")
-	cmd.Flags().Func("replace", "build with a local copy of a Go module, as `MODULE=DIR` (repeatable)", func(value string) error {
+	addReplaceFlag(cmd, source)
+}
+
+func addReplaceFlag(cmd *cobra.Command, source *campaign.Source) {
+	cmd.Flags().Func("replace", "use a local copy of a Go module, or of an entry of build.sources, as `MODULE=DIR` (repeatable)", func(value string) error {
 		module, dir, _ := strings.Cut(value, "=")
 		if module == "" || dir == "" {
 			return fmt.Errorf("write it as MODULE=DIR, such as go.etcd.io/raft/v3=./raft")

@@ -4,13 +4,10 @@ package config
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/instrument"
 	"conan.example/conan/internal/yamlfile"
 	"conan.example/conan/targets/system"
 )
@@ -83,18 +80,6 @@ func (c *config) describe(target string) *system.System {
 		described.Oracle = c.oracle
 	}
 	return described
-}
-
-func (c *config) recipe() instrument.Recipe {
-	recipe := instrument.Recipe{
-		Name: c.Name, Dir: resolve(c.root, c.Build.Dir), Main: cmp.Or(c.Build.Main, "."),
-		Tags: c.Build.Tags, Search: c.Build.Search, Command: c.Build.Command,
-	}
-	recipe.Binary = program(recipe.Dir, c.Build.Binary)
-	for _, name := range slices.Sorted(maps.Keys(c.Build.Env)) {
-		recipe.Env = append(recipe.Env, name+"="+c.Build.Env[name])
-	}
-	return recipe
 }
 
 func resolve(dir, path string) string {

@@ -31,16 +31,6 @@ type file struct {
 	Oracle   command  `yaml:"oracle" help:"A command that judges each round. It reads the history, and reports by printing and exiting with 1."`
 }
 
-type build struct {
-	Dir     string            `yaml:"dir" help:"The source folder, relative to this file."`
-	Main    string            `yaml:"main" help:"The main package's folder, relative to dir."`
-	Tags    []string          `yaml:"tags" help:"Go build tags."`
-	Env     map[string]string `yaml:"env" help:"Environment variables for the build."`
-	Search  []string          `yaml:"search" help:"Dependencies to find state change points in, beside the Raft library."`
-	Binary  string            `yaml:"binary" help:"A program to run as it is, without points or hooks: a path relative to dir, or a name on PATH."`
-	Command []string          `yaml:"command" help:"A command that makes binary. It runs in dir."`
-}
-
 type timing struct {
 	Election  time.Duration `yaml:"election" need:"" help:"The election timeout."`
 	Heartbeat time.Duration `yaml:"heartbeat" help:"The heartbeat interval. Default: a tenth of election."`

@@ -22,6 +22,8 @@ func schemaOf(t reflect.Type) object {
 		return object{"type": "string", "pattern": `^([0-9.]+ ?(ns|us|ms|s|m|h))+$`}
 	case template, string:
 		return object{"type": []string{"string", "number", "boolean"}}
+	case rule:
+		return object{"type": []string{"string", "object"}}
 	case pattern:
 		return object{"type": "string"}
 	case consistency:

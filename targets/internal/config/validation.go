@@ -22,10 +22,7 @@ func (c *config) validate() error {
 	if err := c.doc.CheckVersion(c.Version, formatVersion); err != nil {
 		return err
 	}
-	for _, rule := range []struct {
-		broken        bool
-		path, message string
-	}{
+	for _, m := range []mistake{
 		{strings.ContainsAny(c.Name, `/\`) || strings.HasPrefix(c.Name, "."), "name", "the name goes into file names, so it cannot hold a slash or start with a dot"},
 		{c.doc.Has("nodes") && (c.Nodes < 1 || c.Nodes > maxNodes), "nodes", "a cluster has 1 to 9 nodes"},
 		{slices.ContainsFunc(c.Smaller, func(size int) bool { return size < 1 || size >= cmp.Or(c.Nodes, defaultNodes) }), "smaller", "each smaller size must be at least 1, and less than nodes"},
@@ -33,16 +30,14 @@ func (c *config) validate() error {
 		{c.Timing.Election < minElection || c.Timing.Election > maxElection, "timing.election", "the election timeout must lie between 10ms and 1m"},
 		{c.Timing.Heartbeat < 0 || c.Timing.Heartbeat > c.Timing.Election, "timing.heartbeat", "the heartbeat must lie between zero and the election timeout"},
 		{c.Timing.Stock < 0, "timing.stock", "a timeout cannot be negative"},
-		{len(c.Build.Command) > 0 && c.Build.Binary == "", "build.command", `say which program this command makes, with "binary:"`},
-		{c.Build.Binary != "" && (c.Build.Main != "" || len(c.Build.Tags)+len(c.Build.Search) > 0), "build.binary", "a binary is run as it is, so main, tags and search cannot go with it"},
 		{len(c.Node.Command) == 0, "node", `node.command is missing; write it as a list, such as ["{{binary}}", "--listen={{client}}"]`},
 		{c.Node.Ready != nil && c.Node.Ready.Path.text == "" && c.Node.Ready.Log.compiled == nil, "node.ready", "ready needs a path or a log pattern"},
 		{len(c.protocols()) != 1, "workload", "the workload needs exactly one of http, sql and driver"},
 		{c.Status != nil && c.Status.Role == "", "status", `say where the answer has the node's role, such as "role: raft.state"`},
 		{c.Replica != nil && c.Replica.byKey() && c.Replica.Position != "", "replica.position", "a replica that is read key by key has no one position"},
 	} {
-		if rule.broken {
-			return c.doc.Errorf(rule.path, "%s", rule.message)
+		if m.made {
+			return c.doc.Errorf(m.path, "%s", m.message)
 		}
 	}
 	for name := range c.Node.Files {
@@ -50,7 +45,7 @@ func (c *config) validate() error {
 			return c.doc.Errorf("node.files."+name, "the file %q must lie inside the node's folder", name)
 		}
 	}
-	return cmp.Or(c.validateTemplates(), c.validateKnobs())
+	return cmp.Or(c.validateBuild(), c.validateTemplates(), c.validateKnobs())
 }
 
 func (c *config) validateTemplates() error {

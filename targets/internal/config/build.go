@@ -1,0 +1,198 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"conan.example/conan/instrument"
+	"conan.example/conan/internal/yamlfile"
+)
+
+type build struct {
+	Dir         string              `yaml:"dir" help:"The source folder, relative to this file."`
+	Main        string              `yaml:"main" help:"The main package's folder, relative to dir."`
+	Tags        []string            `yaml:"tags" help:"Go build tags."`
+	Env         map[string]template `yaml:"env" help:"Environment variables for the build."`
+	Search      []string            `yaml:"search" help:"Where to find state change points: for Go, dependencies beside the Raft library; else folders in dir (default: all)."`
+	Binary      string              `yaml:"binary" help:"The program: a path relative to dir, or a name on PATH. Unless it is instrumented, it is run as it is."`
+	Command     command             `yaml:"command" help:"A command that makes binary. It runs in dir, or in its instrumented copy."`
+	Instrument  bool                `yaml:"instrument" help:"Add points to a copy of C, C++, Java or Rust source. Each key below implies it."`
+	Rule        *rule               `yaml:"rule" help:"The consensus library's hook rule: the name of one of Conan's, a file's path, or the rule itself."`
+	Sources     map[string]source   `yaml:"sources" help:"More source to instrument, by name. Each is copied beside dir's copy."`
+	Patch       []edit              `yaml:"patch" help:"Text to replace in the copy."`
+	TimingPatch []edit              `yaml:"timing_patch" help:"Text to replace in the copy, so that timers suit short rounds. Stock timing leaves it out."`
+}
+
+type source struct {
+	Dir    string   `yaml:"dir" help:"A folder, relative to this file. ${NAME} is an environment variable."`
+	Crate  string   `yaml:"crate" help:"A published crate, as NAME@VERSION."`
+	Maven  string   `yaml:"maven" help:"An artifact with a sources jar, as GROUP:ARTIFACT:VERSION."`
+	Search []string `yaml:"search" help:"The folders and files to find state change points in. Default: all."`
+}
+
+type edit struct {
+	File  string `yaml:"file" need:"" help:"A path in dir, or a source's name and a path in it."`
+	From  string `yaml:"from" need:"" help:"Text that the file has once."`
+	To    string `yaml:"to" help:"What takes its place, in no more lines."`
+	Every bool   `yaml:"every" help:"Replace the text wherever the file has it."`
+}
+
+// A rule is a hook rule, or the name or path that will be read for one.
+type rule struct {
+	name string
+	read *instrument.HookRule
+}
+
+func (r *rule) DecodeYAML(value yamlfile.Value) error {
+	var isName bool
+	if r.name, isName = value.Text(); isName {
+		return nil
+	}
+	return value.Decode(&r.read)
+}
+
+// copies reports whether the user's command builds an instrumented copy.
+func (b build) copies() bool {
+	return b.Instrument || b.Rule != nil || len(b.Sources)+len(b.Patch)+len(b.TimingPatch) > 0
+}
+
+var (
+	sourceName     = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
+	crateName      = regexp.MustCompile(`^[\w-]+@\d+\.\d+\.\d+[\w.+-]*$`)
+	artifactName   = regexp.MustCompile(`^[\w.-]+:[\w.-]+:[\w.-]+$`)
+	environmentUse = regexp.MustCompile(`\$\{(\w+)\}`)
+)
+
+// A mistake is something that a file may get wrong at a path.
+type mistake struct {
+	made          bool
+	path, message string
+}
+
+// validateBuild also reads the hook rule.
+func (c *config) validateBuild() (err error) {
+	b := c.Build
+	mistakes := []mistake{
+		{len(b.Command) > 0 && b.Binary == "", "build.command", `say which program this command makes, with "binary:"`},
+		{b.copies() && len(b.Command) == 0, "build", `say how to build the instrumented copy, with "command:" and "binary:"`},
+		{b.copies() && (b.Main != "" || len(b.Tags) > 0), "build", "main and tags are for Go, which Conan builds and hooks by itself"},
+		{b.copies() && (!filepath.IsLocal(b.Binary) || filepath.Clean(b.Binary) == "."), "build.binary", "the command runs in a copy of dir, so binary must lie inside dir"},
+		{!b.copies() && b.Binary != "" && (b.Main != "" || len(b.Tags)+len(b.Search) > 0), "build.binary",
+			`a binary is run as it is, so main, tags and search cannot go with it; for C, C++, Java or Rust, add "instrument: true"`},
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.Sources)) {
+		s, path := b.Sources[name], "build.sources."+name
+		mistakes = append(mistakes,
+			mistake{!sourceName.MatchString(name), path, "a source's name has only small letters, digits, - and _"},
+			mistake{s.Dir+s.Crate+s.Maven != cmp.Or(s.Dir, s.Crate, s.Maven), path, "give only one of dir, crate and maven"},
+			mistake{s.Crate != "" && !crateName.MatchString(s.Crate), path + ".crate", "write a crate with its whole version, such as raft@0.7.0"},
+			mistake{s.Maven != "" && !artifactName.MatchString(s.Maven), path + ".maven", "write an artifact as GROUP:ARTIFACT:VERSION"})
+	}
+	for key, edits := range map[string][]edit{"build.patch.": b.Patch, "build.timing_patch.": b.TimingPatch} {
+		for i, e := range edits {
+			mistakes = append(mistakes, mistake{e.File == "" || e.From == "", key + strconv.Itoa(i), "an edit needs file, from and to"})
+		}
+	}
+	for _, m := range mistakes {
+		if m.made {
+			return c.doc.Errorf(m.path, "%s", m.message)
+		}
+	}
+	if !b.copies() {
+		return nil
+	}
+	known := variables{}
+	for _, name := range instrument.CommandVariables(c.sources()) {
+		known[name] = ""
+	}
+	for _, t := range slices.Concat(b.Command, inOrder(b.Env)) {
+		err = cmp.Or(err, t.check(known))
+	}
+	return cmp.Or(err, b.Command.checkProgram(), c.readRule())
+}
+
+func (c *config) readRule() (err error) {
+	switch r := c.Build.Rule; {
+	case r == nil || r.read != nil:
+	case strings.ContainsAny(r.name, "./"):
+		path := resolve(c.root, r.name)
+		if _, err := os.Stat(path); err != nil {
+			return c.doc.Errorf("build.rule", "%w", err)
+		}
+		_, err = yamlfile.Read(path, &r.read)
+	default:
+		if r.read, err = instrument.ShippedRule(r.name); err != nil {
+			err = c.doc.Errorf("build.rule", "%w", err)
+		}
+	}
+	return err
+}
+
+func (c *config) recipe() instrument.Recipe {
+	b := c.Build
+	recipe := instrument.Recipe{Name: c.Name, Dir: resolve(c.root, b.Dir)}
+	// Instrumenting knows the variables' values, and wants their names written one way.
+	text := func(t template) string { return t.text }
+	if b.copies() {
+		text = func(t template) string {
+			return placeholder.ReplaceAllStringFunc(t.text, func(match string) string { return "{{" + nameIn(match) + "}}" })
+		}
+	}
+	for _, arg := range b.Command {
+		recipe.Command = append(recipe.Command, text(arg))
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.Env)) {
+		value := text(b.Env[name])
+		if b.copies() {
+			value, _ = expandEnvironment(value)
+		}
+		recipe.Env = append(recipe.Env, name+"="+value)
+	}
+	if !b.copies() {
+		recipe.Main, recipe.Tags, recipe.Search, recipe.Binary = cmp.Or(b.Main, "."), b.Tags, b.Search, program(recipe.Dir, b.Binary)
+		return recipe
+	}
+	recipe.Binary = b.Binary
+	recipe.Copy = &instrument.Copy{Search: b.Search, Sources: c.sources(), Patch: c.edits("build.patch.", b.Patch), TimingPatch: c.edits("build.timing_patch.", b.TimingPatch)}
+	if b.Rule != nil {
+		recipe.Copy.Rule = b.Rule.read
+	}
+	return recipe
+}
+
+func (c *config) sources() (sources []instrument.Source) {
+	for _, name := range slices.Sorted(maps.Keys(c.Build.Sources)) {
+		s := c.Build.Sources[name]
+		described := instrument.Source{Name: name, Crate: s.Crate, Maven: s.Maven, Search: s.Search}
+		// Without its variable, a source has no folder until --replace gives one.
+		if dir, allSet := expandEnvironment(s.Dir); dir != "" && allSet {
+			described.Dir = resolve(c.root, dir)
+		}
+		sources = append(sources, described)
+	}
+	return sources
+}
+
+func (c *config) edits(path string, edits []edit) (described []instrument.Edit) {
+	for i, e := range edits {
+		described = append(described, instrument.Edit{File: e.File, From: e.From, To: e.To, Every: e.Every,
+			Errorf: func(format string, args ...any) error { return c.doc.Errorf(path+strconv.Itoa(i), format, args...) }})
+	}
+	return described
+}
+
+func expandEnvironment(text string) (expanded string, allSet bool) {
+	allSet = true
+	expanded = environmentUse.ReplaceAllStringFunc(text, func(use string) string {
+		value := os.Getenv(environmentUse.FindStringSubmatch(use)[1])
+		allSet = allSet && value != ""
+		return value
+	})
+	return expanded, allSet
+}
