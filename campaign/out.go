@@ -64,10 +64,11 @@ func (r *run) openOut() (*results.Campaign, error) {
 		// It was killed before its first round, or never started.
 		return nil, nil
 	}
-	return nil, checkUnused(r.Out)
+	return nil, CheckUnused(r.Out)
 }
 
-func checkUnused(dir string) error {
+// CheckUnused refuses an output folder that holds anything, or that cannot be one.
+func CheckUnused(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return exit.Inputf("cannot use the output folder: %w", err)

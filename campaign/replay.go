@@ -33,6 +33,8 @@ type ReplayOptions struct {
 	Jobs int
 	// Network is "packet" or "proxy". Empty or "auto" means the file's, if this machine allows it.
 	Network string
+	// Stock runs with the timers that the target ships with, and stretches the file's times to match.
+	Stock bool
 	// Out is the folder for findings, if there are any.
 	Out string
 	// JUnit is a file to write the findings to, for a CI server.
@@ -113,7 +115,7 @@ func (o ReplayOptions) checkOut() error {
 	if o.Out == "" {
 		return nil
 	}
-	return checkUnused(o.Out)
+	return CheckUnused(o.Out)
 }
 
 func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (file *sequenceFile, setup round.Setup, err error) {
@@ -134,6 +136,12 @@ func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (
 	if err != nil {
 		return nil, setup, err
 	}
+	if o.Stock {
+		if target.StockTiming == target.Timing {
+			return nil, setup, exit.Inputf("--stock: %s does not say what timers it ships with; add timing.stock to its conan.yaml", target.Name)
+		}
+		file.stretchToStock(target)
+	}
 	timing := system.Timing{Heartbeat: cmp.Or(file.Timing.Heartbeat, target.Timing.Heartbeat), Election: cmp.Or(file.Timing.Election, target.Timing.Election)}
 	setup = round.Setup{
 		Config:        cluster.Config{System: target, Nodes: cmp.Or(file.Nodes, target.Nodes), Timing: timing, Network: choice.Backend, Knobs: file.Knobs},
@@ -147,7 +155,7 @@ func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (
 	if len(file.Replace) > 0 && len(o.Replace) == 0 {
 		display.Logf("The file was saved with --replace %q; this replay runs without it", file.Replace[0])
 	}
-	if setup.Build, err = o.build(ctx, target, display); err != nil {
+	if setup.Build, err = o.buildFor(ctx, target, timing, display); err != nil {
 		return nil, setup, err
 	}
 	display.Logf("Network: %s", choice)

@@ -36,11 +36,15 @@ func (s Source) BuildOptions() (options instrument.Options, err error) {
 }
 
 func (s Source) build(ctx context.Context, target *system.System, display *progress.Display) (*instrument.Build, error) {
+	return s.buildFor(ctx, target, target.Timing, display)
+}
+
+func (s Source) buildFor(ctx context.Context, target *system.System, timing system.Timing, display *progress.Display) (*instrument.Build, error) {
 	options, err := s.BuildOptions()
 	if err != nil {
 		return nil, err
 	}
-	options.Progress = display
+	options.Progress, options.Stock = display, isStock(timing, target)
 	return instrument.Compile(ctx, target.Recipe, options)
 }
 

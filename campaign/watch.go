@@ -53,7 +53,7 @@ func Watch(ctx context.Context, o WatchOptions) (*Summary, error) {
 		return nil, err
 	}
 	o.Out = cmp.Or(o.Out, newOutDir("monitor"))
-	if err := checkUnused(o.Out); err != nil {
+	if err := CheckUnused(o.Out); err != nil {
 		return nil, err
 	}
 	scratch, err := child.Scratch()

@@ -56,7 +56,7 @@ func diffCopy(ctx context.Context, recipe Recipe, options Options) (string, *Bui
 
 func compileCopy(ctx context.Context, recipe Recipe, options Options) (*Build, error) {
 	trees, err := openTrees(ctx, recipe, options)
-	if err != nil {
+	if err := cmp.Or(err, recipe.Copy.Unready); err != nil {
 		return nil, err
 	}
 	j := &copyJob{recipe, options, trees}

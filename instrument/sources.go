@@ -26,6 +26,8 @@ type Copy struct {
 	Rule    *HookRule
 	// Patch is in every build, and TimingPatch in all but those with Options.Stock.
 	Patch, TimingPatch []Edit
+	// Unready, if set, is why Command cannot run. The source can be searched and rewritten all the same.
+	Unready error `json:"-"`
 }
 
 // A Source is one more folder of source, which is copied beside the recipe's own. It has at most one
@@ -34,6 +36,8 @@ type Source struct {
 	Name         string
 	Dir          string `json:"-"`
 	Crate, Maven string
+	// Variable names the environment variable that would have given Dir, had it been set.
+	Variable string `json:"-"`
 	// Search lists where to find points in it. Nil means everywhere.
 	Search []string
 }
@@ -147,6 +151,8 @@ func locate(ctx context.Context, recipe Recipe, source Source, options Options) 
 			}
 			return err
 		})
+	case source.Variable != "":
+		err = exit.Inputf("%s needs the source of %s; set %s to its folder, or use --replace %[2]s=DIR", recipe.Name, source.Name, source.Variable)
 	default:
 		err = exit.Inputf("%s needs the source of %s; give its folder with --replace %[2]s=DIR", recipe.Name, source.Name)
 	}

@@ -3,13 +3,11 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"conan.example/conan/campaign"
 	"conan.example/conan/instrument"
-	"conan.example/conan/internal/exit"
 	"conan.example/conan/targets"
 )
 
@@ -31,13 +29,14 @@ func newInstrument(out *console) *cobra.Command {
 		Use:   "instrument DIR",
 		Short: "Build an instrumented copy of a system",
 		Long: `Add a call at each state change point and hook the consensus library, in a copy. DIR is never written.
-DIR may also be any other target, such as etcd@v3.5.4.`,
+DIR may also be any other target, such as etcd@v3.5.4. For C, C++, Java and Rust, the conan.yaml
+gives the hook rule and the build command; without one, the copy gets points and is not built.`,
 		Example: `  conan instrument ./etcd --diff
   conan instrument ./etcd --points points.yaml --out ./instrumented`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if entries, _ := os.ReadDir(outDir); len(entries) > 0 {
-				return exit.Inputf("%s is not empty; choose another folder", outDir)
+			if err := campaign.CheckUnused(outDir); err != nil {
+				return err
 			}
 			options, err := source.BuildOptions()
 			if err != nil {

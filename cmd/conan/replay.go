@@ -38,6 +38,7 @@ func newReplay(out *console) *cobra.Command {
 	cmd.Flags().StringVar(&options.Target, "target", "", "run against `TARGET`, not the one that the file names")
 	cmd.Flags().IntVar(&options.Times, "times", 0, "run this many times (default: a saved finding until it shows, at most 30; any other file once)")
 	cmd.Flags().StringVar(&options.Network, "network", "", "make network faults with `BACKEND`: auto, packet or proxy (default auto: the file's, where the kernel allows it)")
+	cmd.Flags().BoolVar(&options.Stock, "stock", false, "use the timers that the target ships with, without its timing patch, and stretch the sequence to match")
 	cmd.Flags().IntVar(&options.Jobs, "jobs", 0, "runs side by side (default: two for each core, up to 16)")
 	cmd.Flags().StringVar(&options.Out, "out", "", "write any findings to `DIR` (default: a new folder in ./conan-out)")
 	cmd.Flags().StringVar(&options.JUnit, "junit", "", junitUsage)

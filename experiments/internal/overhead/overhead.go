@@ -34,7 +34,7 @@ type Bench struct {
 }
 
 func (b Bench) config(ctx context.Context, plain bool) (cluster.Config, error) {
-	build, err := instrument.Compile(ctx, b.System.Recipe, instrument.Options{Plain: plain, Progress: b.Progress})
+	build, err := instrument.Compile(ctx, b.System.Recipe, instrument.Options{Plain: plain, Stock: true, Progress: b.Progress})
 	return cluster.Config{System: b.System, Build: build, Nodes: b.Nodes, Timing: b.System.StockTiming, Stock: true}, err
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 type build struct {
-	Dir         string              `yaml:"dir" help:"The source folder, relative to this file."`
+	Dir         string              `yaml:"dir" help:"The source folder, relative to this file. ${NAME} is an environment variable."`
 	Main        string              `yaml:"main" help:"The main package's folder, relative to dir."`
 	Tags        []string            `yaml:"tags" help:"Go build tags."`
 	Env         map[string]template `yaml:"env" help:"Environment variables for the build."`
@@ -136,7 +136,9 @@ func (c *config) readRule() (err error) {
 
 func (c *config) recipe() instrument.Recipe {
 	b := c.Build
-	recipe := instrument.Recipe{Name: c.Name, Dir: resolve(c.root, b.Dir)}
+	dir, _ := expandEnvironment(b.Dir)
+	recipe := instrument.Recipe{Name: c.Name, Dir: resolve(c.root, dir)}
+	var unready error
 	// Instrumenting knows the variables' values, and wants their names written one way.
 	text := func(t template) string { return t.text }
 	if b.copies() {
@@ -150,7 +152,10 @@ func (c *config) recipe() instrument.Recipe {
 	for _, name := range slices.Sorted(maps.Keys(b.Env)) {
 		value := text(b.Env[name])
 		if b.copies() {
-			value, _ = expandEnvironment(value)
+			var unset string
+			if value, unset = expandEnvironment(value); unset != "" {
+				unready = c.doc.Errorf("build.env."+name, "the build needs the environment variable %s, which is not set", unset)
+			}
 		}
 		recipe.Env = append(recipe.Env, name+"="+value)
 	}
@@ -159,7 +164,10 @@ func (c *config) recipe() instrument.Recipe {
 		return recipe
 	}
 	recipe.Binary = b.Binary
-	recipe.Copy = &instrument.Copy{Search: b.Search, Sources: c.sources(), Patch: c.edits("build.patch.", b.Patch), TimingPatch: c.edits("build.timing_patch.", b.TimingPatch)}
+	recipe.Copy = &instrument.Copy{
+		Search: b.Search, Sources: c.sources(), Unready: unready,
+		Patch: c.edits("build.patch.", b.Patch), TimingPatch: c.edits("build.timing_patch.", b.TimingPatch),
+	}
 	if b.Rule != nil {
 		recipe.Copy.Rule = b.Rule.read
 	}
@@ -171,7 +179,9 @@ func (c *config) sources() (sources []instrument.Source) {
 		s := c.Build.Sources[name]
 		described := instrument.Source{Name: name, Crate: s.Crate, Maven: s.Maven, Search: s.Search}
 		// Without its variable, a source has no folder until --replace gives one.
-		if dir, allSet := expandEnvironment(s.Dir); dir != "" && allSet {
+		if dir, unset := expandEnvironment(s.Dir); unset != "" {
+			described.Variable = unset
+		} else if dir != "" {
 			described.Dir = resolve(c.root, dir)
 		}
 		sources = append(sources, described)
@@ -187,12 +197,14 @@ func (c *config) edits(path string, edits []edit) (described []instrument.Edit) 
 	return described
 }
 
-func expandEnvironment(text string) (expanded string, allSet bool) {
-	allSet = true
+// expandEnvironment replaces each ${NAME}, and returns one that has no value, if any.
+func expandEnvironment(text string) (expanded, unset string) {
 	expanded = environmentUse.ReplaceAllStringFunc(text, func(use string) string {
-		value := os.Getenv(environmentUse.FindStringSubmatch(use)[1])
-		allSet = allSet && value != ""
-		return value
+		name := environmentUse.FindStringSubmatch(use)[1]
+		if os.Getenv(name) == "" {
+			unset = name
+		}
+		return os.Getenv(name)
 	})
-	return expanded, allSet
+	return expanded, unset
 }

@@ -89,7 +89,11 @@ func inOrder(templates map[string]template) (list command) {
 }
 
 func (c *config) validateFolders() error {
-	dir := resolve(c.root, c.Build.Dir)
+	dir, unset := expandEnvironment(c.Build.Dir)
+	if unset != "" {
+		return c.doc.Errorf("build.dir", "the source's folder comes from the environment variable %s, which is not set", unset)
+	}
+	dir = resolve(c.root, dir)
 	for _, folder := range [][2]string{{"build.dir", dir}, {"build.main", filepath.Join(dir, c.Build.Main)}} {
 		if info, err := os.Stat(folder[1]); err != nil || !info.IsDir() {
 			return c.doc.Errorf(folder[0], "%s is not a folder", folder[1])
