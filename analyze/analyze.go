@@ -60,6 +60,9 @@ func Run(ctx context.Context, dirs []string, out string) (Summary, error) {
 		summary.Warnings = append(summary.Warnings,
 			dir+" is left out: its campaign is still running, or was killed. Let it finish, or run it again with --resume.")
 	}
+	for _, run := range found.Repeated {
+		summary.Warnings = append(summary.Warnings, run+" is left out: it repeats a piece of its plan, and only one run of a piece counts.")
+	}
 	if len(found.Folders)+len(found.Overheads)+len(found.Delays) == 0 {
 		return summary, exit.Inputf("no results in %s; give the --out folder of a campaign or an experiment%s",
 			strings.Join(dirs, ", "), strings.Join(append([]string{""}, summary.Warnings...), "\n"))

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -111,6 +112,20 @@ func TestCampaignsRunByHand(t *testing.T) {
 	wantIn(t, files, "figure10.svg", "Not measured")
 	wantIn(t, files, "table6.md", "| Plain write (ms) | not measured | 33.2 |")
 	wantIn(t, files, "reports/"+fileName("no rounds")+".html", "Nothing was tested")
+}
+
+func TestAPieceThatRanTwiceCountsOnce(t *testing.T) {
+	root := t.TempDir()
+	for i, id := range []string{"killed", "first", "again", "other"} {
+		c := results.Campaign{ID: id, Started: fmt.Sprint(i), Seed: int64(i / 3), Labels: results.Labels{Plan: "p", Repetition: 1}}
+		madeUp{Campaign: c, rounds: int64(1) << i, unfinished: id == "killed"}.save(t, root)
+	}
+	must(t, results.Delays.Write(root, []results.Delay{{Run: "p/1 late", DelayMS: 1}, {Run: "p/1 early", DelayMS: 2}, {Run: "p/2 late", DelayMS: 3}}))
+	summary, files := analysed(t, root)
+	if summary.String() != "2 campaigns, 10 rounds" || len(summary.Warnings) != 3 {
+		t.Errorf("got %s, with %q", summary, summary.Warnings)
+	}
+	wantIn(t, files, "table6.md", "2 runs, 2 trials")
 }
 
 func TestEveryTableIsChecked(t *testing.T) {

@@ -29,6 +29,8 @@ type piece struct {
 	strategy, points string
 	// dir is relative to the output folder.
 	dir string
+	// position is its place in the whole plan, which decides its shard.
+	position int
 
 	subject subject
 }

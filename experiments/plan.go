@@ -43,6 +43,8 @@ var embedded embed.FS
 // A Plan is a list of experiments that has been read and checked.
 type Plan struct {
 	name string
+	// file is empty for a built-in plan.
+	file string
 	// dir is what the plan's paths are relative to.
 	dir         string
 	seed        int64
@@ -122,6 +124,9 @@ func Load(name string) (*Plan, error) {
 	p := &Plan{
 		name: strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)), dir: filepath.Dir(name),
 		seed: file.Seed, commands: map[string][]string{}, bugs: map[string]*bugs.Bug{},
+	}
+	if data == nil {
+		p.file = p.path(filepath.Base(name))
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Strategies)) {
 		if err := p.addStrategy(name, file.Strategies[name]); err != nil {

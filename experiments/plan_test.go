@@ -207,15 +207,15 @@ func TestAHuntIsToldOnlyItsOracle(t *testing.T) {
 }
 
 func TestGroupsOfBugsRunEachOnce(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "plan.yaml")
-	if err := os.WriteFile(path, []byte("version: 1\nexperiments: [{kind: bugs, bugs: [real, seeded, tuning], strategies: [paper-algorithm], time: 1m}]"), 0o600); err != nil {
+	plan, err := loadText(t, "experiments: [{kind: bugs, bugs: [real, seeded, tuning], strategies: [paper-algorithm], time: 1m}]")
+	if err != nil {
 		t.Fatal(err)
 	}
 	all, err := bugs.All()
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := schedule(t, path, Options{Out: t.TempDir()})
+	s := schedule(t, plan.file, Options{Out: t.TempDir()})
 	if want := len(slices.DeleteFunc(all, (*bugs.Bug).NeedsClone)); s.Pieces != want {
 		t.Errorf("%d pieces for %d bugs", s.Pieces, want)
 	}

@@ -21,6 +21,8 @@ import (
 	"conan.example/conan/results"
 )
 
+const lockRetry = 200 * time.Millisecond
+
 // An Outcome is what became of one piece.
 type Outcome struct {
 	Dir string `json:"dir"`
@@ -42,11 +44,7 @@ func (s *Schedule) Run(ctx context.Context) ([]Outcome, error) {
 	for i, c := range s.todo {
 		display.Logf("[%d/%d] %s", i+1, len(s.todo), c.dir)
 		outcome := Outcome{Dir: filepath.Join(s.Out, c.dir)}
-		run := s.runTiming
-		if c.isCampaign() {
-			run = s.runCampaign
-		}
-		if err := run(ctx, c, &outcome, display); ctx.Err() != nil || exit.Code(err) == exit.BadInput {
+		if err := s.runOnce(ctx, c, &outcome, display); ctx.Err() != nil || exit.Code(err) == exit.BadInput {
 			return outcomes, fmt.Errorf("%s: %w", c.dir, cmp.Or(ctx.Err(), err))
 		} else if err != nil {
 			outcome.Summary, outcome.Failed = err.Error(), true
@@ -59,6 +57,39 @@ func (s *Schedule) Run(ctx context.Context) ([]Outcome, error) {
 		return outcomes, fmt.Errorf("%d of %d pieces could not be measured; the same command goes on with them, and deleting a piece's folder starts it afresh", failed, len(s.todo))
 	}
 	return outcomes, nil
+}
+
+// runOnce waits for any other process that is running the piece, and then runs what is left of it.
+func (s *Schedule) runOnce(ctx context.Context, c piece, outcome *Outcome, display *progress.Display) error {
+	if err := os.MkdirAll(filepath.Dir(outcome.Dir), 0o755); err != nil {
+		return exit.Inputf("creating the output folder: %w", err)
+	}
+	// A file, because NFS locks a folder on one machine only.
+	lock := flock.New(outcome.Dir+".lock", flock.SetFlag(os.O_CREATE|os.O_RDWR))
+	defer lock.Close()
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		display.Logf("Another process is running %s; waiting for it", c.dir)
+		_, err = lock.TryLockContext(ctx, lockRetry)
+	}
+	if err != nil {
+		return fmt.Errorf("locking %s: %w", lock.Path(), err)
+	}
+	finished, err := s.finished(c)
+	switch {
+	case err != nil:
+	case finished:
+		outcome.Summary = "another process has finished it"
+	case c.isCampaign():
+		err = s.runCampaign(ctx, c, outcome)
+	default:
+		err = s.runTiming(ctx, c, outcome, display)
+	}
+	if err == nil {
+		// Two processes could now hold a lock each, but both would find the piece finished.
+		_ = os.Remove(lock.Path())
+	}
+	return err
 }
 
 // describeBenchmark writes the tables that analysis needs beside the pieces. Every shard writes the same.
@@ -79,16 +110,17 @@ func (s *Schedule) describeBenchmark() error {
 	for _, bug := range benchmark {
 		rows = append(rows, bug.Bug)
 	}
-	// Shards that share the folder would also share a draft file.
-	lock := flock.New(s.Out, flock.SetFlag(os.O_RDONLY))
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("locking %s: %w", s.Out, err)
+	// Shards that share the folder must not share a draft.
+	draft, err := os.MkdirTemp(s.Out, ".draft-")
+	if err != nil {
+		return exit.Inputf("writing to the output folder: %w", err)
 	}
-	defer lock.Close()
-	return cmp.Or(results.Systems.Write(s.Out, systems), results.Bugs.Write(s.Out, rows))
+	defer os.RemoveAll(draft)
+	publish := func(file string) error { return os.Rename(filepath.Join(draft, file), filepath.Join(s.Out, file)) }
+	return cmp.Or(results.Systems.Write(draft, systems), results.Bugs.Write(draft, rows), publish(results.Systems.File()), publish(results.Bugs.File()))
 }
 
-func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome, _ *progress.Display) error {
+func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome) error {
 	options := campaign.Options{
 		Source: campaign.Source{Target: c.subject.Target}, TargetLabel: c.subject.label,
 		Profile: c.Profile, Seed: new(c.seed(s.plan.seed)), Nodes: c.Nodes, Jobs: s.options.Jobs, Rounds: c.Rounds, Time: c.Time,
@@ -158,7 +190,7 @@ func (o *Outcome) describe(summary *campaign.Summary, bug *bugs.Bug) error {
 func (s *Schedule) runTiming(ctx context.Context, c piece, outcome *Outcome, display *progress.Display) error {
 	bench := overhead.Bench{
 		System: c.subject.System, Nodes: cmp.Or(c.Nodes, c.subject.Nodes), Progress: display,
-		Target: c.subject.label, Run: c.dir + " " + time.Now().UTC().Format(time.RFC3339),
+		Target: c.subject.label, Run: s.Plan + "/" + c.dir + " " + time.Now().UTC().Format(time.RFC3339),
 	}
 	if err := os.MkdirAll(outcome.Dir, 0o755); err != nil {
 		return exit.Inputf("creating the output folder: %w", err)

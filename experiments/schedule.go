@@ -82,7 +82,7 @@ func (p *Plan) Schedule(ctx context.Context, options Options) (*Schedule, error)
 			}
 			subjects[c.target] = found
 		}
-		c.subject = subjects[c.target]
+		c.subject, c.position = subjects[c.target], position
 		s.Pieces++
 		if finished, err := s.finished(c); err != nil {
 			return nil, err

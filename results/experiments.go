@@ -101,7 +101,7 @@ const (
 
 // An Overhead is the latency of one block of writes. The modes take turns, so rows with the same Run and Block are a pair.
 type Overhead struct {
-	Run      string  `json:"run"` // names one run of the experiment, such as by its start
+	Run      string  `json:"run"` // the plan's piece, a space, and its start
 	System   string  `json:"system"`
 	Target   string  `json:"target"`
 	Machine  string  `json:"machine"`

@@ -17,6 +17,7 @@ func init() { commands = append(commands, newExperiment) }
 func newExperiment(out *console) *cobra.Command {
 	options := experiments.Options{Checkouts: map[string]string{}}
 	var dryRun bool
+	var batch batchFlags
 	cmd := &cobra.Command{
 		Use:   "experiment PLAN",
 		Short: "Run a plan of campaigns and timings",
@@ -26,7 +27,9 @@ PLAN is a file, or one of the built-in plans: ` + strings.Join(experiments.Built
 The same command goes on where an interrupted run stopped.`,
 		Example: `  conan experiment quick --out quick && conan analyze quick
   conan experiment paper --dry-run
-  conan experiment paper --out paper --shard 2/8 --target rqlite=../rqlite`,
+  conan experiment paper --out paper --shard 2/8 --target rqlite=../rqlite
+  conan experiment paper --out /shared/paper --slurm 8 --sbatch "--partition=batch --time=4:00:00"
+  conan experiment paper --kubernetes 8 --image IMAGE --claim results > job.yaml`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags := cmd.Flags()
@@ -39,19 +42,29 @@ The same command goes on where an interrupted run stopped.`,
 	addCheckoutFlag(cmd, options.Checkouts, "build one of the plan's targets from a checkout, and its bugs from that checkout's tags")
 	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side in a campaign (default: two for each core, up to 16)")
 	flags.BoolVar(&dryRun, "dry-run", false, "only say how long it would take")
+	batch.add(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if flags.Changed("jobs") && options.Jobs < 1 {
 			return exit.Inputf("--jobs must be above 0")
 		}
+		if err := batch.check(cmd); err != nil {
+			return err
+		}
 		plan, err := experiments.Load(args[0])
 		if err != nil {
 			return err
+		}
+		if batch.job.Shards > 0 {
+			return batch.printManifest(out, plan, options)
 		}
 		options.Progress = cmd.ErrOrStderr()
 		schedule, err := plan.Schedule(cmd.Context(), options)
 		if err != nil {
 			return err
+		}
+		if batch.slurmShards > 0 {
+			return batch.submit(cmd.Context(), out, schedule, dryRun)
 		}
 		if dryRun {
 			return out.print(schedule, schedule.String())

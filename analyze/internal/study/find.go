@@ -21,6 +21,8 @@ type Study struct {
 	Folders []Folder // one for each campaign, in the order of their IDs
 	// Open lists the folders of campaigns that are running or were killed, which have no Parquet to trust.
 	Open []string
+	// Repeated names the runs of a plan's piece that are left out, because another run of it counts.
+	Repeated []string
 
 	Systems   []results.System
 	Bugs      []results.Bug
@@ -75,6 +77,7 @@ func Find(dirs []string) (*Study, error) {
 	// Of two copies, the one that ran longer is the later.
 	slices.SortStableFunc(s.Folders, func(a, b Folder) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(b.Seconds, a.Seconds)) })
 	s.Folders = slices.CompactFunc(s.Folders, func(a, b Folder) bool { return a.ID == b.ID })
+	s.dropRepeatedPieces()
 	return s, nil
 }
 

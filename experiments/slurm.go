@@ -1,0 +1,106 @@
+package experiments
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"conan.example/conan/internal/exit"
+)
+
+const logsDir = "logs"
+
+// A JobArray is the Slurm tasks that run what is left of a plan, one for each shard.
+type JobArray struct {
+	// Shards lists those with work left, from 1.
+	Shards  []int    `json:"shards"`
+	Command []string `json:"command"`
+	Logs    string   `json:"logs"`
+	// Job is Slurm's id for it, once it is submitted.
+	Job string `json:"job,omitempty"`
+}
+
+// JobArray cuts the schedule into shards. The tasks run this same binary, and need it and the output
+// folder at the same paths. The extra arguments go to sbatch, and override its others.
+func (s *Schedule) JobArray(shards int, extra []string) (*JobArray, error) {
+	binary, binaryErr := os.Executable()
+	out, err := filepath.Abs(s.Out)
+	if err := cmp.Or(binaryErr, err); err != nil {
+		return nil, err
+	}
+	array := &JobArray{Shards: []int{}, Logs: filepath.Join(out, logsDir)}
+	var indexes []string
+	for index := 1; index <= shards; index++ {
+		if slices.ContainsFunc(s.todo, func(c piece) bool { return Shard{index, shards}.has(c.position) }) {
+			array.Shards, indexes = append(array.Shards, index), append(indexes, strconv.Itoa(index))
+		}
+	}
+	if len(indexes) == 0 {
+		return array, nil
+	}
+	task := shellquote.Join(append([]string{"exec", binary}, s.options.arguments(cmp.Or(s.plan.file, s.Plan), out)...)...)
+	array.Command = []string{
+		"sbatch", "--parsable", "--job-name=conan-" + s.Plan, "--array=" + strings.Join(indexes, ","), "--cpus-per-task=2", "--requeue",
+		"--open-mode=append", "--output=" + filepath.Join(strings.ReplaceAll(array.Logs, "%", "%%"), "shard-%a.log"),
+	}
+	if slices.ContainsFunc(s.todo, func(c piece) bool { return !c.isCampaign() }) {
+		array.Command = append(array.Command, "--exclusive") // a timing needs its machine to itself
+	}
+	array.Command = append(append(array.Command, extra...), fmt.Sprintf(`--wrap=%s --shard="$SLURM_ARRAY_TASK_ID/%d"`, task, shards))
+	return array, nil
+}
+
+// Submit hands the array to Slurm, unless it is empty.
+func (a *JobArray) Submit(ctx context.Context) error {
+	if len(a.Shards) == 0 {
+		return nil
+	}
+	if _, err := exec.LookPath(a.Command[0]); err != nil {
+		return fmt.Errorf("%w; run this on a machine that submits to Slurm", err)
+	}
+	if err := os.MkdirAll(a.Logs, 0o755); err != nil {
+		return exit.Inputf("creating the output folder: %w", err)
+	}
+	reply, err := exec.CommandContext(ctx, a.Command[0], a.Command[1:]...).Output()
+	if refused, ok := errors.AsType[*exec.ExitError](err); ok {
+		return fmt.Errorf("the job array was refused: %s", bytes.TrimSpace(refused.Stderr))
+	}
+	a.Job, _, _ = strings.Cut(strings.TrimSpace(string(reply)), ";") // a cluster's name may follow
+	return err
+}
+
+func (a *JobArray) String() string {
+	switch {
+	case len(a.Shards) == 0:
+		return "Nothing is left to submit.\n"
+	case a.Job == "":
+		return shellquote.Join(a.Command...) + "\n"
+	}
+	return fmt.Sprintf("Submitted job %s for the shards %v, which log to %s.\nThe same command submits whatever they leave unfinished.\n", a.Job, a.Shards, a.Logs)
+}
+
+// arguments gives the command line of any shard, but for its --shard.
+func (o Options) arguments(plan, out string) []string {
+	args := []string{"experiment", plan, "--out=" + out}
+	if len(o.Only) > 0 {
+		args = append(args, "--only="+strings.Join(o.Only, ","))
+	}
+	if o.Jobs > 0 {
+		args = append(args, fmt.Sprint("--jobs=", o.Jobs))
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Checkouts)) {
+		args = append(args, "--target="+name+"="+o.Checkouts[name])
+	}
+	return args
+}
