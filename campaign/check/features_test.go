@@ -178,7 +178,7 @@ func TestMembersMustAgreeOnlyInTheEnd(t *testing.T) {
 	if recovery.Settled() {
 		t.Error("a node that may only be lagging settles the verdict")
 	}
-	if got := recovery.violations(); len(got) != 1 || got[0].Signature != "inconsistency: nodes disagree on the members" {
+	if got := recovery.violations(); len(got) != 1 || got[0].Signature != "inconsistency: replicas disagree on the members" {
 		t.Errorf("nodes that never agree: %v", got)
 	}
 }

@@ -145,7 +145,7 @@ func (r Recovery) metadataViolation() Violation {
 	for i, node := range r.Nodes {
 		lines = append(lines, fmt.Sprintf("n%d: %.400s", i+1, node.Metadata[topic]))
 	}
-	return violation(Inconsistency, "nodes disagree on the "+topic, "The nodes never come to agree on the "+topic,
+	return violation(Inconsistency, "replicas disagree on the "+topic, "The nodes never come to agree on the "+topic,
 		"After healing, every node has the same "+topic+".", strings.Join(lines, "\n"))
 }
 

@@ -29,7 +29,8 @@ func newCheck(out *console) *cobra.Command {
 		Use:   "check HISTORY",
 		Short: "Judge whether a recorded client history is linearizable",
 		Long: "Judge whether a recorded client history is linearizable, with one register for each key.\n" +
-			"HISTORY is one that Conan saved, or a register history of Jepsen's as EDN or as log lines.",
+			"HISTORY is one that Conan saved, or a register history of Jepsen's as EDN or as log lines.\n" +
+			"Any transactions, watches, leases and changes of members in it are judged too.",
 		Example: "  conan check store/latest/history.edn",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -49,10 +50,13 @@ func newCheck(out *console) *cobra.Command {
 				return cmd.Context().Err()
 			}
 			text := fmt.Sprintf("%s: linearizable (%d operations)\n", args[0], len(h))
-			switch rows := check.ExactlyOnce(h, history.Linearizable); {
+			switch rows, features := check.ExactlyOnce(h, history.Linearizable), check.Features(h); {
 			case len(rows) > 0:
 				out.found, result = true, check.Linearizability{Explanation: rows[0].Title + ".\n" + rows[0].Evidence}
 				text = fmt.Sprintf("%s: not linearizable (%d operations)\n%s\n", args[0], len(h), result.Explanation)
+			case len(features) > 0 && result.Verdict != check.Illegal:
+				out.found, result = true, check.Linearizability{Explanation: features[0].Title + ".\n" + features[0].Evidence}
+				text = fmt.Sprintf("%s: not valid (%d operations)\n%s\n", args[0], len(h), result.Explanation)
 			case result.Verdict == check.Undecided:
 				return fmt.Errorf("%s: key %q was not judged within %s; try a longer --timeout", args[0], result.Key, timeout)
 			case result.Verdict == check.Illegal:
