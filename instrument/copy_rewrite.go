@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"conan.example/conan/discover"
 	"conan.example/conan/discover/syntax"
@@ -205,7 +205,7 @@ func eachSite(functions []*syntax.Function, visit func(*syntax.Function, *syntax
 }
 
 func (r *copyRewrite) diff() string {
-	var diff strings.Builder
+	var all strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(r.changed)) {
 		shown := strings.TrimPrefix(name, ownFolder+"/")
 		before := os.DevNull
@@ -213,7 +213,8 @@ func (r *copyRewrite) diff() string {
 		if r.paths[name] != "" && err == nil {
 			before = "a/" + shown
 		}
-		diff.WriteString(udiff.Unified(before, "b/"+shown, string(original), string(r.changed[name])))
+		// udiff stops aligning lines after a hundred changes, which a file with many points passes.
+		all.Write(diff.Diff(before, original, "b/"+shown, r.changed[name]))
 	}
-	return diff.String()
+	return all.String()
 }

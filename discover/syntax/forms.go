@@ -63,7 +63,7 @@ func (r *bodyReader) formInC(n *node, braced bool) Form {
 	// Such as CATCH(e) { ... }, which may expand to the rest of the statement before it.
 	macroWithBody := n.is("function_definition") || n.is("expression_statement", "declaration") && r.bare[n.end-1] != ';'
 	switch {
-	case before == pragma, before == '}' && macroWithBody:
+	case before == '}' && macroWithBody, !r.startsStatement(n, before):
 		return Closed
 	case braced && strings.IndexByte(";{}:", before) >= 0:
 		return Plain
@@ -71,6 +71,42 @@ func (r *bodyReader) formInC(n *node, braced bool) Form {
 		return Closed
 	}
 	return Guarded
+}
+
+// Before a statement may stand the end of another, a brace, a label, a condition, "else" or "do".
+const endsOfLeads = ";{}:)eo"
+
+var label = regexp.MustCompile(`(\bcase\b[^?]*|(^|[;{}:)]|\belse|\n)\s*\w+\s*):$`)
+
+// startsStatement checks the grammar by the brackets and the text around n. After a macro that it
+// cannot read, the grammar may take any piece of an expression for a statement.
+func (r *bodyReader) startsStatement(n *node, before byte) bool {
+	rest := r.bare[n.start:]
+	lead := bytes.TrimRight(r.bare[:n.start], space)
+	_, pastDirective := r.afterDirective[len(lead)]
+	lead = lead[max(0, bytes.LastIndexAny(lead, ";{}")):]
+	switch end := bytes.IndexAny(rest, ";}"); {
+	case strings.IndexByte(endsOfLeads, before) < 0, end <= 0:
+		return false
+	case rest[end] != ';' && bytes.IndexByte(r.bare[n.start:n.end], ';') < 0: // an item of an initialiser
+		return false
+	case pastDirective:
+	case before == ':' && (!label.Match(lead) || bytes.IndexByte(lead, '?') >= 0),
+		before == 'e' && !bytes.HasSuffix(lead, []byte("else")), before == 'o' && !bytes.HasSuffix(lead, []byte("do")):
+		return false
+	}
+	depth := 0
+	for at := n.start - 1; at >= 0; at-- {
+		switch b := r.bare[at]; b {
+		case ')', ']', '}':
+			depth++
+		case '(', '[', '{':
+			if depth--; depth < 0 {
+				return b == '{'
+			}
+		}
+	}
+	return false
 }
 
 // noteConstant closes the statements inside n, if they are evaluated at compile time.
@@ -111,7 +147,8 @@ const space = " \t\r\n\f\v"
 
 // followDirectives notes, for the end of each directive, what byteBefore must return there.
 func (s *splitter) followDirectives() {
-	type conditional struct{ entry, exit byte }
+	// skipped is what stands before the #endif when no branch is taken.
+	type conditional struct{ entry, exit, skipped byte }
 	either := func(a, b byte) byte {
 		if strings.IndexByte(";{}:", a) >= 0 {
 			return b
@@ -126,12 +163,15 @@ func (s *splitter) followDirectives() {
 		case word == "pragma":
 			last = pragma
 		case strings.HasPrefix(word, "if"):
-			stack = append(stack, conditional{entry: last, exit: last})
+			stack = append(stack, conditional{entry: last, exit: ';', skipped: last})
 		case len(stack) > 0 && strings.HasPrefix(word, "el"):
 			top := &stack[len(stack)-1]
-			top.exit, last = either(top.exit, last), top.entry
+			if top.exit, last = either(top.exit, last), top.entry; word == "else" {
+				top.skipped = ';'
+			}
 		case len(stack) > 0 && word == "endif":
-			last, stack = either(stack[len(stack)-1].exit, last), stack[:len(stack)-1]
+			top := stack[len(stack)-1]
+			last, stack = either(top.skipped, either(top.exit, last)), stack[:len(stack)-1]
 		}
 		s.afterDirective[len(bytes.TrimRight(s.bare[:match[1]], space))] = last
 	}

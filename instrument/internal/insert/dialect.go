@@ -56,7 +56,7 @@ var dialects = map[syntax.Language]dialect{
 		committed: "::conan_client::committed", identify: "::conan_client::identify",
 		before: "::conan_client::When::Before", after: "::conan_client::When::After", send: "::conan_client::Op::Send", receive: "::conan_client::Op::Receive",
 		follower: "::conan_client::Role::Follower", leader: "::conan_client::Role::Leader", candidate: "::conan_client::Role::Candidate",
-		none: "usize::MAX", choose: "if %s { %s } else { %s }", when: "if %s { %s }", wide: "(%s) as u64",
+		none: "usize::MAX", choose: "if %s { %s } else { %s }", when: "#[allow(unused_parens)] if %s { %s }", wide: "(%s) as u64",
 		declareType: "let %s: usize = %s;", declareRole: "let %s = %s;", declarePeer: "let %s: u64 = %s;", declareAction: "let %s = %s;",
 		drop: "%s.drop", termBy: "%s.term_by", delay: "(%s.delay.as_nanos() as u64)", duplicate: "(%s.duplicate.as_nanos() as u64)",
 		sleep: "::std::thread::sleep(::std::time::Duration::from_nanos({{nanos}}));",

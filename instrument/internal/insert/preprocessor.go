@@ -20,6 +20,8 @@ const declaration = `#ifndef CONAN_HIT_DECLARED
 #pragma GCC diagnostic ignored "-Wdangling-else"
 #pragma GCC diagnostic ignored "-Wmisleading-indentation"
 #pragma GCC diagnostic ignored "-Wredundant-decls"
+#pragma GCC diagnostic ignored "-Wimplicit-fallthrough"
+#pragma GCC diagnostic ignored "-Wreturn-type"
 #ifdef __cplusplus
 extern "C"
 #else
@@ -69,7 +71,7 @@ func (f *File) insertLines(offset int, lines string) {
 		case word == "if":
 			depth++
 		case depth == 0 && next < len(f.text) && !opensComment(f.text[offset+match[0]:next]):
-			add(next, restore(next))
+			add(next, "\n"+restore(next))
 		case depth > 0 && word == "endif":
 			depth--
 		}
