@@ -82,7 +82,7 @@ func newRecord(number int, result *round.Result) results.Record {
 		record.Findings = append(record.Findings, results.Finding{
 			ID: id, Oracle: string(violation.Oracle), Signature: violation.Signature, Title: violation.Title,
 			Circumstances: circumstancesOf(result),
-			Byzantine: result.Byzantine(), File: findingsDir + "/" + id + "/" + sequenceName,
+			Byzantine:     result.Byzantine(), File: findingsDir + "/" + id + "/" + sequenceName,
 		})
 	}
 	return record

@@ -107,7 +107,7 @@ func shrunkEarlier(path string) *Shrinking {
 func (r *run) shrinkerFor(e *entry) shrinker {
 	setup := r.setup
 	setup.Sought = e.Signature
-	return shrinker{setup: setup, sizes: r.sizes, jobs: r.Jobs, display: r.display, failed: func(result *round.Result) bool {
+	return shrinker{setup: setup, sizes: r.sizes, kinds: r.Faults, jobs: r.Jobs, display: r.display, failed: func(result *round.Result) bool {
 		return slices.ContainsFunc(r.tally.attribute(newRecord(0, result).Findings), func(shown attributed) bool {
 			return shown.Signature == e.Signature && !shown.known && (e.Byzantine || !shown.Byzantine)
 		})

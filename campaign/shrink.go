@@ -58,7 +58,10 @@ func Shrink(ctx context.Context, options ShrinkOptions) (*ShrinkSummary, error) 
 	}
 	signature := check.Current(file.Signature)
 	setup.Sought = signature
-	s := shrinker{setup: setup, sizes: setup.System.SmallerSizes, jobs: cmp.Or(options.Jobs, defaultJobs()), display: display}
+	s := shrinker{setup: setup, sizes: setup.System.SmallerSizes, kinds: fault.Kinds(), jobs: cmp.Or(options.Jobs, defaultJobs()), display: display}
+	if file.Profile == paperProfile {
+		s.kinds = fault.PaperKinds()
+	}
 	s.failed = func(result *round.Result) bool {
 		if seen := signaturesOf(result); signature == "" && len(seen) > 0 {
 			signature = check.RootOf(seen[0], seen)

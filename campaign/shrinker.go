@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/shrink"
+	"conan.example/conan/campaign/monitor"
 	"conan.example/conan/campaign/round"
 	"conan.example/conan/campaign/workload"
 	"conan.example/conan/internal/progress"
@@ -29,8 +32,10 @@ type Shrinking struct {
 
 // A shrinker runs the cases of package shrink on real clusters.
 type shrinker struct {
-	setup   round.Setup
-	sizes   []int
+	setup round.Setup
+	sizes []int
+	// kinds are the faults that a case may gain.
+	kinds   []fault.Kind
 	jobs    int
 	display *progress.Display
 	// failed judges a run. It is called from one goroutine.
@@ -49,12 +54,13 @@ type shrunk struct {
 
 func runOf(result *round.Result, failed bool) shrink.Run {
 	setup := result.Setup
-	run := shrink.Run{Failed: failed, Hit: map[int]int{}, Case: shrink.Case{
+	run := shrink.Run{Failed: failed, Hit: map[int]shrink.Hit{}, Case: shrink.Case{
 		Sequence: result.Sequence, Nodes: setup.Nodes, Workload: setup.Workload, Knobs: setup.Knobs, Seed: result.Seed,
 	}}
 	for _, fired := range result.Fired {
-		run.Hit[fired.Step] = fired.Node
+		run.Hit[fired.Step] = shrink.Hit{Node: fired.Node, At: fired.Start.Sub(result.Start)}
 	}
+	run.Elected = slices.ContainsFunc(result.Roles, func(c monitor.RoleChange) bool { return c.Role == fault.Leader && c.Time.After(result.Start) })
 	return run
 }
 
@@ -80,7 +86,7 @@ func (s shrinker) search(ctx context.Context, sightings []shrink.Run, limit time
 	best, failed := shrink.Shrink(shrink.Problem{
 		Sightings: sightings, Sizes: s.sizes, Jobs: s.jobs,
 		Workload: workload.Settings{}.WithDefaults(s.setup.Timing.Election), Election: s.setup.Timing.Election,
-		Valid: func(c shrink.Case) bool {
+		Kinds: s.kinds, Valid: func(c shrink.Case) bool {
 			return cmp.Or(c.Sequence.Validate(c.Nodes, s.setup.Messages()), c.Workload.Validate()) == nil
 		},
 	}, l)

@@ -60,6 +60,22 @@ func makeCertain(s *fault.Step) {
 	}
 }
 
+// cutOff turns a slow or lossy network into none.
+func cutOff(s *fault.Step) {
+	if s.Kind == fault.NetLoss || s.Kind == fault.NetDelay {
+		*s = fault.Step{Kind: fault.Partition, Node: s.Node, Duration: s.Duration}
+	}
+}
+
+// forceElection cuts the leader off just before the last fault is over, where a failing run had an election by chance.
+func (p Problem) forceElection(c *Case) {
+	last := c.Sequence[len(c.Sequence)-1]
+	if rest := max(last.Duration, last.Down) - p.Election/2; rest > 0 {
+		c.Sequence = append(c.Sequence, fault.Step{Kind: fault.Wait, Time: rest})
+	}
+	c.Sequence = append(c.Sequence, fault.Step{Kind: fault.Partition, Node: fault.LeaderNode, Duration: restTimeouts * p.Election})
+}
+
 func atFirstMatch(s *fault.Step) { s.Trigger.Nth = min(s.Trigger.Nth, 1) }
 
 // untilMatched makes a trigger wait for its match, however long that takes.
@@ -74,14 +90,17 @@ func (p Problem) likelier(seen Run) []Case {
 	c := seen.Case
 	harsher := c.with(denser, everyStep(lengthen), everyStep(makeCertain))
 	cases := slices.Concat(p.repeated(c), p.smallerClusters(c), []Case{harsher, c.with(denser), c.with(everyStep(lengthen), everyStep(makeCertain))})
+	if timed := seen.timed().with(denser); len(timed.Sequence) > 0 {
+		cases = slices.Concat(cases, p.withPartitions(timed, seen.Elected), p.repeated(timed), []Case{timed})
+	}
+	cases = append(cases, seen.pinned(false), c.with(p.plainSetting), c.with(everyStep(halve)))
 	if len(p.repeated(c)) == 0 {
 		// One episode may be all that matters, and then it leaves room for more passes.
 		for _, episode := range slices.Backward(harsher.Sequence.Episodes()) {
 			cases = append(cases, p.repeated(harsher.with(func(c *Case) { c.Sequence = episode }))...)
 		}
 	}
-	cases = append(cases,
-		seen.pinned(false), c.with(p.plainSetting), c.with(everyStep(halve)), c.with(everyStep(atFirstMatch)),
+	cases = append(cases, c.with(everyStep(atFirstMatch)),
 		c.with(everyStep(untilMatched)), seen.pinned(true),
 		c.with(func(c *Case) { c.Workload.Keys = 1 }),
 		c.with(func(c *Case) {
@@ -89,6 +108,17 @@ func (p Problem) likelier(seen Run) []Case {
 			c.Workload.Duration = max(c.Workload.Duration, min(2*c.Workload.Duration, maxLength))
 		}))
 	return append(cases, c.eachStep(lengthen, halve)...)
+}
+
+func (p Problem) withPartitions(c Case, elected bool) []Case {
+	if !slices.Contains(p.Kinds, fault.Partition) {
+		return nil
+	}
+	cut := c.with(everyStep(cutOff))
+	if !elected || c.Sequence.Faults() >= maxFaults {
+		return []Case{cut}
+	}
+	return []Case{cut.with(p.forceElection), c.with(p.forceElection), cut}
 }
 
 func (p Problem) smallerClusters(c Case) (cases []Case) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/workload"
@@ -36,22 +37,30 @@ type Run struct {
 	Case
 	// Failed says that it showed the failure.
 	Failed bool
-	// Hit has, for each fault that took effect, its index in the sequence and the node that it hit.
-	Hit map[int]int
+	// Hit has the faults that took effect, by their index in the sequence.
+	Hit map[int]Hit
+	// Elected says that a leader was elected during the faults.
+	Elected bool
+}
+
+// A Hit is where a fault acted, and how long after the start.
+type Hit struct {
+	Node int
+	At   time.Duration
 }
 
 // trimmed leaves out the faults that never fired, and the triggers and waits after the last that did.
 // A trigger that ran out of time becomes the wait that it was. The round would be the same, so the
 // result needs no trial.
 func (r Run) trimmed() Run {
-	trimmed := Run{Case: r.Case, Failed: r.Failed, Hit: map[int]int{}}
+	trimmed := Run{Case: r.Case, Failed: r.Failed, Elected: r.Elected, Hit: map[int]Hit{}}
 	kept, i := fault.Sequence{}, 0
 	for _, episode := range r.Sequence.Episodes() {
 		before := len(kept)
 		for _, step := range episode {
-			node, fired := r.Hit[i]
+			hit, fired := r.Hit[i]
 			if i++; fired {
-				trimmed.Hit[len(kept)] = node
+				trimmed.Hit[len(kept)] = hit
 			}
 			if fired || !step.Kind.IsFault() {
 				kept = append(kept, step)
@@ -80,7 +89,7 @@ func withoutIdleEnd(sequence fault.Sequence) fault.Sequence {
 func (r Run) pinned(triggers bool) Case {
 	return r.with(func(c *Case) {
 		for i := range c.Sequence {
-			step, node := &c.Sequence[i], r.Hit[i]
+			step, node := &c.Sequence[i], r.Hit[i].Node
 			switch {
 			case node == 0:
 			case step.Node == fault.FollowerNode || step.Node == fault.SelfNode:
@@ -88,6 +97,25 @@ func (r Run) pinned(triggers bool) Case {
 			case triggers && i > 0 && step.Kind.ActsOnMessage() && c.Sequence[i-1].Kind == fault.OnTrigger:
 				c.Sequence[i-1].Node = fault.NodeNumbered(node)
 			}
+		}
+	})
+}
+
+// timed keeps the faults on nodes, and runs them where and when they acted, with no trigger left to chance.
+func (r Run) timed() Case {
+	return r.pinned(false).with(func(c *Case) {
+		var last time.Duration
+		steps := c.Sequence
+		c.Sequence = nil
+		for i, step := range steps {
+			hit, fired := r.Hit[i]
+			if !fired || step.Kind.ActsOnMessage() {
+				continue
+			}
+			if gap := (hit.At - last).Round(10 * time.Millisecond); gap > 0 {
+				c.Sequence, last = append(c.Sequence, fault.Step{Kind: fault.Wait, Time: gap}), hit.At
+			}
+			c.Sequence = append(c.Sequence, step)
 		}
 	})
 }

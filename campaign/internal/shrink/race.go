@@ -36,13 +36,13 @@ func (t test) evidence(r *record, pending int) float64 {
 func (s *search) recordOf(c Case) *record {
 	key := c.key()
 	if s.records[key] == nil {
-		s.records[key] = &record{Run: Run{Case: c, Hit: map[int]int{}}}
+		s.records[key] = &record{Run: Run{Case: c, Hit: map[int]Hit{}}}
 	}
 	return s.records[key]
 }
 
 // race returns the first case to pass the test within so many runs, or nil. Each run goes to the case that
-// looks best, so a poor one costs a single run until the others have had theirs.
+// looks best, so a poor one costs little.
 func (s *search) race(cases []Case, t test, runs int) *record {
 	var entrants []*record
 	for _, c := range cases {
@@ -67,14 +67,18 @@ func (s *search) race(cases []Case, t test, runs int) *record {
 	return nil
 }
 
+// Each place further down a list of candidates counts as this much evidence against one.
+const placePenalty = 0.05
+
 func favourite(live []*record, t test) *record {
-	best := live[0]
-	for _, r := range live[1:] {
-		if t.evidence(r, r.pending) > t.evidence(best, best.pending) {
-			best = r
+	promise := func(i int) float64 { return t.evidence(live[i], live[i].pending) - placePenalty*float64(i) }
+	best := 0
+	for i := range live {
+		if promise(i) > promise(best) {
+			best = i
 		}
 	}
-	return best
+	return live[best]
 }
 
 // measure runs a case until it has had so many runs.
@@ -99,7 +103,7 @@ func (s *search) await() {
 	r := s.recordOf(run.Case)
 	s.running, r.pending, r.runs = s.running-1, r.pending-1, r.runs+1
 	if run.Failed {
-		r.failures, r.Failed = r.failures+1, true
+		r.failures, r.Failed, r.Elected = r.failures+1, true, run.Elected
 		maps.Copy(r.Hit, run.Hit)
 	}
 }

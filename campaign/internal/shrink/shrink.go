@@ -3,10 +3,10 @@
 package shrink
 
 import (
-	"maps"
 	"slices"
 	"time"
 
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/workload"
 )
 
@@ -23,6 +23,8 @@ type Problem struct {
 	Sightings []Run
 	// Sizes are the numbers of nodes that the target can run with.
 	Sizes []int
+	// Kinds are the faults that a case may gain.
+	Kinds []fault.Kind
 	// Workload is the plain one.
 	Workload workload.Settings
 	Election time.Duration
@@ -101,7 +103,7 @@ func (s *search) starts() []Case {
 	for _, sighting := range s.Sightings {
 		if sighting.Failed {
 			sighting = sighting.trimmed()
-			maps.Copy(s.recordOf(sighting.Case).Hit, sighting.Hit)
+			s.recordOf(sighting.Case).Run = sighting
 		}
 		starts = append(starts, sighting.Case)
 	}

@@ -45,10 +45,10 @@ func (l *coinLab) Start(c Case) {
 }
 
 func (l *coinLab) Await() (Run, bool) {
-	run := Run{Case: l.queue[0], Failed: l.random.Float64() < l.chance(l.queue[0]), Hit: map[int]int{}}
+	run := Run{Case: l.queue[0], Failed: l.random.Float64() < l.chance(l.queue[0]), Elected: true, Hit: map[int]Hit{}}
 	for i, step := range run.Sequence {
 		if step.Kind.IsFault() {
-			run.Hit[i] = min(4, run.Nodes)
+			run.Hit[i] = Hit{Node: min(4, run.Nodes)}
 		}
 	}
 	l.queue, l.runsLeft = l.queue[1:], l.runsLeft-1
@@ -56,7 +56,7 @@ func (l *coinLab) Await() (Run, bool) {
 }
 
 func shrinkIn(t *testing.T, runs int, seed uint64, chance func(Case) float64, sightings ...Run) (Case, bool) {
-	problem := Problem{Sightings: sightings, Sizes: []int{3, 1}, Workload: plain, Election: 100 * time.Millisecond, Valid: valid, Jobs: 4}
+	problem := Problem{Sightings: sightings, Sizes: []int{3, 1}, Kinds: fault.Kinds(), Workload: plain, Election: 100 * time.Millisecond, Valid: valid, Jobs: 4}
 	return Shrink(problem, &coinLab{t: t, random: rand.New(rand.NewPCG(seed, 0)), chance: chance, runsLeft: runs})
 }
 
@@ -111,6 +111,7 @@ func TestRaisesALowRateInFewRuns(t *testing.T) {
 		"a denser load":         func(c Case, _ fault.Step) bool { return c.Workload.Interval < plain.Interval/2 },
 		"a smaller cluster":     func(c Case, _ fault.Step) bool { return c.Nodes == 3 },
 		"a second pass":         func(c Case, _ fault.Step) bool { return len(partitions(c)) > 1 },
+		"a forced election":     func(c Case, _ fault.Step) bool { return c.Sequence[len(c.Sequence)-1].Node == fault.LeaderNode },
 		"another sighting":      func(c Case, _ fault.Step) bool { return c.Sequence[0].Kind == fault.Restart },
 	} {
 		chance := func(c Case) float64 {
@@ -124,7 +125,7 @@ func TestRaisesALowRateInFewRuns(t *testing.T) {
 		reliable := 0
 		for seed := range uint64(20) {
 			got, _ := shrinkIn(t, 100, seed, chance,
-				Run{Case: caseOf(t, start), Failed: true, Hit: map[int]int{1: 4, 2: 3}}, Run{Case: caseOf(t, another)})
+				Run{Case: caseOf(t, start), Failed: true, Elected: true, Hit: map[int]Hit{1: {Node: 4}, 2: {Node: 3}}}, Run{Case: caseOf(t, another)})
 			if chance(got) > 0.9 && got.Sequence.Faults() <= maxFaults {
 				reliable++
 			}
@@ -137,7 +138,7 @@ func TestRaisesALowRateInFewRuns(t *testing.T) {
 
 func TestDropsWhatNeverFiredWithoutARun(t *testing.T) {
 	const want = "[{wait: {time: 300ms}}, {trigger: {when: after, role: follower, op: send, message: MsgApp}}, {restart: {node: self}}]"
-	seen := Run{Failed: true, Hit: map[int]int{5: 3}, Case: caseOf(t, `[{wait: {time: 100ms}}, {trigger: {point: a, within: 200ms}}, {restart: {node: self}},
+	seen := Run{Failed: true, Hit: map[int]Hit{5: {Node: 3}}, Case: caseOf(t, `[{wait: {time: 100ms}}, {trigger: {point: a, within: 200ms}}, {restart: {node: self}},
 		{trigger: {when: after, role: follower, op: send, message: MsgApp}},
 		{stall: {time: 1s}}, {restart: {node: self}}, {trigger: {point: raftBeforeSave}}, {restart: {node: n1}}]`)}
 	if got, ok := shrinkIn(t, 0, 1, func(Case) float64 { return 1 }, seen); ok || got.Sequence.String() != want {
