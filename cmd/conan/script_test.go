@@ -12,13 +12,22 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"conan.example/conan/internal/cache"
+	"conan.example/conan/internal/needs"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"conan": main})
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
+func TestCRaftLibrary(t *testing.T) {
+	needs.Programs(t, "cc", "make")
+	needs.Libraries(t, "raft", "libuv", "libcjson", "libmicrohttpd", "uuid", "libnghttp2")
+	runScripts(t, "testdata/libraft")
+}
+
+func runScripts(t *testing.T, dir string) {
 	// Scripts get a home of their own, but share the caches, or each would build etcd from nothing.
 	names := []string{"GOCACHE", "GOMODCACHE", "GOPROXY", "GOSUMDB", "GOFLAGS", "GOTOOLCHAIN", "GOPATH"}
 	output, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
@@ -34,7 +43,7 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:           "testdata/script",
+		Dir:           dir,
 		UpdateScripts: os.Getenv("UPDATE") != "",
 		Setup: func(env *testscript.Env) error {
 			for i, value := range strings.Split(string(output), "\n")[:len(names)] {

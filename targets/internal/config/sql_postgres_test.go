@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/needs"
 	"conan.example/conan/targets/system"
 )
 
@@ -30,11 +31,10 @@ type postgres struct {
 
 func newPostgres(t *testing.T) *postgres {
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	if path, err := exec.LookPath("initdb"); err == nil && len(found) == 0 {
-		found = []string{path}
-	}
 	if len(found) == 0 {
-		t.Skip("PostgreSQL's initdb is not installed (Debian: postgresql)")
+		needs.Programs(t, "initdb")
+		path, _ := exec.LookPath("initdb")
+		found = []string{path}
 	}
 	// The server's own user must be able to enter it, which rules out t.TempDir.
 	dir, err := os.MkdirTemp("", "conan-postgres-")
@@ -170,7 +170,7 @@ func TestPostgres(t *testing.T) {
 
 	t.Run("a standby", func(t *testing.T) {
 		must(t, os.WriteFile(filepath.Join(p.dir, "data", "standby.signal"), nil, 0o666))
-		must(t, os.Chmod(filepath.Join(p.dir, "data", "standby.signal"), 0o666))
+		must(t, os.Chmod(filepath.Join(p.dir, "data", "standby.signal"), 0o666)) // the server may be another user
 		client := p.start(t, "")
 		wantOutcome(t, client.Do(t.Context(), put), history.Failed, "25006")
 		wantOutcome(t, client.Do(t.Context(), get), history.Failed, "25006")
