@@ -25,12 +25,20 @@ func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
 		}
 	}
 	if slices.Contains(kinds, history.Watch) && random.IntN(2) == 0 {
-		s.Watchers = pick(random, 1, 2, 2)
-		s.Watches = pick(random, 1, 1, 4, 4, 32)
-		s.WatchLag = scale(s.Duration, pick(random, 0, 0, .05, .2))
-		s.Progress = scale(s.Duration, pick(random, 0, 0, .02, .1))
-		// Each value is sent once to every watch.
-		s.ValueSize = min(s.ValueSize, 128<<10/s.Watches)
+		s = s.withWatchers(random, slices.Contains(kinds, history.Large))
+	}
+	return s
+}
+
+func (s Settings) withWatchers(random *rand.Rand, largeValues bool) Settings {
+	s.Watchers, s.Watches = pick(random, 1, 2, 2), pick(random, 1, 4)
+	s.Progress = scale(s.Duration, pick(random, 0, 0, .02, .1))
+	if random.IntN(3) == 0 {
+		// A node feels a reader's lag only once the buffers between them are full, which takes much traffic.
+		s.WatchLag, s.Watches = scale(s.Duration, pick(random, .05, .2)), pick(random, 16, 32)
+		if largeValues {
+			s.ValueSize = pick(random, 1<<10, 4<<10)
+		}
 	}
 	return s
 }
