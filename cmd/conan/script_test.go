@@ -59,6 +59,14 @@ func runScripts(t *testing.T, dir string) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		// [library:NAME] asks pkg-config. In CI it always holds, so that nothing is skipped.
+		Condition: func(condition string) (bool, error) {
+			name, ok := strings.CutPrefix(condition, "library:")
+			if !ok {
+				return false, errors.New("unknown condition " + condition)
+			}
+			return os.Getenv("CONAN_TEST_ALL") != "" || exec.Command("pkg-config", "--exists", name).Run() == nil, nil
+		},
 	})
 }
 

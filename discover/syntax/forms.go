@@ -3,6 +3,7 @@ package syntax
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -63,7 +64,7 @@ func (r *bodyReader) formInC(n *node, braced bool) Form {
 	// Such as CATCH(e) { ... }, which may expand to the rest of the statement before it.
 	macroWithBody := n.is("function_definition") || n.is("expression_statement", "declaration") && r.bare[n.end-1] != ';'
 	switch {
-	case before == '}' && macroWithBody, !r.startsStatement(n, before):
+	case before == '}' && macroWithBody, r.inDirective(n.start), !r.startsStatement(n, before):
 		return Closed
 	case braced && strings.IndexByte(";{}:", before) >= 0:
 		return Plain
@@ -157,7 +158,8 @@ func (s *splitter) followDirectives() {
 	}
 	var stack []conditional
 	s.afterDirective = map[int]byte{}
-	for _, match := range directive.FindAllSubmatchIndex(s.bare, -1) {
+	s.directives = directive.FindAllSubmatchIndex(s.bare, -1)
+	for _, match := range s.directives {
 		last := s.byteBefore(match[0])
 		switch word := string(s.bare[match[2]:match[3]]); {
 		case word == "pragma":
@@ -175,6 +177,10 @@ func (s *splitter) followDirectives() {
 		}
 		s.afterDirective[len(bytes.TrimRight(s.bare[:match[1]], space))] = last
 	}
+}
+
+func (s *splitter) inDirective(offset int) bool {
+	return slices.ContainsFunc(s.directives, func(match []int) bool { return match[0] <= offset && offset < match[1] })
 }
 
 // headerStart goes back from a C or C++ function to the start of its result type or template line.

@@ -9,9 +9,10 @@ import (
 
 // A splitter collects the functions of one file.
 type splitter struct {
-	file *File
-	text []byte
-	bare []byte // the text's skeleton; nil for Go
+	file       *File
+	text       []byte
+	bare       []byte  // the text's skeleton; nil for Go
+	directives [][]int // where the preprocessor's lines start and end
 	// afterDirective is kept for byteBefore.
 	afterDirective map[int]byte
 	definitions    []definition

@@ -48,7 +48,7 @@ func (r *bodyReader) block(nodes []*node, parent *open, how entry, braced bool) 
 
 func (r *bodyReader) statement(n *node, block *Block, parent *open, braced bool) {
 	switch {
-	case n.isComment(), n.is("empty_statement", "switch_label", "label", "label_name", "attribute_item", "preproc_def", "preproc_call"):
+	case n.isComment(), n.is("empty_statement", "switch_label", "label", "label_name", "attribute_item", "preproc_def", "preproc_function_def", "preproc_include", "preproc_call"):
 		return
 	case isCase(n):
 		r.expression(n, parent, entry{})
@@ -57,7 +57,7 @@ func (r *bodyReader) statement(n *node, block *Block, parent *open, braced bool)
 		// A goto must pass the call too. In Java the label has to stay on its loop.
 		r.statement(n.children[len(n.children)-1], block, parent, braced)
 		return
-	case n.is("statement_list", "preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif"):
+	case n.is("statement_list", "preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "preproc_elifdef"):
 		for _, child := range n.children {
 			if child.field != "condition" && child.field != "name" {
 				r.statement(child, block, parent, braced)
