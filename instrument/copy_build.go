@@ -19,6 +19,7 @@ import (
 	"conan.example/conan/discover/syntax"
 	"conan.example/conan/instrument/internal/insert"
 	"conan.example/conan/internal/child"
+	"conan.example/conan/internal/exit"
 )
 
 // A build of a copy is laid out as src/NAME for each tree, beside client/c, client/java and client/rust.
@@ -193,9 +194,14 @@ func (j *copyJob) runCommand(ctx context.Context, dir, binary string) error {
 		return err
 	}
 	defer log.Close()
-	// The checkout may hold a binary from an ordinary build.
-	if err := errors.Join(os.MkdirAll(kept.dir, 0o700), os.RemoveAll(filepath.Join(dir, binary))); err != nil {
+	root, err := os.OpenRoot(dir)
+	if err := errors.Join(err, os.MkdirAll(kept.dir, 0o700)); err != nil {
 		return err
+	}
+	defer root.Close()
+	// The checkout may hold a binary from an ordinary build, or a link to a folder of the user's that does.
+	if err := root.RemoveAll(binary); err != nil {
+		return exit.Inputf("%s must be built inside its copy, but a link leads %s out of it: %w", j.recipe.Name, j.recipe.Binary, err)
 	}
 	cmd := j.command(ctx, dir, kept.dir)
 	cmd.Stdout, cmd.Stderr = log, log

@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -76,6 +77,22 @@ func TestPlainAndStockBuildsLeaveThingsOut(t *testing.T) {
 		}
 		if got, err := os.ReadFile(build.Binary); !strings.HasSuffix(string(got), want) {
 			t.Errorf("%+v: got %q, want %q; %v", options, got, want, err)
+		}
+	}
+}
+
+func TestABuildNeitherUsesNorReplacesTheUsersOwnBinary(t *testing.T) {
+	t.Setenv("CONAN_CACHE", t.TempDir())
+	checkout, elsewhere := t.TempDir(), t.TempDir()
+	err := errors.Join(writeFile(filepath.Join(checkout, "node"), nil), writeFile(filepath.Join(elsewhere, "node"), nil),
+		os.Symlink(elsewhere, filepath.Join(checkout, "out")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for binary, want := range map[string]string{"node": "did not make node", "out/node": "a link leads out/node out of it"} {
+		_, err := Compile(t.Context(), Recipe{Name: "node", Dir: checkout, Copy: &Copy{}, Command: []string{"true"}, Binary: binary}, Options{})
+		if _, gone := os.Stat(filepath.Join(checkout, binary)); gone != nil || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q; the user's file: %v", binary, err, want, gone)
 		}
 	}
 }
