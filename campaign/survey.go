@@ -116,12 +116,12 @@ func (s *survey) points(setup round.Setup) []fault.Reach {
 	return reached
 }
 
-// openings lists what a trigger could have matched in a round, each with the last fault that it followed.
+// openings lists what a trigger could have matched in a round, each with the faults that it followed.
 func openings(result *round.Result) []fuzz.Opening {
 	var found []fuzz.Opening
 	points, messages, sites := result.Setup.Points(), result.Setup.Messages(), fault.Sites()
 	for key, count := range sightings(result.Traffic) {
-		opening := fuzz.Opening{After: -1, Matches: int(count)}
+		opening := fuzz.Opening{First: -1, Last: -1, Matches: int(count)}
 		switch {
 		case key.site == atPoint:
 			opening.Point = points[key.number]
@@ -131,10 +131,14 @@ func openings(result *round.Result) []fuzz.Opening {
 			continue
 		}
 		// Traffic starts after the boot and ends at the healing, but a fault's counts include the boot.
-		atHealing := count + key.in(&result.Counts) - key.in(&result.Caused)
+		atBoot := key.in(&result.Counts) - key.in(&result.Caused)
 		for _, fired := range result.Fired {
-			if before := key.in(fired.Counts); before < atHealing {
-				opening.After, opening.Matches = fired.Step, int(atHealing-before)
+			before := key.in(fired.Counts) - atBoot
+			if before == 0 {
+				opening.First = fired.Step
+			}
+			if before < count {
+				opening.Last, opening.Matches = fired.Step, int(count-before)
 			}
 		}
 		found = append(found, opening)

@@ -18,8 +18,9 @@ const (
 
 const (
 	// The first rounds are all fresh, since two seeds are no basis to build on.
-	warmUp   = 6
-	maxSeeds = 200
+	warmUp     = 6
+	maxSeeds   = 200
+	missRefund = 0.8
 )
 
 // An explorer keeps the sequences that showed something new, and aims its faults at the moments that
@@ -57,17 +58,17 @@ func (e *explorer) Next(space fault.Space) (Proposal, error) {
 	return proposal, nil
 }
 
-// derive builds on a seed half of the time. It may return no sequence, or one that is not valid.
+// derive builds on a seed in six rounds of ten. It may return no sequence, or one that is not valid.
 func (e *explorer) derive(space fault.Space) Proposal {
 	if e.proposed <= warmUp || len(e.seeds) == 0 || space.Setting.Stretch > 1 {
 		return Proposal{}
 	}
 	switch choice := e.random.IntN(10); {
-	case choice < 3:
-		return e.deepen(space)
 	case choice < 4:
-		return e.splice()
+		return e.deepen(space)
 	case choice < 5:
+		return e.splice()
+	case choice < 6:
 		return e.tweak(space)
 	}
 	return Proposal{}
@@ -84,29 +85,53 @@ func (e *explorer) choose() *find {
 	return seed
 }
 
+// A route is a seed that reached a moment.
+type route struct {
+	seed    *find
+	opening Opening
+}
+
+// deepen chooses the moment first and a seed that reached it second, so that a moment which few seeds
+// reach gets as many faults as any other.
 func (e *explorer) deepen(space fault.Space) Proposal {
-	seed := e.choose()
-	space = seed.within(space).Usable()
-	kinds := e.swarm(space)
-	if len(seed.openings) == 0 || len(kinds) == 0 {
+	kinds := e.swarm(space.Usable())
+	if len(kinds) == 0 {
 		return Proposal{}
 	}
-	kind := kinds[e.random.IntN(len(kinds))]
-	opening := weighted(e.random, seed.openings, func(o Opening) float64 {
-		moment := e.ledger.moment(o.trigger(), space.Nodes == 1)
-		// What every round reaches needs no seed to get there.
-		return e.ledger.promise(moment, kind) * (1.05 - moment.share)
-	})
-	end := opening.After + 1
+	kind, alone := kinds[e.random.IntN(len(kinds))], space.Nodes == 1
+	var moments []*moment
+	routes := map[*moment][]route{}
+	for _, seed := range e.seeds {
+		for _, opening := range seed.openings {
+			if m := e.ledger.known[address{opening.trigger(), alone}]; m != nil && m.takes(kind) && (seed.Setting.Nodes == 1) == alone {
+				if routes[m] = append(routes[m], route{seed, opening}); len(routes[m]) == 1 {
+					moments = append(moments, m)
+				}
+			}
+		}
+	}
+	if len(moments) == 0 {
+		return Proposal{}
+	}
+	// What every round reaches needs no seed to get there.
+	at := weighted(e.random, moments, func(m *moment) float64 { return e.ledger.promise(m, kind) * math.Pow(1.1-m.share, 2) })
+	way := weighted(e.random, routes[at], func(r route) float64 { return r.seed.energy() })
+	seed, opening := way.seed, way.opening
+	seed.uses++
+	space = seed.within(space).Usable()
+	end := 1 + []int{opening.First, opening.Last}[e.random.IntN(2)]
 	for end > 0 && end < len(seed.Sequence) && seed.Sequence[end].Kind.IsFault() {
 		end++
 	}
-	episode := e.strike(space, e.ledger.moment(opening.trigger(), space.Nodes == 1), kind, kinds)
+	episode := e.strike(space, at, kind, kinds)
 	trigger := &episode[0].Trigger
 	trigger.Nth, trigger.Within = min(trigger.Nth, 1+e.random.IntN(opening.Matches)), 0
+	episode[0].Node, trigger.Peer = "", ""
 	sequence := slices.Concat(seed.Sequence[:end], episode)
-	if e.random.IntN(2) == 0 {
-		sequence = append(sequence, e.episode(space, kinds, false)...)
+	for range e.random.IntN(3) {
+		if longer := slices.Concat(sequence, e.episode(space, kinds, false)); space.Contains(longer) {
+			sequence = longer
+		}
 	}
 	return Proposal{Sequence: sequence, Operator: deepened, Setting: seed.Setting}
 }
@@ -142,6 +167,9 @@ func (e *explorer) Report(proposal Proposal, outcome Outcome) (Feedback, error) 
 	for _, signature := range outcome.Signatures {
 		e.found[signature] = true
 	}
+	// A trigger that never matched was hardly a try.
+	e.ledger.charge(proposal.Sequence, proposal.Setting.Nodes == 1, -missRefund)
+	e.ledger.charge(sequence, proposal.Setting.Nodes == 1, missRefund)
 	e.ledger.settle(sequence, proposal.Setting.Nodes == 1, repeats)
 	// A failure's descendants would show it again, and those of a forged term could show no real bug.
 	if outcome.Novelty == 0 || len(sequence) == 0 || outcome.Inconclusive || len(outcome.Signatures) > 0 ||
@@ -150,9 +178,7 @@ func (e *explorer) Report(proposal Proposal, outcome Outcome) (Feedback, error) 
 	}
 	seed := &find{Proposal: Proposal{Sequence: sequence, Setting: proposal.Setting}, novelty: outcome.Novelty}
 	for _, opening := range outcome.Openings {
-		if opening.After >= 0 {
-			opening.After = places[opening.After]
-		}
+		opening.First, opening.Last = places[opening.First], places[opening.Last]
 		seed.openings = append(seed.openings, opening)
 	}
 	if len(e.seeds) == maxSeeds {
@@ -165,7 +191,7 @@ func (e *explorer) Report(proposal Proposal, outcome Outcome) (Feedback, error) 
 
 // tookEffect returns the faults that fired, with their triggers and waits, and the new index of each.
 func tookEffect(sequence fault.Sequence, fired []int) (kept fault.Sequence, places map[int]int) {
-	places = map[int]int{}
+	places = map[int]int{-1: -1}
 	var cue fault.Sequence
 	for i, step := range sequence {
 		switch {

@@ -62,7 +62,7 @@ func TestExplorerStaysInsideAnySpace(t *testing.T) {
 		explore(t, shapedSpace(kind), 60, func(_ fault.Sequence, o *Outcome) { o.Novelty = 1 })
 	}
 	explore(t, shapedSpace(fault.Kinds()...), 500, func(_ fault.Sequence, o *Outcome) {
-		o.Novelty, o.Openings = 1, []Opening{{Point: "marker3", After: o.Fired[0], Matches: 2}}
+		o.Novelty, o.Openings = 1, []Opening{{Point: "marker3", First: o.Fired[0], Last: o.Fired[0], Matches: 2}}
 	})
 }
 
@@ -83,7 +83,7 @@ func TestExplorerReturnsToWhatOnlyOneSeedReached(t *testing.T) {
 	proposals := explore(t, space, 40, func(sequence fault.Sequence, o *Outcome) {
 		if first == nil {
 			first, o.Novelty = sequence.Episodes()[0], 1
-			o.Openings = []Opening{{Point: "marker1", After: -1, Matches: 9}, {Point: "rare", After: o.Fired[0], Matches: 1}}
+			o.Openings = []Opening{{Point: "marker1", First: -1, Last: -1, Matches: 9}, {Point: "rare", First: o.Fired[0], Last: o.Fired[0], Matches: 1}}
 		}
 	})
 	if !slices.ContainsFunc(proposals, func(p Proposal) bool {

@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"conan.example/conan/campaign/fault"
@@ -10,6 +11,8 @@ import (
 const (
 	// A function is one moment among hundreds. Messages are few, and a marker is its author's own warning.
 	functionWorth = 0.15
+	// To a fault on a node, one message is much like the next.
+	nearbyWorth = 0.3
 	// A fault that was part of a failure seen before counts as this many tries.
 	repeatCost = 3
 )
@@ -36,8 +39,8 @@ type place struct {
 func (m *moment) takes(kind fault.Kind) bool {
 	switch {
 	case m.trigger.Point != "":
-		// The network is slower than any thread.
-		return kind == fault.Stall || kind == fault.Restart || kind == fault.Pause
+		// Other faults are too slow or too coarse to tell one statement from the next.
+		return kind == fault.Stall || kind == fault.Restart
 	case m.trigger.When == fault.After:
 		return !kind.ActsOnMessage() || kind == fault.Stall
 	}
@@ -117,7 +120,11 @@ func (l *ledger) promise(m *moment, kind fault.Kind) float64 {
 	if !m.takes(kind) {
 		return 0
 	}
-	return m.worth / (1 + l.tries[try{m.place, kind}])
+	worth := m.worth
+	if m.trigger.Point == "" && !kind.ActsOnMessage() {
+		worth = nearbyWorth
+	}
+	return worth / math.Pow(1+max(0, l.tries[try{m.place, kind}]), 2)
 }
 
 // charge counts a sequence's faults at their triggers.

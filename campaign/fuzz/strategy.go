@@ -62,8 +62,10 @@ type Opening struct {
 	fault.Site
 	Message string `json:"message,omitempty"`
 	Point   string `json:"point,omitempty"`
-	// After is the index of the last fault that it followed, or -1, and Matches how often it then occurred.
-	After   int `json:"after"`
+	// First and Last are the indexes of the faults that its first and last occurrences followed, or -1.
+	First int `json:"first"`
+	Last  int `json:"last"`
+	// Matches is how often it occurred after Last.
 	Matches int `json:"matches"`
 }
 
