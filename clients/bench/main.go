@@ -22,9 +22,9 @@ var scripts = map[string]string{
 	"c": `cmake -S bench/c -B "$1" -DCMAKE_BUILD_TYPE=Release >/dev/null
 		cmake --build "$1" >/dev/null
 		"$1/hooks" --benchmark_repetitions=3 --benchmark_report_aggregates_only`,
-	"java": `mvn -q -B compile dependency:build-classpath -Dmdep.outputFile="$1/classpath"
+	"java": `mvn -q -B -pl bench/java -am compile dependency:build-classpath -Dmdep.outputFile="$1/classpath"
 		java -cp "bench/java/target/classes:$(cat "$1/classpath")" org.openjdk.jmh.Main -bm avgt -tu ns -f 1 -wi 2 -w 1s -i 5 -r 500ms`,
-	"rust": `cargo bench -q --locked -p hooks -- --warm-up-time 0.5 --measurement-time 1.5`,
+	"rust": `cargo bench -q --locked -p hooks -- --warm-up-time 0.5 --measurement-time 1.5 --nresamples 2000`,
 }
 
 const leaderSends = 2 // the trigger point before/leader/send
