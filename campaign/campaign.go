@@ -42,8 +42,9 @@ type run struct {
 	tally    *tally
 	known    knownList
 	// honest holds sequences to run before the strategy's next.
-	honest []fuzz.Proposal
-	corpus corpus
+	honest  []fuzz.Proposal
+	elastic bool
+	corpus  corpus
 	// began is set back by the time of earlier runs.
 	began time.Time
 	// recorded has the settings of earlier runs, if there were any.
@@ -53,7 +54,7 @@ type run struct {
 // Run runs a campaign. Once rounds have started it returns their summary, also beside an error: every
 // finished round is saved. A campaign that could not test its target ends in an error.
 func Run(ctx context.Context, options Options) (*Summary, error) {
-	r := &run{Options: options, display: progress.New(options.Progress), novelty: novelty{}}
+	r := &run{Options: options, display: progress.New(options.Progress), novelty: novelty{}, elastic: options.Jobs == 0}
 	defer r.display.Done()
 	earlier, err := r.openOut()
 	if err != nil {
@@ -224,17 +225,22 @@ type finished struct {
 	result   *round.Result // nil if the round was cut short
 }
 
-// loop keeps up to Jobs rounds going. It alone calls the strategy and writes results.
+// loop keeps Jobs rounds going, and unless the user gave that number, up to twice as many while cores are idle.
+// It alone calls the strategy and writes results.
 func (r *run) loop(outer context.Context) (err error) {
 	ctx, cancel := context.WithCancel(outer)
 	defer cancel()
 	done := make(chan finished)
 	started, running, exhausted := r.tally.Rounds, 0, false
-	for {
+	var spare <-chan struct{}
+	if r.elastic {
+		spare = watchSpareCores(ctx)
+	}
+	for jobs := r.Jobs; ; {
 		if err != nil || r.tally.stopped {
 			cancel()
 		}
-		for ; running < r.Jobs && ctx.Err() == nil && !exhausted && r.withinBudget(started); running++ {
+		for ; running < jobs && ctx.Err() == nil && !exhausted && r.withinBudget(started); running++ {
 			var proposal fuzz.Proposal
 			if proposal, err = r.next(started + 1); errors.Is(err, fuzz.ErrExhausted) {
 				exhausted, err = true, nil
@@ -253,9 +259,15 @@ func (r *run) loop(outer context.Context) (err error) {
 		if running == 0 {
 			return cmp.Or(outer.Err(), err)
 		}
-		next := <-done
-		if running--; next.result != nil && err == nil && !r.tally.stopped {
-			err = r.finish(next)
+		select {
+		case <-spare:
+			jobs = min(running+1, 2*r.Jobs)
+		case next := <-done:
+			// An extra job lasts until a round ends, and is then earned again.
+			jobs = r.Jobs
+			if running--; next.result != nil && err == nil && !r.tally.stopped {
+				err = r.finish(next)
+			}
 		}
 	}
 }
@@ -312,8 +324,7 @@ func (r *run) finish(f finished) error {
 	}
 	if r.Profile != paperProfile && r.tally.stillByzantine(f.result.Violations) {
 		// The forged term may have been a bystander, and then it would hide a real bug.
-		sequence := slices.DeleteFunc(slices.Clone(f.result.Sequence), func(s fault.Step) bool { return s.Kind == fault.Term })
-		r.honest = append(r.honest, fuzz.Proposal{Sequence: sequence, Operator: withoutTermOperator, Setting: f.proposal.Setting})
+		r.honest = append(r.honest, fuzz.Proposal{Sequence: withoutTerm(f.result.Sequence), Operator: withoutTermOperator, Setting: f.proposal.Setting})
 	}
 	if r.tally.inconclusiveStreak == maxInconclusiveStreak {
 		return fmt.Errorf("could not test: %d rounds in a row were inconclusive; the last because %s", maxInconclusiveStreak, f.result.Inconclusive)

@@ -6,17 +6,21 @@ import (
 	"slices"
 	"strings"
 
+	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/round"
 )
 
 // circumstancesOf gives results.Finding.Circumstances.
-func circumstancesOf(result *round.Result) string {
+func circumstancesOf(result *round.Result, signature string) string {
 	words := map[string]bool{fmt.Sprint("nodes=", result.Setup.Nodes): true}
 	for _, fired := range result.Fired {
 		words[string(fired.Kind)] = true
 	}
 	for _, operation := range result.History {
 		words[string(operation.Kind)] = true
+	}
+	if check.RootOf(signature, signaturesOf(result)) != signature {
+		words["symptom"] = true
 	}
 	return strings.Join(slices.Sorted(maps.Keys(words)), " ")
 }

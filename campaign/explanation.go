@@ -3,7 +3,6 @@ package campaign
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -102,16 +101,6 @@ func describeRate(file sequenceFile) string {
 	return fmt.Sprintf("It reproduced in %d of %d fresh runs.", file.Replays.Reproduced, file.Replays.Runs)
 }
 
-// addRate corrects an explanation that no run of the shrunk sequence could replace.
-func addRate(path string, shrunk sequenceFile) error {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	rate := fmt.Sprintf("That is a shrunk sequence. %s The round above ran `%s`.", describeRate(shrunk), originalName)
-	return os.WriteFile(path, []byte(strings.Replace(string(text), describeRate(sequenceFile{}), rate, 1)), 0o644)
-}
-
 func replayCommand(file sequenceFile, path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
@@ -122,6 +111,9 @@ func replayCommand(file sequenceFile, path string) string {
 	}
 	for _, replace := range file.Replace {
 		command = append(command, "--replace", replace)
+	}
+	if file.Points != "" {
+		command = append(command, "--points", file.Points)
 	}
 	return shellquote.Join(command...)
 }

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"slices"
 	"strings"
 
 	"conan.example/conan/campaign/fault"
@@ -44,4 +45,8 @@ func noneFired() map[fault.Kind]int {
 		fired[kind] = 0
 	}
 	return fired
+}
+
+func withoutTerm(sequence fault.Sequence) fault.Sequence {
+	return slices.DeleteFunc(slices.Clone(sequence), func(s fault.Step) bool { return s.Kind == fault.Term })
 }

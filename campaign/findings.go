@@ -113,8 +113,13 @@ func (s findingSaver) fileOf(result *round.Result, signature string) sequenceFil
 
 // writeFolder writes a round that showed the file's signature.
 func (s findingSaver) writeFolder(dir string, file sequenceFile, result *round.Result) error {
+	saved := file
+	if !result.Byzantine() {
+		// A term fault that did not fire here must not make a replay, or a known entry, byzantine.
+		saved.Sequence = withoutTerm(file.Sequence)
+	}
 	return writeRound(dir, result, map[string][]byte{
-		sequenceName:    []byte(file.String()),
+		sequenceName:    []byte(saved.String()),
 		explanationName: []byte(explain(result, file, filepath.Join(dir, sequenceName))),
 	})
 }

@@ -40,6 +40,14 @@ type settings struct {
 	Oracles  []string          `json:"oracles,omitempty"`
 }
 
+// sizes allows for a campaign from before they varied.
+func (s settings) sizes(campaign results.Campaign) []int {
+	if len(s.Sizes) == 0 {
+		return []int{int(campaign.Nodes)}
+	}
+	return s.Sizes
+}
+
 func newOutDir(name string) string {
 	return filepath.Join(outRoot, fmt.Sprintf("%s-%s-%s", name, time.Now().Format("20060102-150405"), strings.ToLower(rand.Text()[:3])))
 }
@@ -115,6 +123,7 @@ func (r *run) checkSameCampaign(earlier results.Campaign) error {
 		{"strategy", earlier.Strategy, now.Strategy}, {"profile", earlier.Profile, now.Profile},
 		{"faults", earlier.Faults, now.Faults}, {"nodes", earlier.Nodes, now.Nodes}, {"seed", earlier.Seed, now.Seed},
 		{"network", r.recorded.Network, r.setup.Network}, {"search settings", r.recorded.Search, r.Search},
+		{"cluster sizes", fmt.Sprint(r.recorded.sizes(earlier)), fmt.Sprint(r.sizes)},
 		{"opt-in oracles", fmt.Sprint(r.recorded.Oracles), fmt.Sprint(r.Oracles)},
 		{"build (source, points and toolchain)", r.recorded.Build, r.buildKey()},
 	} {

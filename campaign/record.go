@@ -32,7 +32,7 @@ func (r *run) recordOf(result *round.Result, proposal fuzz.Proposal) results.Rec
 	return record
 }
 
-// outcomeOf works from the record, so that a strategy hears the same of a round after a resume.
+// outcomeOf works from the record, so that a strategy hears the same of a round after a resume, but for its openings.
 func (r *run) outcomeOf(record results.Record) fuzz.Outcome {
 	outcome := fuzz.Outcome{
 		Fitness: record.Round.Fitness, Hits: make([]uint64, len(r.weights)), Fired: []int{}, Signatures: []string{},
@@ -81,7 +81,7 @@ func newRecord(number int, result *round.Result) results.Record {
 		id := findingID(violation)
 		record.Findings = append(record.Findings, results.Finding{
 			ID: id, Oracle: string(violation.Oracle), Signature: violation.Signature, Title: violation.Title,
-			Circumstances: circumstancesOf(result),
+			Circumstances: circumstancesOf(result, violation.Signature),
 			Byzantine:     result.Byzantine(), File: findingsDir + "/" + id + "/" + sequenceName,
 		})
 	}

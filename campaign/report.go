@@ -134,7 +134,7 @@ func (r *run) replaySuspect(ctx context.Context, e *entry, deadline time.Time) {
 }
 
 // shrinkFinding replaces the finding's folder with a run of its shrunk sequence. If none fails, the
-// folder stays as it is, but for the rate.
+// folder stays as it is.
 func (r *run) shrinkFinding(ctx context.Context, e *entry, share time.Duration) error {
 	deadline := time.Now().Add(share)
 	found, err := readSequenceFile(e.File)
@@ -155,7 +155,8 @@ func (r *run) shrinkFinding(ctx context.Context, e *entry, share time.Duration) 
 	s.measure(ctx, &best, func(started int) bool {
 		return started < finalRuns && (started < r.Jobs || time.Now().Before(deadline))
 	})
-	if best.replays.Runs == 0 {
+	if best.witness == nil {
+		r.display.Logf("Not shrunk, since no replay showed it: %s", e.File)
 		return nil
 	}
 
@@ -169,8 +170,5 @@ func (r *run) shrinkFinding(ctx context.Context, e *entry, share time.Duration) 
 	file.Replays = best.replays
 	e.Shrunk = new(compare(*found, file, original))
 	r.display.Logf("Shrunk from %d faults to %d, which reproduced in %d of %d runs: %s", e.Shrunk.FaultsBefore, e.Shrunk.FaultsAfter, e.Shrunk.Reproduced, e.Shrunk.Runs, e.Title)
-	if best.witness != nil {
-		return saver.writeFolder(dir, file, best.witness)
-	}
-	return errors.Join(os.WriteFile(e.File, []byte(file.String()), 0o644), addRate(filepath.Join(dir, explanationName), file))
+	return saver.writeFolder(dir, file, best.witness)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,7 +28,8 @@ const sequenceVersion = 1
 type sequenceFile struct {
 	Version int    `yaml:"version"`
 	Target  string `yaml:"target"`
-	// Replace is a note of what was in use. Only the flag applies one.
+	// Replace and Points are notes of what was in use. Only the flags apply them.
+	Points    string            `yaml:"points"`
 	Replace   []string          `yaml:"replace"`
 	Nodes     int               `yaml:"nodes"`
 	Profile   string            `yaml:"profile"`
@@ -51,7 +53,11 @@ type replays struct {
 }
 
 func newSequenceFile(source Source, setup round.Setup, profile string) sequenceFile {
+	if source.Points != "" {
+		source.Points, _ = filepath.Abs(source.Points)
+	}
 	return sequenceFile{
+		Points:  source.Points,
 		Version: sequenceVersion, Target: setup.System.Target, Replace: source.replaceFlags(), Nodes: setup.Nodes,
 		Profile: profile, Timing: setup.Timing, Workload: setup.Workload, Network: setup.Network,
 		Knobs: setup.Knobs, Oracles: setup.Oracles,
@@ -137,6 +143,9 @@ func (f sequenceFile) String() string {
 		for _, replace := range f.Replace {
 			fmt.Fprintf(&text, "  - %s\n", yamlString(replace))
 		}
+	}
+	if f.Points != "" {
+		fmt.Fprintf(&text, "points: %s # a note: only the --points flag applies it\n", yamlString(f.Points))
 	}
 	fmt.Fprintf(&text, "nodes: %d\nprofile: %s\nseed: %d\n", f.Nodes, f.Profile, f.Seed)
 	fmt.Fprintf(&text, "network: %s\n", cmp.Or(f.Network, network.Auto))

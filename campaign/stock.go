@@ -13,10 +13,10 @@ func (f *sequenceFile) stretchToStock(target *system.System) {
 	if from == 0 {
 		from = target.Timing.Election
 	}
-	times := []*time.Duration{&f.Workload.Duration, &f.Workload.Interval, &f.Workload.Timeout}
+	times := []*time.Duration{&f.Workload.Duration, &f.Workload.Interval, &f.Workload.Timeout, &f.Workload.WatchLag, &f.Workload.Progress}
 	for i := range f.Sequence {
 		step := &f.Sequence[i]
-		times = append(times, &step.Time, &step.Duration, &step.Down)
+		times = append(times, &step.Time, &step.Duration, &step.Down, &step.Trigger.Within)
 	}
 	for _, t := range times {
 		*t = time.Duration(float64(*t) / float64(from) * float64(target.StockTiming.Election)).Round(time.Millisecond)

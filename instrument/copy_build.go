@@ -199,9 +199,9 @@ func (j *copyJob) runCommand(ctx context.Context, dir, binary string) error {
 		return err
 	}
 	defer root.Close()
-	// The checkout may hold a binary from an ordinary build, or a link to a folder of the user's that does.
+	// The checkout may hold a binary from an ordinary build.
 	if err := root.RemoveAll(binary); err != nil {
-		return exit.Inputf("%s must be built inside its copy, but a link leads %s out of it: %w", j.recipe.Name, j.recipe.Binary, err)
+		return exit.Inputf("%s must be built inside its copy, and %s is not: %w", j.recipe.Name, j.recipe.Binary, err)
 	}
 	cmd := j.command(ctx, dir, kept.dir)
 	cmd.Stdout, cmd.Stderr = log, log

@@ -89,7 +89,7 @@ func TestABuildNeitherUsesNorReplacesTheUsersOwnBinary(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for binary, want := range map[string]string{"node": "did not make node", "out/node": "a link leads out/node out of it"} {
+	for binary, want := range map[string]string{"node": "did not make node", "out/node": "did not make out/node"} {
 		_, err := Compile(t.Context(), Recipe{Name: "node", Dir: checkout, Copy: &Copy{}, Command: []string{"true"}, Binary: binary}, Options{})
 		if _, gone := os.Stat(filepath.Join(checkout, binary)); gone != nil || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q; the user's file: %v", binary, err, want, gone)

@@ -77,6 +77,10 @@ func RootOf(signature string, inRound []string) string {
 
 // Current returns a saved signature as this release writes it.
 func Current(signature string) string {
+	signature = strings.Replace(signature, " (core dumped))", ")", 1)
+	if strings.HasPrefix(signature, string(UnexpectedOutput)+": client error: ") {
+		return socketError.ReplaceAllString(signature, "a raw tcp error")
+	}
 	if strings.HasPrefix(signature, string(UnexpectedOutput)+": panic in ") && !strings.Contains(signature, ".rs:") {
 		return constantName.ReplaceAllString(signature, "NAME")
 	}

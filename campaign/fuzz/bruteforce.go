@@ -58,6 +58,10 @@ func (b *bruteForce) Next(space fault.Space) (Proposal, error) {
 			continue
 		}
 		if sequence := b.step(); worthRunning(sequence, space) {
+			for i, stretch := 0, time.Duration(max(1, space.Setting.Stretch)); i < len(sequence); i++ {
+				step := &sequence[i]
+				step.Time, step.Duration, step.Down = step.Time*stretch, step.Duration*stretch, step.Down*stretch
+			}
 			return Proposal{Sequence: sequence, Operator: "enumerate", Setting: space.Setting}, nil
 		}
 	}

@@ -18,9 +18,9 @@ const (
 
 const (
 	// The first rounds are all fresh, since two seeds are no basis to build on.
-	warmUp     = 6
-	maxSeeds   = 200
-	missRefund = 0.8
+	warmUp   = 6
+	maxSeeds = 200
+	missCost = 0.2
 )
 
 // An explorer keeps the sequences that showed something new, and aims its faults at the moments that
@@ -54,7 +54,6 @@ func (e *explorer) Next(space fault.Space) (Proposal, error) {
 	if !proposal.within(space).Contains(proposal.Sequence) {
 		proposal = Proposal{Sequence: e.compose(space.Usable()), Operator: generated}
 	}
-	e.ledger.charge(proposal.Sequence, proposal.within(space).Nodes == 1, 1)
 	return proposal, nil
 }
 
@@ -168,8 +167,8 @@ func (e *explorer) Report(proposal Proposal, outcome Outcome) (Feedback, error) 
 		e.found[signature] = true
 	}
 	// A trigger that never matched was hardly a try.
-	e.ledger.charge(proposal.Sequence, proposal.Setting.Nodes == 1, -missRefund)
-	e.ledger.charge(sequence, proposal.Setting.Nodes == 1, missRefund)
+	e.ledger.charge(proposal.Sequence, proposal.Setting.Nodes == 1, missCost)
+	e.ledger.charge(sequence, proposal.Setting.Nodes == 1, 1-missCost)
 	e.ledger.settle(sequence, proposal.Setting.Nodes == 1, repeats)
 	// A failure's descendants would show it again, and those of a forged term could show no real bug.
 	if outcome.Novelty == 0 || len(sequence) == 0 || outcome.Inconclusive || len(outcome.Signatures) > 0 ||

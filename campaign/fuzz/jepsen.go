@@ -54,12 +54,13 @@ func (j *jepsen) Next(space fault.Space) (Proposal, error) {
 
 // stream starts faults for as long as the workload is set to run.
 func (j *jepsen) stream(space fault.Space, start func(lasts time.Duration) []fault.Step) []timedFault {
-	interval := func() time.Duration {
+	draw := func() time.Duration {
 		return max(time.Millisecond, time.Duration(j.random.Int64N(int64(2*jepsenMeanTimeouts*space.Election))).Round(time.Millisecond))
 	}
+	stretch := time.Duration(max(1, space.Setting.Stretch))
 	var timeline []timedFault
-	for at := interval(); at < space.Workload && len(timeline) < fault.MaxSteps/5; at += interval() {
-		lasts := interval()
+	for at := draw(); at < space.Workload*max(1, stretch/2) && len(timeline) < fault.MaxSteps/5; at += draw() {
+		lasts := draw() * stretch
 		for _, step := range start(lasts) {
 			timeline = append(timeline, timedFault{at, step})
 		}

@@ -124,7 +124,7 @@ func (l *ledger) promise(m *moment, kind fault.Kind) float64 {
 	if m.trigger.Point == "" && !kind.ActsOnMessage() {
 		worth = nearbyWorth
 	}
-	return worth / math.Pow(1+max(0, l.tries[try{m.place, kind}]), 2)
+	return worth / math.Pow(1+l.tries[try{m.place, kind}], 2)
 }
 
 // charge counts a sequence's faults at their triggers.

@@ -55,7 +55,7 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	flags.DurationVar(&options.Time, "time", 0, "start no round after this long, building aside")
 	flags.Int64Var(&seed, "seed", 0, "seed the search and the workload (default: a random one)")
 	flags.IntVar(&options.Nodes, "nodes", 0, "nodes in a cluster (default: the target's, and in some rounds fewer)")
-	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side (default: two for each core, up to 16)")
+	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side (default: two for each core, up to 16, and more while cores are idle)")
 	flags.StringVar(&options.Network, "network", "", "make network faults with `BACKEND`: auto, packet or proxy (default auto: packet where the kernel allows it)")
 	flags.BoolVar(&stopOnFinding, "stop-on-finding", false, "stop at the first new finding")
 	flags.StringVar(&options.Known, "known", "", "list the findings in `FILE` apart; they neither stop the campaign nor set its exit code")

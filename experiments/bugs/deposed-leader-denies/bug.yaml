@@ -10,3 +10,4 @@ edits:
     new: "e.Value.(*logFuture).respond(ErrNotLeader)"
 signatures:
   - "^inconsistency: history is not linearizable"
+without: [symptom] # of hashicorp-695, which this release has too

@@ -7,3 +7,4 @@ half: held-out
 target: hashicorp-raft@v1.7.2
 signatures:
   - "^inconsistency: replicas differ"
+without: [symptom] # of hashicorp-695, which this release has too

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"conan.example/conan/internal/exit"
 )
 
 // A Tree is the part of a folder that a build may read.
@@ -37,11 +39,18 @@ var (
 	leftOut = []string{".git", ".hg", "conan-out", "conan.yaml", "points.yaml", "CMakeCache.txt", "*.o", "*.class"}
 )
 
+const maxLinkDepth = 8
+
 // List reads dir, without build output and the folders named.
 func List(ctx context.Context, dir string, without []string) (*Tree, error) {
 	t := &Tree{Dir: dir}
-	return t, filepath.WalkDir(dir, func(path string, found fs.DirEntry, err error) error {
-		if err != nil || path == dir {
+	return t, t.list(ctx, dir, "", without, 0)
+}
+
+// list adds what is in dir, under a name in the tree. Depth counts the links that were followed to get there.
+func (t *Tree) list(ctx context.Context, dir, under string, without []string, depth int) error {
+	return filepath.WalkDir(dir, func(path string, found fs.DirEntry, err error) error {
+		if err != nil || (path == dir && depth == 0) {
 			return err
 		}
 		unwanted := slices.ContainsFunc(leftOut, func(pattern string) bool { ok, _ := filepath.Match(pattern, found.Name()); return ok })
@@ -53,14 +62,25 @@ func List(ctx context.Context, dir string, without []string) (*Tree, error) {
 		if err != nil || unwanted {
 			return err
 		}
-		e := entry{name: filepath.ToSlash(path[len(dir)+1:]), mode: info.Mode()}
+		e := entry{name: filepath.ToSlash(filepath.Join(".", under, path[len(dir):])), mode: info.Mode()}
 		if found.Type() == fs.ModeSymlink {
-			e.link, err = t.linkInCopy(path)
+			target, err := filepath.EvalSymlinks(path)
+			switch {
+			case err != nil:
+				return nil // a link to nothing
+			case within(t.Dir, target):
+				e.link, _ = filepath.Rel(filepath.Dir(filepath.Join(t.Dir, e.name)), target)
+			case depth == maxLinkDepth || within(target, t.Dir):
+				return exit.Inputf("the link %s leads back to itself, so the source cannot be copied", path)
+			default:
+				// What lies outside is copied too, or the build could write to it, and a change to it would go unseen.
+				return t.list(ctx, target, e.name, without, depth+1)
+			}
 		}
 		if found.IsDir() || found.Type().IsRegular() || e.link != "" {
 			t.entries = append(t.entries, e)
 		}
-		return errors.Join(err, ctx.Err())
+		return ctx.Err()
 	})
 }
 
@@ -71,16 +91,9 @@ func isOutput(dir string) bool {
 	})
 }
 
-// linkInCopy keeps a link that stays in the tree inside the copy, and one that leaves it where it led.
-func (t *Tree) linkInCopy(path string) (string, error) {
-	target, err := os.Readlink(path)
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(filepath.Dir(path), target)
-	}
-	if inside, _ := filepath.Rel(t.Dir, target); err != nil || !filepath.IsLocal(inside) {
-		return target, err
-	}
-	return filepath.Rel(filepath.Dir(path), target)
+func within(dir, path string) bool {
+	inside, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(inside)
 }
 
 // Files returns the regular files' names, with forward slashes.
