@@ -16,7 +16,8 @@ func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
 	s.Timeout = scale(s.Timeout, pick(random, .4, 1, 1, 1, 2))
 	s.Clients = pick(random, 1, 2, 2, 2, 3)
 	s.Patient = pick(random, 0, 0, 0, 0, 1, 2)
-	s.Keys = pick(random, 1, 2, 3, 3, 5, 10)
+	// With many calls open on one key, the linearizability check runs out of time.
+	s.Keys = max(pick(random, 1, 2, 3, 3, 5, 10), s.Clients+s.Patient-1)
 	s.Mix = drawMix(random, kinds)
 	if slices.Contains(kinds, history.Large) {
 		s.ValueSize = pick(random, 0, 0, 0, 0, 0, 0, 1<<10, 1<<10, 4<<10, 32<<10)

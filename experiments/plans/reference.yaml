@@ -1,29 +1,13 @@
 # The measurements in results/.
 version: 1
 experiments:
-  - kind: coverage
-    targets: [etcd, hashicorp-raft, rqlite]
-    strategies: [conan, jepsen]
-    nodes: 5
-    rounds: 150
+  - name: seeded
+    kind: bugs
+    bugs: [seeded]
+    time: 10m
     repetitions: 3
-  - kind: bugs
-    bugs: [conflict-kept, minority-commit, stale-candidate]
-    strategies: [conan, no-feedback, random, bruteforce, jepsen]
-    rounds: 60
-    repetitions: 4
-  - kind: points
-    targets: [etcd]
-    points: [static, etcd-llm]
-    rounds: 50
+  - name: real
+    kind: bugs
+    bugs: [etcd-14370, etcd-15220, etcd-15271, etcd-17332, etcd-17529, etcd-18089, rqlite-1629, rqlite-1633]
+    time: 10m
     repetitions: 3
-  - kind: overhead
-    targets: [etcd, hashicorp-raft, rqlite]
-    nodes: 5
-    time: 21s
-    repetitions: 2
-  - kind: delays
-    targets: [etcd, hashicorp-raft, rqlite]
-    nodes: 5
-    cap: 40s
-    bisections: 3
