@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"conan.example/conan/internal/needs"
 	"conan.example/conan/results"
 )
 
@@ -68,10 +69,7 @@ func contents(page *html.Node) map[string]string {
 }
 
 func TestReportInChromium(t *testing.T) {
-	chromium, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("chromium is not on PATH")
-	}
+	needs.Programs(t, "chromium")
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the page fetched %s", r.URL) }))
 	defer server.Close()
 	markup := "</script></title></pre><marquee>bold</marquee><img src=" + server.URL + ">"
@@ -80,7 +78,7 @@ func TestReportInChromium(t *testing.T) {
 	path, err := Report(dir)
 	must(t, err)
 
-	page := contents(browse(t, chromium, path))
+	page := contents(browse(t, "chromium", path))
 	wantIn(t, page, "pre", "panic: "+markup,
 		"conan replay '"+dir+`/findings/it'\''s/sequence.yaml' --replace 'go.etcd.io/raft/v3=/a,b c' --replace example.com/x=/x`)
 	wantIn(t, page, "text", "n1\n", "n3\n", "leader, term 3", "partition")
@@ -94,7 +92,7 @@ func TestReportInChromium(t *testing.T) {
 
 	viewPath := filepath.Join(dir, "view.html")
 	must(t, os.WriteFile(viewPath, []byte(page["@srcdoc"]), 0o666))
-	view := contents(browse(t, chromium, viewPath))
+	view := contents(browse(t, "chromium", viewPath))
 	wantIn(t, view, "text", `c0: get -> "`+markup)
 	wantIn(t, view, "script", `\u0026lt;marquee`) // a state, which porcupine's tooltip treats as HTML
 	if page["marquee"]+view["marquee"] != "" {

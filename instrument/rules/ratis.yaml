@@ -1,4 +1,5 @@
-# Apache Ratis 3.2, the sources of ratis-server. One Raft group in a process.
+# Apache Ratis 3.2, the sources of ratis-server. One Raft group in a process, on the Netty transport only:
+# ratis-grpc sends and receives appends by other paths.
 #
 # Ratis makes calls over TCP. So a lost request or reply fails its call, as a broken connection would; a
 # delay holds up what comes after it on that connection; and nothing arrives twice.
@@ -77,10 +78,6 @@ hooks:
   - file: RaftServerProxy.java
     function: installSnapshot
     before: if (true) return ConanRpc.serve(getImpl(request.getServerRequest()), request);
-  - file: RaftServerProxy.java
-    function: appendEntriesAsync
-    statement: return getImplFuture(groupId)
-    before: if (true) return getImplFuture(groupId).thenCompose(impl -> ConanRpc.serveAsync(impl, request));
   - file: LeaderElection.java
     statement: return server.getServerRpc().requestVote(r)
     before: if (true) return ConanRpc.call(server, r, server.getServerRpc()::requestVote);
@@ -103,13 +100,10 @@ helpers:
       import java.io.IOException;
       import java.lang.reflect.InvocationTargetException;
       import java.lang.reflect.Proxy;
-      import java.util.concurrent.CompletableFuture;
-      import java.util.concurrent.CompletionException;
       import org.apache.ratis.proto.RaftProtos.*;
       import org.apache.ratis.server.RaftServer.Division;
       import org.apache.ratis.server.RaftServerRpc;
       import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
-      import org.apache.ratis.util.JavaUtils;
       import org.apache.ratis.util.function.CheckedFunction;
 
       @SuppressWarnings("unchecked")
@@ -151,14 +145,6 @@ helpers:
               : self.installSnapshot((InstallSnapshotRequestProto) m);
           handled(self, m);
           return (R) leaving(self, reply);
-        }
-
-        static CompletableFuture<AppendEntriesReplyProto> serveAsync(RaftServerImpl self, AppendEntriesRequestProto request) {
-          return JavaUtils.callAsUnchecked(() -> self.appendEntriesAsync((AppendEntriesRequestProto) arriving(self, request)), CompletionException::new)
-              .thenApply(reply -> {
-                handled(self, request);
-                return (AppendEntriesReplyProto) JavaUtils.callAsUnchecked(() -> leaving(self, reply), CompletionException::new);
-              });
         }
 
         static Kind kind(Object m) {

@@ -14,7 +14,7 @@ func Programs(t testing.TB, names ...string) {
 	t.Helper()
 	for _, name := range names {
 		if _, err := exec.LookPath(name); err != nil {
-			skip(t, name+" is not on PATH")
+			Skip(t, name+" is not on PATH")
 		}
 	}
 }
@@ -25,12 +25,13 @@ func Libraries(t testing.TB, names ...string) {
 	Programs(t, "pkg-config")
 	for _, name := range names {
 		if exec.Command("pkg-config", "--exists", name).Run() != nil {
-			skip(t, "pkg-config does not find "+name)
+			Skip(t, "pkg-config does not find "+name)
 		}
 	}
 }
 
-func skip(t testing.TB, why string) {
+// Skip is for any other need that this machine does not meet.
+func Skip(t testing.TB, why string) {
 	t.Helper()
 	if os.Getenv("CONAN_TEST_ALL") != "" {
 		t.Fatalf("%s, and CONAN_TEST_ALL forbids skipping", why)

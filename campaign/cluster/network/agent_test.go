@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"conan.example/conan/internal/child"
+	"conan.example/conan/internal/needs"
 )
 
 const (
@@ -123,7 +124,7 @@ func eachBackend(t *testing.T, test func(*testing.T, Backend)) {
 
 func newRig(t testing.TB, backend Backend) *rig {
 	if _, err := Choose(string(backend)); err != nil {
-		t.Skip(err)
+		needs.Skip(t, err.Error())
 	}
 	network, err := New(backend, 3, election)
 	if err != nil {

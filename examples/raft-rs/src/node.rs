@@ -1,6 +1,7 @@
 //! The loop that owns the Raft state machine. Writes go through the log, and reads through ReadIndex.
 
 use std::collections::HashMap;
+use std::mem;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
@@ -126,9 +127,12 @@ impl Node {
         }
 
         let applied = self.store.applied;
-        for (_, read) in self.waiting.extract_if(|_, waiting| waiting.read_index.is_some_and(|index| index <= applied))
-        {
-            reply(read.answer, Ok(self.store.execute(&read.command)));
+        for (context, waiting) in mem::take(&mut self.waiting) {
+            if waiting.read_index.is_some_and(|index| index <= applied) {
+                reply(waiting.answer, Ok(self.store.execute(&waiting.command)));
+            } else {
+                self.waiting.insert(context, waiting);
+            }
         }
         if applied >= self.raft.store().compacted() + self.snapshot_every {
             self.raft.mut_store().compact(applied, serde_json::to_vec(&self.store.data)?)?;

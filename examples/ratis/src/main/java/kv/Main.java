@@ -11,7 +11,6 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.RaftProperties;
-import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.netty.NettyConfigKeys;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
@@ -30,7 +29,7 @@ import org.apache.ratis.util.TimeDuration;
  *
  * <pre>
  * id=NAME dir=FOLDER raft=HOST:PORT http=HOST:PORT members=NAME=HOST:PORT,...
- * [election-ms=150] [snapshot-every=ENTRIES] [transport=netty|grpc]
+ * [election-ms=150] [snapshot-every=ENTRIES]
  * </pre>
  */
 public final class Main {
@@ -49,7 +48,7 @@ public final class Main {
     }
 
     static void start(String... arguments) throws IOException {
-        Map<String, String> settings = new HashMap<>(Map.of("election-ms", "150", "transport", "netty"));
+        Map<String, String> settings = new HashMap<>(Map.of("election-ms", "150"));
         for (String argument : arguments) {
             String[] pair = argument.split("=", 2);
             settings.put(pair[0], pair[1]);
@@ -77,11 +76,9 @@ public final class Main {
         RaftServerConfigKeys.Read.setOption(p, RaftServerConfigKeys.Read.Option.LINEARIZABLE);
 
         InetSocketAddress address = NetUtils.createSocketAddr(settings.get("raft"));
-        RaftConfigKeys.Rpc.setType(p, SupportedRpcType.valueOfIgnoreCase(settings.get("transport")));
+        RaftConfigKeys.Rpc.setType(p, SupportedRpcType.NETTY);
         NettyConfigKeys.Server.setHost(p, address.getHostString());
         NettyConfigKeys.Server.setPort(p, address.getPort());
-        GrpcConfigKeys.Server.setHost(p, address.getHostString());
-        GrpcConfigKeys.Server.setPort(p, address.getPort());
 
         TimeDuration election = TimeDuration.valueOf(Long.parseLong(settings.get("election-ms")), TimeUnit.MILLISECONDS);
         RaftServerConfigKeys.Rpc.setTimeoutMin(p, election);
