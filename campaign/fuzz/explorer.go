@@ -113,7 +113,7 @@ func (e *explorer) deepen(space fault.Space) Proposal {
 		return Proposal{}
 	}
 	// What every round reaches needs no seed to get there.
-	at := weighted(e.random, moments, func(m *moment) float64 { return e.ledger.promise(m, kind) * math.Pow(1.1-m.share, 2) })
+	at := weighted(e.random, moments, func(m *moment) float64 { return e.ledger.promise(m, kind) * square(1.1-m.share) })
 	way := weighted(e.random, routes[at], func(r route) float64 { return r.seed.energy() })
 	seed, opening := way.seed, way.opening
 	seed.uses++

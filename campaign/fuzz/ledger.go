@@ -2,7 +2,6 @@ package fuzz
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"conan.example/conan/campaign/fault"
@@ -124,7 +123,7 @@ func (l *ledger) promise(m *moment, kind fault.Kind) float64 {
 	if m.trigger.Point == "" && !kind.ActsOnMessage() {
 		worth = nearbyWorth
 	}
-	return worth / math.Pow(1+l.tries[try{m.place, kind}], 2)
+	return worth / square(1+l.tries[try{m.place, kind}])
 }
 
 // charge counts a sequence's faults at their triggers.
@@ -154,6 +153,7 @@ func (l *ledger) settle(fired fault.Sequence, alone, repeated bool) {
 
 // appeal falls from 1 as more of the rounds with a kind of fault end in a known failure.
 func (l *ledger) appeal(kind fault.Kind) float64 {
-	fresh := 1 - l.repeats[kind]/(2+l.fired[kind])
-	return max(0.1, fresh*fresh)
+	return max(0.1, square(1-l.repeats[kind]/(2+l.fired[kind])))
 }
+
+func square(x float64) float64 { return x * x }
