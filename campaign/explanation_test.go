@@ -40,9 +40,11 @@ func lostWrite(t *testing.T) *round.Result {
 		}},
 		Fired: []inject.Fired{{Step: 1, Kind: fault.Partition, Node: 1, Start: at(100), End: at(400)}, {Step: 3, Kind: fault.Restart, Node: 3, Start: at(500), End: at(500)}},
 		Round: check.Round{
-			Booted:  true,
-			Roles:   []monitor.RoleChange{{Node: 1, Time: at(-200), Role: fault.Leader, Term: 2}, {Node: 2, Time: at(250), Role: fault.Leader, Term: 3}},
-			Commits: []monitor.Commit{{Node: 1, Index: 9, Term: 2, Checksum: 1}, {Node: 2, Index: 9, Term: 3, Checksum: 2}},
+			Booted: true,
+			Events: monitor.Events{
+				Roles:   []monitor.RoleChange{{Node: 1, Time: at(-200), Role: fault.Leader, Term: 2}, {Node: 2, Time: at(250), Role: fault.Leader, Term: 3}},
+				Commits: []monitor.Commit{{Node: 1, Index: 9, Term: 2, Checksum: 1}, {Node: 2, Index: 9, Term: 3, Checksum: 2}},
+			},
 			History: history.History{
 				{Node: 1, Call: history.Call{Kind: history.Put, Key: "k1", Value: "c0-1"}, Reply: history.Reply{Outcome: history.OK}, Start: 110e6, End: 120e6},
 				{Client: 2, Node: 2, Call: history.Call{Kind: history.Get, Key: "k1"}, Reply: history.Reply{Outcome: history.OK}, Start: 420e6, End: 430e6},

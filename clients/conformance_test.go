@@ -73,6 +73,9 @@ func reportsSurviveAKill(t *testing.T, n *node) {
 	for _, line := range []string{"hit 2", "hit 2", "hit 99", "hit -1", "storm 0", "became 1 18446744073709551615", "committed 5 3 77"} {
 		n.expect(line, "ok")
 	}
+	for _, line := range []string{"identify 9", "granted 9 4", "granted 8 4", "truncated 2"} {
+		n.expect(line, "ok")
+	}
 	n.expect("trigger 1 2 1 63", passes)
 	n.expect("trigger 1 2 1 64", passes)
 	if err := n.cmd.Process.Kill(); err != nil {
@@ -82,11 +85,18 @@ func reportsSurviveAKill(t *testing.T, n *node) {
 	if !reflect.DeepEqual(counts.Points, []uint64{8 * 100, 0, 2}) || counts.Messages[11][63] != 1 {
 		t.Errorf("points %v, messages %v", counts.Points, counts.Messages[11])
 	}
-	if roles := n.monitor.Roles(); len(roles) != 1 || roles[0].Node != 2 || roles[0].Role != fault.Leader || roles[0].Term != 1<<64-1 || time.Since(roles[0].Time).Abs() > time.Hour {
+	events := n.monitor.Events()
+	if roles := events.Roles; len(roles) != 1 || roles[0].Node != 2 || roles[0].Role != fault.Leader || roles[0].Term != 1<<64-1 || time.Since(roles[0].Time).Abs() > time.Hour {
 		t.Errorf("roles %v", roles)
 	}
-	if commits := n.monitor.Commits(); !reflect.DeepEqual(commits, []monitor.Commit{{Node: 2, Index: 5, Term: 3, Checksum: 77}}) {
+	if commits := events.Commits; !reflect.DeepEqual(commits, []monitor.Commit{{Node: 2, Index: 5, Term: 3, Checksum: 77}}) {
 		t.Errorf("commits %v", commits)
+	}
+	if !reflect.DeepEqual(events.Votes, []monitor.Vote{{Voter: 2, Candidate: 2, Term: 4}}) {
+		t.Errorf("votes %v, though only one voter is known", events.Votes)
+	}
+	if !reflect.DeepEqual(events.Truncations, []monitor.Truncation{{Node: 2, Last: 2, Committed: 5}}) {
+		t.Errorf("truncations %v", events.Truncations)
 	}
 }
 

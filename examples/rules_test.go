@@ -66,7 +66,7 @@ func checkHooks(t *testing.T, example, heartbeat string) {
 	if !slices.ContainsFunc(c.Monitor.Roles(), func(r monitor.RoleChange) bool { return r.Role == fault.Leader && r.Term > 1000 }) {
 		t.Errorf("the new leader was not reported: %v", c.Monitor.Roles())
 	}
-	if len(c.Monitor.Commits()) == 0 || slices.Max(c.Monitor.Counts().Points) == 0 {
+	if len(c.Monitor.Events().Commits) == 0 || slices.Max(c.Monitor.Counts().Points) == 0 {
 		t.Error("the nodes reported no commit, or reached no point")
 	}
 }

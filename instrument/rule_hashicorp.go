@@ -23,6 +23,7 @@ var hashicorpRaft = rule{
 			{"Raft.processHeartbeat", hashicorpReceive + "$0.conanViaFastPath" + hashicorpAnswer},
 			{"raftState.setState", hashicorpChange},
 			{"raftState.setCurrentTerm", hashicorpChange},
+			{"raftState.setLastLog", "$0.conanLogEndsAt($1)"},
 			{"Raft.prepareLog", `{{if has ") prepareLog("}}conanCommitted($1){{end}}`},
 			{"Raft.processLog", `{{if not (has ") prepareLog(")}}conanCommitted($1){{end}}`},
 		},

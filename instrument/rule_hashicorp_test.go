@@ -79,7 +79,8 @@ func runHashicorpProgram(t *testing.T, build *instrument.Build, env ...string) {
 func checkHashicorpReports(t *testing.T, seen *monitor.Monitor) {
 	t.Helper()
 	var led []uint64
-	for _, change := range seen.Roles() {
+	events := seen.Events()
+	for _, change := range events.Roles {
 		if change.Role == fault.Leader {
 			led = append(led, change.Term)
 		}
@@ -88,10 +89,10 @@ func checkHashicorpReports(t *testing.T, seen *monitor.Monitor) {
 		t.Errorf("leaders were reported in terms %v, want two or more, each once", led)
 	}
 	first := uint64(crc32.ChecksumIEEE([]byte("first")))
-	if !slices.ContainsFunc(seen.Commits(), func(c monitor.Commit) bool { return c.Checksum == first && slices.Contains(led, c.Term) }) {
-		t.Errorf("the first write is not among the commits %v", seen.Commits())
+	if !slices.ContainsFunc(events.Commits, func(c monitor.Commit) bool { return c.Checksum == first && slices.Contains(led, c.Term) }) {
+		t.Errorf("the first write is not among the commits %v", events.Commits)
 	}
-	for _, violation := range check.Judge(check.Round{Commits: seen.Commits()}).Violations {
+	for _, violation := range check.Safety(monitor.Events{Commits: events.Commits}) {
 		t.Errorf("false alarm: %s\n%s", violation.Title, violation.Evidence)
 	}
 }

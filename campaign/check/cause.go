@@ -10,7 +10,9 @@ type layer int
 
 const (
 	termLayer     layer = iota // a term that wraps around
+	voteLayer                  // two votes in one term
 	electionLayer              // two leaders in one term
+	removalLayer               // committed entries removed
 	logLayer                   // different entries committed
 	replicaLayer               // different data
 	processLayer               // a crash
@@ -24,6 +26,10 @@ func layerOf(signature string) layer {
 	switch {
 	case cause == "a term wraps around":
 		return termLayer
+	case cause == "two votes in one term":
+		return voteLayer
+	case cause == "committed entries removed from a log":
+		return removalLayer
 	case cause == "two leaders in one term":
 		return electionLayer
 	case strings.HasPrefix(cause, "different entries committed at one index"):
@@ -54,7 +60,7 @@ func IsCrash(signature string) bool { return layerOf(signature) == processLayer 
 // and two crashes or two unrelated wrong answers may be two bugs.
 func Explains(cause, symptom string) bool {
 	switch from, to := layerOf(cause), layerOf(symptom); from {
-	case termLayer, electionLayer, logLayer:
+	case termLayer, voteLayer, electionLayer, removalLayer, logLayer:
 		return from < to && to != noLayer
 	case replicaLayer:
 		return to == answerLayer

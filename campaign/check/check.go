@@ -43,10 +43,9 @@ type Round struct {
 	// Booted says that the cluster served before any fault.
 	Booted  bool
 	History history.History
-	Roles   []monitor.RoleChange
-	Commits []monitor.Commit
-	Exits   []Exit
-	Logs    [][]byte
+	monitor.Events
+	Exits []Exit
+	Logs  [][]byte
 	// FatalLogs and ExpectedLogs are the system's rules for its log lines.
 	FatalLogs, ExpectedLogs []*regexp.Regexp
 	// Recovery is the best state that the cluster reached after healing, or while booting.
@@ -80,8 +79,9 @@ type Verdict struct {
 const linearizabilityTimeout = 10 * time.Second
 
 // Safety checks Raft's own rules, which need no client.
-func Safety(roles []monitor.RoleChange, commits []monitor.Commit) []Violation {
-	return slices.Concat(wrappedTerm(roles), twoLeaders(roles), divergentCommits(commits))
+func Safety(events monitor.Events) []Violation {
+	return slices.Concat(wrappedTerm(events.Roles), twoVotes(events.Votes), twoLeaders(events.Roles),
+		removedCommits(events.Truncations), divergentCommits(events.Commits))
 }
 
 // Judge runs every oracle.
@@ -89,7 +89,7 @@ func Judge(round Round) Verdict {
 	trouble, crashes := machineTrouble(round), crashes(round)
 	ordering, undecided := keepsPromise(round.History, round.Consistency)
 	// Nothing that goes wrong with a machine excuses these.
-	violations := slices.Concat(Safety(round.Roles, round.Commits), ordering)
+	violations := slices.Concat(Safety(round.Events), ordering)
 	if len(violations) == 0 {
 		// A broken log or register also shows in revisions, watches and leases, as the same cause.
 		violations = Features(round.History)

@@ -70,6 +70,19 @@ func TestJudge(t *testing.T) {
 		"two leaders in a term": {func(r *Round) {
 			r.Roles = []monitor.RoleChange{{Node: 1, Role: fault.Leader, Term: 2}, {Node: 2, Role: fault.Leader, Term: 2}}
 		}, "cluster-status: two leaders in one term"},
+		"two votes in a term": {func(r *Round) {
+			r.Votes = []monitor.Vote{{Voter: 3, Candidate: 1, Term: 2}, {Voter: 3, Candidate: 2, Term: 2}}
+		}, "cluster-status: two votes in one term"},
+		"a vote repeated, one for itself, a later one, and another's": {func(r *Round) {
+			r.Votes = []monitor.Vote{
+				{Voter: 3, Candidate: 3, Term: 2}, {Voter: 3, Candidate: 1, Term: 2}, {Voter: 3, Candidate: 1, Term: 2},
+				{Voter: 3, Candidate: 2, Term: 3}, {Voter: 4, Candidate: 2, Term: 2},
+			}
+		}, pass},
+		"a log cut below its commits": {func(r *Round) {
+			r.Truncations = []monitor.Truncation{{Node: 1, Last: 4, Committed: 5}}
+		}, "inconsistency: committed entries removed from a log"},
+		"a log cut back to its commits": {func(r *Round) { r.Truncations = []monitor.Truncation{{Node: 1, Last: 5, Committed: 5}} }, pass},
 		"a term that wraps": {func(r *Round) {
 			r.Roles = []monitor.RoleChange{{Node: 1, Term: 1<<64 - 1}, {Node: 2, Term: 2}, {Node: 1, Term: 0}}
 		}, "cluster-status: a term wraps around"},

@@ -25,6 +25,37 @@ func twoLeaders(roles []monitor.RoleChange) []Violation {
 	return nil
 }
 
+// twoVotes checks the rule that election safety rests on. One node that breaks it is enough, where two
+// leaders need a majority's help. A node's vote for itself does not count: a crash may rightly take it back.
+func twoVotes(votes []monitor.Vote) []Violation {
+	chosen := map[monitor.Vote]int{}
+	for _, vote := range votes {
+		if vote.Voter == vote.Candidate {
+			continue
+		}
+		ballot := monitor.Vote{Voter: vote.Voter, Term: vote.Term}
+		if other, ok := chosen[ballot]; ok && other != vote.Candidate {
+			return []Violation{violation(ClusterStatus, "two votes in one term", "A node voted for two candidates in the same term",
+				"A node votes for at most one candidate in a term, across restarts too.",
+				fmt.Sprintf("n%d had the vote of n%d in term %d, and so did n%d.", other, vote.Voter, vote.Term, vote.Candidate))}
+		}
+		chosen[ballot] = vote.Candidate
+	}
+	return nil
+}
+
+// removedCommits finds a loss that the leader's next append would repair unseen.
+func removedCommits(truncations []monitor.Truncation) []Violation {
+	for _, cut := range truncations {
+		if cut.Last < cut.Committed {
+			return []Violation{violation(Inconsistency, "committed entries removed from a log", "A node removed committed entries from its log",
+				"A node cuts its log only at a conflict, and a committed entry never conflicts.",
+				fmt.Sprintf("n%d had committed up to index %d, and then cut its log back to index %d.", cut.Node, cut.Committed, cut.Last))}
+		}
+	}
+	return nil
+}
+
 // wrappedTerm finds a term that has overflowed. A term that merely falls is no sign of trouble, since a
 // node may report one, crash before it is saved, and come back with the one before.
 func wrappedTerm(roles []monitor.RoleChange) []Violation {

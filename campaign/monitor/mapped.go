@@ -3,6 +3,7 @@ package monitor
 import (
 	"iter"
 	"os"
+	"slices"
 	"sort"
 	"sync/atomic"
 	"unsafe"
@@ -74,10 +75,10 @@ func (f *mappedFile) append(r record) {
 	}
 }
 
-func (f *mappedFile) records(event protocol.Event) iter.Seq[record] {
+func (f *mappedFile) records(events ...protocol.Event) iter.Seq[record] {
 	return func(yield func(record) bool) {
 		for i := range min(atomic.LoadUint64(&f.words[headAt]), capacity) {
-			if atomic.LoadUint64(&f.log[i].event) == uint64(event) && !yield(f.log[i]) {
+			if slices.Contains(events, protocol.Event(atomic.LoadUint64(&f.log[i].event))) && !yield(f.log[i]) {
 				return
 			}
 		}

@@ -1,10 +1,9 @@
 // Package monitor collects what instrumented nodes report: counts of state change points and of
-// messages, role changes and commits. Each node has a mapped file, so nothing is lost to SIGKILL.
+// messages, and events such as commits. Each node has a mapped file, so nothing is lost to SIGKILL.
 // It imports fault and protocol.
 package monitor
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -15,29 +14,12 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"conan.example/conan/campaign/fault"
 	"conan.example/conan/internal/protocol"
 )
 
 // A Monitor watches one cluster. Nodes are numbered from 1. It is safe for concurrent use until Close.
 type Monitor struct {
 	files []*mappedFile
-}
-
-// A RoleChange is a node's new role.
-type RoleChange struct {
-	Node int
-	Time time.Time
-	Role fault.Role
-	Term uint64
-	// Behind is how many entries the node had committed fewer than the one furthest ahead.
-	Behind uint64
-}
-
-// A Commit is a log entry that a node has committed and saved.
-type Commit struct {
-	Node                  int
-	Index, Term, Checksum uint64
 }
 
 // Counts are summed over the nodes.
@@ -159,60 +141,4 @@ func (m *Monitor) Counts() Counts {
 		}
 	}
 	return counts
-}
-
-// Roles returns every role change so far, in the order of time.
-func (m *Monitor) Roles() []RoleChange {
-	roles := []fault.Role{fault.Follower, fault.Leader, fault.Candidate}
-	var changes []RoleChange
-	for i, file := range m.files {
-		for r := range file.records(protocol.Event_EVENT_ROLE) {
-			if r.subject < uint64(len(roles)) {
-				changes = append(changes, RoleChange{i + 1, time.Unix(0, int64(r.time)), roles[r.subject], r.term, m.behind(file, r.time)})
-			}
-		}
-	}
-	slices.SortStableFunc(changes, func(a, b RoleChange) int { return a.Time.Compare(b.Time) })
-	return changes
-}
-
-func (m *Monitor) behind(own *mappedFile, at uint64) uint64 {
-	var furthest uint64
-	for _, file := range m.files {
-		furthest = max(furthest, file.committedBy(at))
-	}
-	return furthest - min(furthest, own.committedBy(at))
-}
-
-// Commits returns every commit so far. A restarted node reports some of its entries again.
-func (m *Monitor) Commits() []Commit {
-	var commits []Commit
-	for i, file := range m.files {
-		for r := range file.records(protocol.Event_EVENT_COMMIT) {
-			commits = append(commits, Commit{i + 1, r.subject, r.term, r.checksum})
-		}
-	}
-	slices.SortStableFunc(commits, func(a, b Commit) int { return cmp.Compare(a.Index, b.Index) })
-	return commits
-}
-
-// Leader returns the node that last became leader, or 0 if none has.
-func (m *Monitor) Leader() (node int) {
-	var latest uint64
-	for i, file := range m.files {
-		for r := range file.records(protocol.Event_EVENT_ROLE) {
-			if r.subject == uint64(protocol.Role_ROLE_LEADER) && r.time >= latest {
-				node, latest = i+1, r.time
-			}
-		}
-	}
-	return node
-}
-
-// Identity returns the id that a node's library has given it, or 0 if it has not told.
-func (m *Monitor) Identity(node int) uint64 {
-	for r := range m.files[node-1].records(protocol.Event_EVENT_IDENTITY) {
-		return r.subject
-	}
-	return 0
 }

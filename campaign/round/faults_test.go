@@ -261,8 +261,8 @@ func TestRoundRecordsAndHeals(t *testing.T) {
 	if result.StepsReached != 1 || len(result.Fired) != 1 || result.Fired[0].Node == 1 {
 		t.Errorf("reached %d steps, and fired %+v", result.StepsReached, result.Fired)
 	}
-	if len(result.History) == 0 || len(result.Commits) == 0 || len(result.Roles) == 0 {
-		t.Errorf("%d operations, %d commits, %d role changes", len(result.History), len(result.Commits), len(result.Roles))
+	if len(result.History) == 0 || len(result.Commits) == 0 || len(result.Roles) == 0 || len(result.Votes) == 0 {
+		t.Errorf("%d operations, %d commits, %d role changes, %d votes", len(result.History), len(result.Commits), len(result.Roles), len(result.Votes))
 	}
 	for number, site := range fault.Sites() {
 		if site.Role != fault.Candidate && result.Traffic.Messages[number] == [64]uint64{} {

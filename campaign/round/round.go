@@ -187,7 +187,7 @@ func untilProven(ctx context.Context, c *cluster.Cluster, setup Setup) (_ contex
 	watching.Go(func() {
 		// A cluster that recovers as usual is judged in full.
 		for setup.Sought != "" && sleepUntil(ctx, c, time.Now().Add(5*setup.Timing.Election)) {
-			if slices.ContainsFunc(check.Safety(c.Monitor.Roles(), c.Monitor.Commits()), func(v check.Violation) bool { return v.Signature == setup.Sought }) {
+			if slices.ContainsFunc(check.Safety(c.Monitor.Events()), func(v check.Violation) bool { return v.Signature == setup.Sought }) {
 				cancel()
 			}
 		}
@@ -217,7 +217,7 @@ func (r *Result) collect(c *cluster.Cluster, config cluster.Config) error {
 	for _, exit := range c.Stop() {
 		r.Exits = append(r.Exits, check.Exit(exit))
 	}
-	r.Counts, r.Roles, r.Commits = c.Monitor.Counts(), c.Monitor.Roles(), c.Monitor.Commits()
+	r.Counts, r.Events = c.Monitor.Counts(), c.Monitor.Events()
 	r.FatalLogs, r.ExpectedLogs = config.System.FatalLogs, config.System.ExpectedLogs
 	for node := 1; node <= config.Nodes; node++ {
 		log, err := c.Log(node)

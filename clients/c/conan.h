@@ -42,6 +42,12 @@ void conan_became(enum conan_role role, uint64_t term);
 /* Reports a log entry that is committed and saved. */
 void conan_committed(uint64_t index, uint64_t term, uint64_t checksum);
 
+/* Reports that another node has given this one its vote. A pre-vote is none. */
+void conan_granted(uint64_t voter, uint64_t term);
+
+/* Reports that the log has become shorter, and now ends at that index. */
+void conan_truncated(uint64_t last);
+
 /* A checksum for conan_committed: 64-bit FNV-1a. */
 uint64_t conan_checksum(const void *data, size_t size);
 

@@ -36,6 +36,8 @@ const (
 	eventRole
 	eventCommit
 	eventIdentity
+	eventVote
+	eventTruncation
 )
 
 // An Action is what the caller must do with a message. The zero Action lets it pass.
@@ -81,6 +83,12 @@ func Became(role Role, term uint64) { report(eventRole, uint64(role), term, 0) }
 
 // Committed reports a log entry that is committed and saved.
 func Committed(index, term, checksum uint64) { report(eventCommit, index, term, checksum) }
+
+// Granted reports that another node has given this one its vote. A pre-vote is none.
+func Granted(voter, term uint64) { report(eventVote, voter, term, 0) }
+
+// Truncated reports that the log has become shorter, and now ends at that index.
+func Truncated(last uint64) { report(eventTruncation, last, 0, 0) }
 
 func report(event, subject, term, checksum uint64) {
 	if shared != nil {

@@ -168,10 +168,12 @@ func (Op) EnumDescriptor() ([]byte, []int) {
 type Event int32
 
 const (
-	Event_EVENT_POINT    Event = 0 // The subject is the number of a state change point.
-	Event_EVENT_ROLE     Event = 1 // The subject is the node's new Role, in the term.
-	Event_EVENT_COMMIT   Event = 2 // The subject is the index of a durably committed entry, with its term and checksum.
-	Event_EVENT_IDENTITY Event = 3 // The subject is the library's own id for this node, as its peers give it in Trigger.
+	Event_EVENT_POINT      Event = 0 // The subject is the number of a state change point.
+	Event_EVENT_ROLE       Event = 1 // The subject is the node's new Role, in the term.
+	Event_EVENT_COMMIT     Event = 2 // The subject is the index of a durably committed entry, with its term and checksum.
+	Event_EVENT_IDENTITY   Event = 3 // The subject is the library's own id for this node, as its peers give it in Trigger.
+	Event_EVENT_VOTE       Event = 4 // The subject is the id of another node, whose vote in the term this node has received.
+	Event_EVENT_TRUNCATION Event = 5 // The node's log has become shorter, and the subject is its last index.
 )
 
 // Enum value maps for Event.
@@ -181,12 +183,16 @@ var (
 		1: "EVENT_ROLE",
 		2: "EVENT_COMMIT",
 		3: "EVENT_IDENTITY",
+		4: "EVENT_VOTE",
+		5: "EVENT_TRUNCATION",
 	}
 	Event_value = map[string]int32{
-		"EVENT_POINT":    0,
-		"EVENT_ROLE":     1,
-		"EVENT_COMMIT":   2,
-		"EVENT_IDENTITY": 3,
+		"EVENT_POINT":      0,
+		"EVENT_ROLE":       1,
+		"EVENT_COMMIT":     2,
+		"EVENT_IDENTITY":   3,
+		"EVENT_VOTE":       4,
+		"EVENT_TRUNCATION": 5,
 	}
 )
 
@@ -553,13 +559,16 @@ const file_conan_proto_rawDesc = "" +
 	"\x02Op\x12\v\n" +
 	"\aOP_SEND\x10\x00\x12\x0e\n" +
 	"\n" +
-	"OP_RECEIVE\x10\x01*N\n" +
+	"OP_RECEIVE\x10\x01*t\n" +
 	"\x05Event\x12\x0f\n" +
 	"\vEVENT_POINT\x10\x00\x12\x0e\n" +
 	"\n" +
 	"EVENT_ROLE\x10\x01\x12\x10\n" +
 	"\fEVENT_COMMIT\x10\x02\x12\x12\n" +
-	"\x0eEVENT_IDENTITY\x10\x032x\n" +
+	"\x0eEVENT_IDENTITY\x10\x03\x12\x0e\n" +
+	"\n" +
+	"EVENT_VOTE\x10\x04\x12\x14\n" +
+	"\x10EVENT_TRUNCATION\x10\x052x\n" +
 	"\x05Conan\x128\n" +
 	"\x06Report\x12\x17.conan.v1.ReportRequest\x1a\x15.conan.v1.ReportReply\x125\n" +
 	"\aTrigger\x12\x18.conan.v1.TriggerRequest\x1a\x10.conan.v1.ActionB'Z%conan.example/conan/internal/protocolb\x06proto3"

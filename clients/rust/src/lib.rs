@@ -57,6 +57,8 @@ enum Event {
     Role,
     Commit,
     Identity,
+    Vote,
+    Truncation,
 }
 
 struct Client {
@@ -127,6 +129,16 @@ pub fn became(role: Role, term: u64) {
 /// Reports a log entry that is committed and saved.
 pub fn committed(index: u64, term: u64, checksum: u64) {
     report(Event::Commit, index, term, checksum);
+}
+
+/// Reports that another node has given this one its vote. A pre-vote is none.
+pub fn granted(voter: u64, term: u64) {
+    report(Event::Vote, voter, term, 0);
+}
+
+/// Reports that the log has become shorter, and now ends at that index.
+pub fn truncated(last: u64) {
+    report(Event::Truncation, last, 0, 0);
 }
 
 fn report(event: Event, subject: u64, term: u64, checksum: u64) {

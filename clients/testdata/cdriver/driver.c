@@ -59,6 +59,10 @@ static void obey(const char *verb, const uint64_t *n, char *answer, size_t room)
         conan_became((enum conan_role)n[0], n[1]);
     } else if (strcmp(verb, "committed") == 0) {
         conan_committed(n[0], n[1], n[2]);
+    } else if (strcmp(verb, "granted") == 0) {
+        conan_granted(n[0], n[1]);
+    } else if (strcmp(verb, "truncated") == 0) {
+        conan_truncated(n[0]);
     } else if (strcmp(verb, "checksum") == 0) {
         snprintf(answer, room, "%" PRIx64, conan_checksum("foobar", (size_t)n[0]));
     } else if (strcmp(verb, "trigger") == 0) {

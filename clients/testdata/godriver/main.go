@@ -40,6 +40,10 @@ func main() {
 			conan.Became(conan.Role(a), b)
 		case "committed":
 			conan.Committed(a, b, c)
+		case "granted":
+			conan.Granted(a, b)
+		case "truncated":
+			conan.Truncated(a)
 		case "trigger":
 			action := conan.Trigger(conan.When(a), conan.Role(b), conan.Op(c), int(d), peer)
 			answer = fmt.Sprint(action.Drop, action.TermBy, int64(action.Delay), int64(action.Duplicate))

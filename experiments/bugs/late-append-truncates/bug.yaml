@@ -1,7 +1,7 @@
 version: 1
 description: A follower cuts its log at any entry that it is sent twice, not only at a conflict, so a late copy of an append removes committed entries.
-depth: 3
-half: held-out
+depth: 1
+half: tuning
 target: hashicorp-raft@v1.7.2
 module: github.com/hashicorp/raft@v1.7.2
 edits:
@@ -9,4 +9,5 @@ edits:
     old: "if entry.Term != storeEntry.Term {"
     new: "if entry.Index <= storeEntry.Index {"
 signatures:
+  - "^inconsistency: committed entries removed from a log$"
   - "^inconsistency: different entries committed at one index$"

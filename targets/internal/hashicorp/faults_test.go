@@ -174,9 +174,13 @@ func TestDropSparesOtherPeers(t *testing.T) {
 }
 
 func TestTheFirstNodeLeadsFirst(t *testing.T) {
-	roles := boot(t).Monitor.Roles()
-	if first := slices.IndexFunc(roles, func(c monitor.RoleChange) bool { return c.Role == fault.Leader }); roles[first].Node != 1 {
-		t.Errorf("n%d led first", roles[first].Node)
+	events := boot(t).Monitor.Events()
+	first := events.Roles[slices.IndexFunc(events.Roles, func(c monitor.RoleChange) bool { return c.Role == fault.Leader })]
+	if first.Node != 1 {
+		t.Errorf("n%d led first", first.Node)
+	}
+	if !slices.ContainsFunc(events.Votes, func(v monitor.Vote) bool { return v.Candidate == 1 && v.Term == first.Term }) {
+		t.Errorf("it won term %d with none of the votes %v", first.Term, events.Votes)
 	}
 }
 

@@ -40,6 +40,8 @@ fn answer(line: &str) -> String {
         "identify" => conan::identify(numbers[0]),
         "became" => conan::became(ROLES[index(0)], numbers[1]),
         "committed" => conan::committed(numbers[0], numbers[1], numbers[2]),
+        "granted" => conan::granted(numbers[0], numbers[1]),
+        "truncated" => conan::truncated(numbers[0]),
         "trigger" => {
             let a = trigger();
             return format!("{} {} {} {}", a.drop, a.term_by, a.delay.as_nanos(), a.duplicate.as_nanos());

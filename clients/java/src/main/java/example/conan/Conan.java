@@ -34,6 +34,8 @@ public final class Conan {
     private static final long EVENT_ROLE = 1;
     private static final long EVENT_COMMIT = 2;
     private static final long EVENT_IDENTITY = 3;
+    private static final long EVENT_VOTE = 4;
+    private static final long EVENT_TRUNCATION = 5;
 
     private static final Connection SERVER = Connection.to(System.getenv("CONAN_ADDRESS"), System.getenv("CONAN_NODE"));
     /** Without it, gRPC carries everything. */
@@ -86,6 +88,16 @@ public final class Conan {
     /** Reports a log entry that is committed and saved. */
     public static void committed(long index, long term, long checksum) {
         report(EVENT_COMMIT, index, term, checksum);
+    }
+
+    /** Reports that another node has given this one its vote. A pre-vote is none. */
+    public static void granted(long voter, long term) {
+        report(EVENT_VOTE, voter, term, 0);
+    }
+
+    /** Reports that the log has become shorter, and now ends at that index. */
+    public static void truncated(long last) {
+        report(EVENT_TRUNCATION, last, 0, 0);
     }
 
     private static void report(long event, long subject, long term, long checksum) {
