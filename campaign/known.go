@@ -12,6 +12,7 @@ import (
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/internal/bounded"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
@@ -79,7 +80,7 @@ func (f knownFile) check(doc *yamlfile.Document) error {
 // AddKnown adds the findings of campaigns' folders, or of single sequence files, to a known-findings
 // file, which it creates if need be. It returns the signatures that were not there yet.
 func AddKnown(path string, sources []string, note string) (added []string, err error) {
-	text, err := os.ReadFile(path)
+	text, err := bounded.ReadFile(path, yamlfile.MaxMiB)
 	if errors.Is(err, fs.ErrNotExist) {
 		text = fmt.Appendf(nil, "# With \"conan campaign --known\", these do not count as new.\nversion: %d\nfindings: []\n", knownVersion)
 	} else if err != nil {

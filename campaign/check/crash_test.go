@@ -123,3 +123,21 @@ func TestRootOf(t *testing.T) {
 		}
 	}
 }
+
+func FuzzCrashReport(f *testing.F) {
+	logs, _ := filepath.Glob("testdata/crashes/*")
+	for _, path := range logs {
+		log, err := os.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(log)
+	}
+	f.Fuzz(func(t *testing.T, log []byte) {
+		for _, found := range crashes(Round{Booted: true, Logs: [][]byte{log}, Exits: []Exit{{Node: 1, How: "exit status 2"}}}) {
+			if strings.Contains(found.Signature, "\n") {
+				t.Fatalf("the signature %q is not one line", found.Signature)
+			}
+		}
+	})
+}

@@ -73,7 +73,7 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 	if c.dir, err = child.Scratch(); err != nil {
 		return err
 	}
-	c.closers = append(c.closers, func() error { return os.RemoveAll(c.dir) })
+	c.closers = append(c.closers, func() error { return child.RemoveScratch(c.dir) })
 	if c.Monitor, err = monitor.New(c.dir, c.config.Nodes, len(c.config.Build.Points)+len(c.config.Build.Markers)); err != nil {
 		return err
 	}

@@ -8,13 +8,19 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
+	"time"
 
 	"conan.example/conan/internal/child"
 	"conan.example/conan/targets/system"
 )
 
-// Of a longer log only the end is read, where a crash would be.
-const maxLogBytes = 8 << 20
+const (
+	// Of a longer log only the end is read, where a crash would be.
+	maxLogBytes = 8 << 20
+	// Logs are kept in memory where they can be, so a node that writes this much is stopped.
+	floodBytes    = 128 << 20
+	floodInterval = 200 * time.Millisecond
+)
 
 type node struct {
 	system.Node
@@ -44,7 +50,9 @@ func (c *Cluster) launch(n *node) error {
 	defer log.Close()
 	cmd := c.network.Command(context.Background(), n.Number, launch.Args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = n.Dir, log, log
-	cmd.Env = slices.Concat(child.Environment(), cmd.Env, launch.Env, []string{"CONAN_ADDRESS=unix:" + c.socket(), "CONAN_NODE=" + strconv.Itoa(n.Number)})
+	cmd.Env = slices.Concat(child.Environment(), cmd.Env, launch.Env, []string{
+		child.OwnedBy(c.dir), "CONAN_ADDRESS=unix:" + c.socket(), "CONAN_NODE=" + strconv.Itoa(n.Number),
+	})
 	if !c.config.GRPCOnly {
 		cmd.Env = append(cmd.Env, "CONAN_MAP="+c.Monitor.Path(n.Number))
 	}
@@ -61,6 +69,12 @@ func (c *Cluster) launch(n *node) error {
 }
 
 func (c *Cluster) watch(n *node, process *child.Process) {
+	if n.floods(process) {
+		c.mu.Lock()
+		c.recordExit(Exit{Node: n.Number, How: fmt.Sprintf("Conan killed it for writing over %d MiB of log", floodBytes>>20), External: true})
+		c.mu.Unlock()
+		c.Kill(n.Number)
+	}
 	state := process.Wait()
 	status, _ := state.Sys().(syscall.WaitStatus)
 	killed := status.Signaled() && status.Signal() == syscall.SIGKILL
@@ -72,6 +86,20 @@ func (c *Cluster) watch(n *node, process *child.Process) {
 	}
 	if !ours || !killed {
 		c.recordExit(Exit{Node: n.Number, How: state.String(), External: killed})
+	}
+}
+
+// floods returns when the process has ended, or its log is too large.
+func (n *node) floods(process *child.Process) bool {
+	for {
+		select {
+		case <-process.Done():
+			return false
+		case <-time.After(floodInterval):
+		}
+		if info, err := os.Stat(n.log); err == nil && info.Size() > floodBytes {
+			return true
+		}
 	}
 }
 

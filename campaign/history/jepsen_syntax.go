@@ -20,6 +20,9 @@ type event struct {
 	failure  string // the :error
 }
 
+// The EDN decoder recurses, so this also bounds its stack.
+const maxEventBytes = 1 << 20
+
 var (
 	// The process follows the logger's name in jepsen.log, and starts the line in history.txt.
 	logLine = regexp.MustCompile(`(?:^\s*|jepsen\.(?:util|print):?[\s-]+)(\d+)\s*:([a-z]\S*)\s*:?(\S*)\s*(.*)`)
@@ -33,6 +36,9 @@ var (
 func logEvents(text []byte) ([]event, error) {
 	var events []event
 	for i, line := range lineEnd.Split(string(text), -1) {
+		if len(line) > maxEventBytes {
+			return nil, errorAt(i+1, "the line is longer than the limit of %d MiB", maxEventBytes>>20)
+		}
 		match := logLine.FindStringSubmatch(strings.ReplaceAll(line, "\u00a0", " "))
 		if match == nil {
 			continue
@@ -77,16 +83,18 @@ func ednEvents(text []byte) ([]event, error) {
 			continue
 		}
 		skip(ednRecord)
-		source := bytes.NewReader(text)
+		source := bytes.NewReader(text[:min(len(text), maxEventBytes)])
 		buffer.Reset(source)
 		e, client, err := decodeEvent(edn.NewDecoder(buffer), line)
-		if err != nil {
+		if err != nil && source.Len() == 0 && len(text) > maxEventBytes {
+			return nil, errorAt(line, "the operation does not end within the limit of %d MiB", maxEventBytes>>20)
+		} else if err != nil {
 			return nil, err
 		}
 		if client {
 			events = append(events, e)
 		}
-		advance(len(text) - source.Len() - buffer.Buffered())
+		advance(int(source.Size()) - source.Len() - buffer.Buffered())
 	}
 	if closer != "" {
 		return nil, errorAt(line, "the closing %s is missing; is the file cut short?", closer)

@@ -3,14 +3,16 @@ package history
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"conan.example/conan/internal/bounded"
 	"conan.example/conan/internal/exit"
 )
+
+const maxFileMiB = 512
 
 var (
 	startsAsJSON = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
@@ -20,7 +22,7 @@ var (
 // Read reads a history in Conan's format, or a register history of Jepsen's as EDN or as log lines.
 // An empty file is a history with no operations.
 func Read(path string) (History, error) {
-	text, err := os.ReadFile(path)
+	text, err := bounded.ReadFile(path, maxFileMiB)
 	if err == nil {
 		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	}

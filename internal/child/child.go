@@ -38,6 +38,8 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
 	cmd.SysProcAttr.Setpgid = true
+	// First, so that an owner that the caller names wins.
+	cmd.Env = append([]string{OwnedBy(watcher.scratch)}, cmd.Environ()...)
 	dieWithParent(cmd.SysProcAttr)
 	started := make(chan error)
 	forker() <- func() { started <- cmd.Start() }

@@ -80,7 +80,7 @@ func sweep(pipe io.Reader, scratch string) {
 		_ = syscall.Kill(-group, syscall.SIGKILL)
 	}
 	// A node that is still dying can add a file.
-	for try := 0; os.RemoveAll(scratch) != nil && try < 50; try++ {
+	for try := 0; RemoveScratch(scratch) != nil && try < 50; try++ {
 		time.Sleep(100 * time.Millisecond)
 	}
 }

@@ -4,10 +4,9 @@
 package yamlfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -20,12 +19,15 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"conan.example/conan/internal/bounded"
 	"conan.example/conan/internal/exit"
 )
 
 const (
-	maxBytes  = 16 << 20
+	// MaxMiB is the size of the largest file.
+	MaxMiB    = 16
 	maxDepth  = 32
+	maxKeys   = 20_000
 	maxValues = 1 << 20 // bounds what aliases expand to
 )
 
@@ -39,12 +41,7 @@ type Document struct {
 
 // Read decodes the file at path into the struct that into points to. Fields are named by yaml tags.
 func Read(path string, into any) (*Document, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, exit.Inputf("%w", err)
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	data, err := bounded.ReadFile(path, MaxMiB)
 	if err != nil {
 		return nil, exit.Inputf("%w", err)
 	}
@@ -102,8 +99,8 @@ func (d *Document) errorAt(line int, format string, args ...any) error {
 }
 
 func (d *Document) parse(data []byte) (ast.Node, error) {
-	if len(data) > maxBytes {
-		return nil, d.errorAt(1, "the file is larger than the limit of %d MiB", maxBytes>>20)
+	if len(data) > MaxMiB<<20 {
+		return nil, d.errorAt(1, "the file is larger than the limit of %d MiB", MaxMiB)
 	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if err != nil {
@@ -111,7 +108,7 @@ func (d *Document) parse(data []byte) (ast.Node, error) {
 	}
 	// The lexer miscounts lines after a comment that ends in CRLF.
 	tokens := lexer.Tokenize(strings.ReplaceAll(string(data), "\r\n", "\n"))
-	if err := d.checkNesting(tokens); err != nil {
+	if err := cmp.Or(d.checkNesting(tokens), d.checkKeys(tokens)); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -158,6 +155,32 @@ func (d *Document) checkNesting(tokens token.Tokens) error {
 		}
 		if brackets > maxDepth || dashes > maxDepth {
 			return d.errorAt(t.Position.Line, "nested deeper than the limit of %d levels", maxDepth)
+		}
+	}
+	return nil
+}
+
+// checkKeys runs before the parser too, whose time grows with the square of a mapping's size.
+func (d *Document) checkKeys(tokens token.Tokens) error {
+	type mapping struct{ column, keys int }
+	var open []mapping
+	var lineStart *token.Position
+	for _, t := range tokens {
+		if t.Type == token.CommentType {
+			continue
+		}
+		if lineStart == nil || t.Position.Line != lineStart.Line {
+			lineStart = t.Position
+			open = slices.DeleteFunc(open, func(m mapping) bool { return m.column > lineStart.Column })
+			if len(open) == 0 || open[len(open)-1].column < lineStart.Column {
+				open = append(open, mapping{column: lineStart.Column})
+			}
+			if t.Type != token.SequenceEntryType && t.Type != token.MappingStartType {
+				open[len(open)-1].keys++
+			}
+		}
+		if len(open) > maxDepth || open[len(open)-1].keys > maxKeys {
+			return d.errorAt(t.Position.Line, "past the limit of %d levels, or of %d keys in one mapping", maxDepth, maxKeys)
 		}
 	}
 	return nil

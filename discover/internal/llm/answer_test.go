@@ -41,3 +41,15 @@ func TestACutOffAnswerKeepsItsWholeItems(t *testing.T) {
 		}
 	})
 }
+
+func FuzzClaims(f *testing.F) {
+	f.Add("<think>[</think>```json\n{\"points\": [{\"line\": 3, \"category\": \"error\", \"weight\": \"2\", \"reason\": \"r\"}]}", false)
+	f.Fuzz(func(t *testing.T, text string, cutOff bool) {
+		claims, _ := Reply{Text: text, CutOff: cutOff}.Claims()
+		for _, claim := range claims {
+			if claim.Weight < 0 || claim.Weight > 10 || claim.Reason != printable(claim.Reason) && len([]rune(claim.Reason)) < 200 {
+				t.Fatalf("%+v", claim)
+			}
+		}
+	})
+}

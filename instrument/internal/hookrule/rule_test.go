@@ -77,3 +77,12 @@ func TestAnEmptyEntryIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func FuzzRule(f *testing.F) {
+	f.Add(sound)
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := decode(text); err != nil && exit.Code(err) != exit.BadInput {
+			t.Fatal(err)
+		}
+	})
+}

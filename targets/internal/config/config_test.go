@@ -152,15 +152,30 @@ func TestDamagedFilesAreRefusedOrUsable(t *testing.T) {
 		from := rapid.IntRange(0, len(example)).Draw(t, "from")
 		to := min(len(example), from+rapid.IntRange(0, 40).Draw(t, "length"))
 		text := string(example[:from]) + rapid.StringMatching(`[{}\[\]:,"\n *&a0-]{0,3}`).Draw(t, "insert") + string(example[to:])
-		described, err := Decode("conan.yaml", "", []byte(text))
-		if err != nil {
-			if exit.Code(err) != exit.BadInput || !regexp.MustCompile(`^conan.yaml:\d+: `).MatchString(err.Error()) {
-				t.Fatalf("%s\ngave %v", text, err)
-			}
-		} else if launch, err := described.Launch(cluster.Nodes[0], cluster); err != nil || strings.Contains(strings.Join(launch.Args, " "), "{{") {
-			t.Fatalf("%s\nlaunches %q, %v", text, launch.Args, err)
-		}
+		refusedOrUsable(t, text, cluster)
 	})
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, example := range []string{"kv", "libraft", "raft-rs", "ratis", "opengauss"} {
+		text, err := os.ReadFile("../../../examples/" + example + "/conan.yaml")
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(string(text))
+	}
+	f.Fuzz(func(t *testing.T, text string) { refusedOrUsable(t, text, clusterAt(t, system.Address{})) })
+}
+
+func refusedOrUsable(t rapid.TB, text string, cluster system.Cluster) {
+	described, err := Decode("conan.yaml", "", []byte(text))
+	if err != nil {
+		if exit.Code(err) != exit.BadInput || !regexp.MustCompile(`^conan.yaml:\d+: `).MatchString(err.Error()) {
+			t.Fatalf("%s\ngave %v", text, err)
+		}
+	} else if launch, err := described.Launch(cluster.Nodes[0], cluster); err != nil || strings.Contains(strings.Join(launch.Args, " "), "{{") {
+		t.Fatalf("%s\nlaunches %q, %v", text, launch.Args, err)
+	}
 }
 
 func TestReferenceCoversTheSchema(t *testing.T) {
