@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -9,11 +10,11 @@ import (
 	"strings"
 	"time"
 
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/targets/system"
 )
 
 const (
-	maxNodes    = 9
 	minElection = 10 * time.Millisecond
 	maxElection = time.Minute
 )
@@ -24,7 +25,7 @@ func (c *config) validate() error {
 	}
 	for _, m := range []mistake{
 		{strings.ContainsAny(c.Name, `/\`) || strings.HasPrefix(c.Name, "."), "name", "the name goes into file names, so it cannot hold a slash or start with a dot"},
-		{c.doc.Has("nodes") && (c.Nodes < 1 || c.Nodes > maxNodes), "nodes", "a cluster has 1 to 9 nodes"},
+		{c.doc.Has("nodes") && (c.Nodes < 1 || c.Nodes > fault.MaxNodes), "nodes", fmt.Sprintf("a cluster has 1 to %d nodes", fault.MaxNodes)},
 		{slices.ContainsFunc(c.Smaller, func(size int) bool { return size < 1 || size >= cmp.Or(c.Nodes, defaultNodes) }), "smaller", "each smaller size must be at least 1, and less than nodes"},
 		{!c.doc.Has("timing.election"), "timing", `the election timeout is missing; add a line such as "timing: {election: 100ms}"`},
 		{c.Timing.Election < minElection || c.Timing.Election > maxElection, "timing.election", "the election timeout must lie between 10ms and 1m"},
