@@ -11,3 +11,31 @@ experiments:
     bugs: [etcd-14370, etcd-15220, etcd-15271, etcd-17332, etcd-17529, etcd-18089, rqlite-1629, rqlite-1633]
     time: 10m
     repetitions: 3
+  - kind: coverage
+    targets: [etcd, hashicorp-raft, rqlite]
+    strategies: [conan, jepsen]
+    nodes: 5
+    rounds: 100
+    repetitions: 2
+  - name: coverage-dcf
+    kind: coverage
+    targets: [dcf]
+    strategies: [conan, jepsen]
+    nodes: 3
+    rounds: 100
+    repetitions: 2
+  - kind: points
+    targets: [etcd]
+    points: [static, etcd-llm]
+    rounds: 50
+    repetitions: 2
+  - kind: overhead
+    targets: [etcd, hashicorp-raft, rqlite, dcf]
+    nodes: 5
+    time: 12s
+    repetitions: 4
+  - kind: delays
+    targets: [etcd, hashicorp-raft, rqlite]
+    nodes: 5
+    cap: 40s
+    bisections: 3

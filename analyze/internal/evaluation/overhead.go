@@ -50,8 +50,8 @@ func tableVI(found *study.Study) table.Table {
 	}
 
 	out := table.Table{Name: "table6", Title: "Table VI. What instrumentation adds to a write", Notes: []string{
-		"Ours is the mean over blocks of writes, with its 95% confidence interval. The modes take turns, and what a mode adds is measured against the plain block of the same turn. " +
-			"Blocks of one run share their clusters, so the interval understates how much runs differ.",
+		"Ours is the mean with its 95% confidence interval. The modes take turns, and what a mode adds is measured against the plain block of the same turn. " +
+			"The interval is over runs if there are three or more. With fewer it is over blocks, which share their clusters, and understates how much runs differ.",
 		"Our nodes share one machine's cores, and by default keep their data on a RAM disk. A plain write is then cheap, so our increases cannot be compared with the paper's.",
 		"Our delay holds all that the leader sends to its peers, and one failed write counts. The paper does not say which messages it delayed.",
 		"The paper's client makes a call on every hook, and has no fast path.",
@@ -67,22 +67,38 @@ func tableVI(found *study.Study) table.Table {
 	return out
 }
 
+// byRun has a value for each block of each run.
+type byRun map[string][]float64
+
+// samples returns each run's mean, since each boots clusters with a speed of their own. Two runs are too few for that.
+func (r byRun) samples() (samples []float64) {
+	for _, run := range slices.Sorted(maps.Keys(r)) {
+		if len(r) < 3 {
+			samples = append(samples, r[run]...)
+		} else {
+			mean, _ := stats.Mean(r[run])
+			samples = append(samples, mean)
+		}
+	}
+	return samples
+}
+
 func (b timings) plain() string {
-	var means []float64
+	means := byRun{}
 	for _, block := range b.blocks {
 		if block.Mode == results.Plain {
-			means = append(means, block.MeanMS)
+			means[block.Run] = append(means[block.Run], block.MeanMS)
 		}
 	}
 	if len(means) == 0 {
 		return notMeasured
 	}
-	return meanWithMargin(means, 3)
+	return meanWithMargin(means.samples(), 3)
 }
 
 // added returns what a mode adds to a write, in milliseconds and as a share.
 func (b timings) added(mode string) []string {
-	var plain, added []float64
+	plain, added := byRun{}, byRun{}
 	for _, block := range b.blocks {
 		if block.Mode != mode {
 			continue
@@ -90,18 +106,19 @@ func (b timings) added(mode string) []string {
 		if at := slices.IndexFunc(b.blocks, func(o results.Overhead) bool {
 			return o.Mode == results.Plain && o.Run == block.Run && o.Block == block.Block
 		}); at >= 0 {
-			plain, added = append(plain, b.blocks[at].MeanMS), append(added, block.MeanMS-b.blocks[at].MeanMS)
+			plain[block.Run] = append(plain[block.Run], b.blocks[at].MeanMS)
+			added[block.Run] = append(added[block.Run], block.MeanMS-b.blocks[at].MeanMS)
 		}
 	}
 	if len(added) == 0 {
 		return []string{notMeasured, notMeasured}
 	}
-	base, _ := stats.Mean(plain)
+	base, _ := stats.Mean(plain.samples())
 	var shares []float64
-	for _, ms := range added {
+	for _, ms := range added.samples() {
 		shares = append(shares, 100*ms/base)
 	}
-	return []string{meanWithMargin(added, 3), meanWithMargin(shares, 1) + "%"}
+	return []string{meanWithMargin(added.samples(), 3), meanWithMargin(shares, 1) + "%"}
 }
 
 func (b timings) threshold() string {
