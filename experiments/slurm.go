@@ -29,6 +29,8 @@ type JobArray struct {
 	Logs    string   `json:"logs"`
 	// Job is Slurm's id for it, once it is submitted.
 	Job string `json:"job,omitempty"`
+
+	submitted bool // sbatch --quiet gives no id
 }
 
 // JobArray cuts the schedule into shards. The tasks run this same binary, and need it and the output
@@ -77,6 +79,7 @@ func (a *JobArray) Submit(ctx context.Context) error {
 		return fmt.Errorf("the job array was refused: %s", bytes.TrimSpace(refused.Stderr))
 	}
 	a.Job, _, _ = strings.Cut(strings.TrimSpace(string(reply)), ";") // a cluster's name may follow
+	a.submitted = err == nil
 	return err
 }
 
@@ -84,10 +87,10 @@ func (a *JobArray) String() string {
 	switch {
 	case len(a.Shards) == 0:
 		return "Nothing is left to submit.\n"
-	case a.Job == "":
+	case !a.submitted:
 		return shellquote.Join(a.Command...) + "\n"
 	}
-	return fmt.Sprintf("Submitted job %s for the shards %v, which log to %s.\nThe same command submits whatever they leave unfinished.\n", a.Job, a.Shards, a.Logs)
+	return fmt.Sprintf("Submitted %s for the shards %v, which log to %s.\nThe same command submits whatever they leave unfinished.\n", strings.TrimSpace("job "+a.Job), a.Shards, a.Logs)
 }
 
 // arguments gives the command line of any shard, but for its --shard.

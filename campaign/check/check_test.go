@@ -8,6 +8,7 @@ import (
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/history"
 	"conan.example/conan/campaign/monitor"
+	"conan.example/conan/internal/bounded"
 )
 
 func healthyRound() Round {
@@ -57,6 +58,12 @@ func TestJudge(t *testing.T) {
 			func(r *Round) {
 				r.Recovery.Nodes[2].Position, r.Recovery.Nodes[2].Data, r.Recovery.Starved = 6, nil, true
 			}, inconclusive},
+		"a replica that cannot be read": {func(r *Round) {
+			r.Recovery.Nodes[2].Data, r.Recovery.Nodes[2].Position, r.Recovery.Nodes[2].ReplicaError = nil, 0, "EOF"
+		}, "out-of-service: a node does not answer"},
+		"a replica too large to read": {func(r *Round) {
+			r.Recovery.Nodes[2].Data, r.Recovery.Nodes[2].Position, r.Recovery.Nodes[2].ReplicaError = nil, 0, bounded.OverLimit
+		}, inconclusive},
 		"different commits": {func(r *Round) {
 			r.Commits = []monitor.Commit{{Node: 1, Index: 4, Term: 2, Checksum: 1}, {Node: 2, Index: 4, Term: 2, Checksum: 9}}
 		}, "inconsistency: different entries committed at one index, in one term"},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/bounded"
 )
 
 const (
@@ -24,7 +25,7 @@ var machineTroubles = []string{
 	"java.lang.outofmemoryerror", "insufficient memory for the java runtime", "failed to spawn thread",
 }
 
-// machineTrouble returns why this machine, and not the system, may be to blame for whatever followed.
+// machineTrouble returns why this machine or Conan, and not the system, may be to blame for whatever followed.
 func machineTrouble(round Round) string {
 	for i, log := range round.Logs {
 		log = bytes.ToLower(log)
@@ -33,6 +34,10 @@ func machineTrouble(round Round) string {
 				return fmt.Sprintf("n%d ran into this machine's limits: %s", i+1, trouble)
 			}
 		}
+	}
+	if slices.ContainsFunc(round.Recovery.Nodes, func(n NodeState) bool { return strings.Contains(n.ReplicaError, bounded.OverLimit) }) ||
+		slices.ContainsFunc(round.History, func(o history.Operation) bool { return strings.Contains(o.Error, bounded.OverLimit) }) {
+		return bounded.OverLimit + "; lower the workload's value_size"
 	}
 	return ""
 }

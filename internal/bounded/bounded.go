@@ -7,6 +7,9 @@ import (
 	"os"
 )
 
+// OverLimit is in the error of a call whose answer Conan would not read to its end. That is no fault of the node's.
+const OverLimit = "the answer is larger than Conan's limit"
+
 // ReadFile is os.ReadFile for a file of at most so many MiB. A pipe or a device is held to the limit too.
 func ReadFile(path string, limitMiB int) ([]byte, error) {
 	file, err := os.Open(path)

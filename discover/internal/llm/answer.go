@@ -28,6 +28,8 @@ func (r Reply) Claims() ([]Claim, error) {
 	text := r.Text
 	if _, after, found := strings.Cut(text, "</think>"); found {
 		text = after
+	} else if strings.HasPrefix(strings.TrimSpace(text), "<think>") {
+		text = "" // a list in unfinished reasoning is a draft
 	}
 	start := listStart.FindStringIndex(text)
 	switch {

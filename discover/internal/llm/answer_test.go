@@ -23,7 +23,7 @@ func TestClaimsAreFoundInUntidyAnswers(t *testing.T) {
 			t.Errorf("%q gave %v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "none", `{"points":7}`, `{"points":[` + item + `,`} {
+	for _, text := range []string{"", "none", "<think>\n[" + item + "]", `{"points":7}`, `{"points":[` + item + `,`} {
 		if got, err := (Reply{Text: text}).Claims(); err == nil {
 			t.Errorf("%q gave %v", text, got)
 		}

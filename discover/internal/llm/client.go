@@ -3,6 +3,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -59,8 +60,10 @@ var formats = []*openai.ChatCompletionResponseFormat{
 }
 
 var (
-	aboutFormat  = regexp.MustCompile(`(?i)response_format|json_schema|grammar`)
-	aboutContext = regexp.MustCompile(`(?i)context.(length|size|window)|too long`)
+	aboutFormat = regexp.MustCompile(`(?i)response_format|json_schema|grammar`)
+	// Reasoning models take neither max_tokens nor a temperature.
+	aboutReasoning = regexp.MustCompile(`max_completion_tokens|temperature`)
+	aboutContext   = regexp.MustCompile(`(?i)context.(length|size|window)|too long`)
 )
 
 // Ask sends one chat. It waits out busy servers, and gives up features that the server refuses.
@@ -69,13 +72,20 @@ func (c *Client) Ask(ctx context.Context, messages []prompts.Message) (Reply, er
 		format, reasoning := c.formatsRefused.Load(), c.reasoning.Load()
 		exchange := &exchange{}
 		reply, err := c.send(ctx, exchange, c.request(messages, formats[format], reasoning))
-		if err == nil || ctx.Err() != nil {
-			return reply, ctx.Err()
+		if err == nil || ctx.Err() != nil || errors.Is(err, ErrUnanswered) {
+			return reply, cmp.Or(ctx.Err(), err)
 		}
 		cause, status := c.describe(err), exchange.status
 		invalid := status == http.StatusBadRequest || status == http.StatusUnprocessableEntity || status == http.StatusNotImplemented
+		apiError, _ := errors.AsType[*openai.APIError](err)
 		switch {
-		case !reasoning && (errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) || invalid && strings.Contains(cause, "max_completion_tokens")):
+		case apiError != nil && apiError.Type == "insufficient_quota": // a 429 that no wait mends
+			return Reply{}, exit.Inputf("the account at the model server has no credit left (%s)", cause)
+		case apiError != nil && apiError.Code == "content_filter":
+			return Reply{}, fmt.Errorf("%w: the model server's content filter refused the request (%s)", ErrUnanswered, cause)
+		case invalid && strings.Contains(cause, "output limit was reached"):
+			return Reply{CutOff: true}, nil
+		case !reasoning && (errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) || invalid && aboutReasoning.MatchString(cause)):
 			c.reasoning.Store(true)
 			continue
 		case status == http.StatusUnauthorized || status == http.StatusForbidden:
@@ -93,6 +103,9 @@ func (c *Client) Ask(ctx context.Context, messages []prompts.Message) (Reply, er
 			return Reply{}, fmt.Errorf("%w from the model server in %d attempts (%s)", ErrUnanswered, attempts, cause)
 		}
 		wait := max(exchange.retryAfter, time.Second<<attempt/4)
+		if status == http.StatusTooManyRequests && exchange.retryAfter == 0 {
+			wait = 5 * time.Second << attempt // rate limits are by the minute, and these add up to more
+		}
 		if wait > longestWait {
 			return Reply{}, fmt.Errorf("the model server asks for a wait of %s (%s)", wait.Round(time.Second), cause)
 		}
@@ -127,6 +140,9 @@ func (c *Client) send(ctx context.Context, exchange *exchange, request openai.Ch
 	if len(response.Choices) > 0 {
 		choice := response.Choices[0]
 		reply.Text, reply.CutOff = c.withoutKey(choice.Message.Content), choice.FinishReason == openai.FinishReasonLength
+		if choice.FinishReason == openai.FinishReasonContentFilter || choice.Message.Refusal != "" {
+			err = fmt.Errorf("%w: the model refused (%.300s)", ErrUnanswered, printable(c.withoutKey(cmp.Or(choice.Message.Refusal, "content filter"))))
+		}
 	}
 	return reply, err
 }

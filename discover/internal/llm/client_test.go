@@ -76,6 +76,41 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 	}
 }
 
+func TestARateLimitIsWaitedOutForAMinute(t *testing.T) {
+	if o := ask(t, "slow down", always(429)); !slices.Equal(o.waits, []time.Duration{10 * time.Second, 20 * time.Second, 40 * time.Second}) {
+		t.Errorf("got %+v", o)
+	}
+}
+
+func TestWhatNoRetryMendsIsAskedOnce(t *testing.T) {
+	for _, test := range []struct {
+		status     int
+		body, want string
+	}{
+		{429, `{"error":{"message":"quota","type":"insufficient_quota"}}`, "no credit"},
+		{400, `{"error":{"message":"filtered","code":"content_filter"}}`, "content filter"},
+		{400, `{"error":{"message":"max_tokens or model output limit was reached"}}`, "--answer-tokens"},
+		{200, `{"choices":[{"finish_reason":"content_filter","message":{"content":""}}]}`, "content filter"},
+		{200, `{"choices":[{"finish_reason":"stop","message":{"refusal":"I would rather not"}}]}`, "rather not"},
+	} {
+		requests := 0
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			requests++
+			w.WriteHeader(test.status)
+			fmt.Fprint(w, test.body)
+		}))
+		client := Client{BaseURL: server.URL, Timeout: time.Minute, Sleep: func(context.Context, time.Duration) error { return nil }}
+		reply, err := client.Ask(t.Context(), nil)
+		server.Close()
+		if err == nil {
+			_, err = reply.Claims()
+		}
+		if err == nil || !strings.Contains(err.Error(), test.want) || requests != 1 || client.formatsRefused.Load() != 0 {
+			t.Errorf("%s gave %v after %d requests", test.body, err, requests)
+		}
+	}
+}
+
 func TestServerErrorsBackOffAndEnd(t *testing.T) {
 	o := ask(t, "oops", always(500))
 	if !errors.Is(o.err, ErrUnanswered) || !slices.Equal(o.waits, []time.Duration{time.Second / 2, time.Second, 2 * time.Second}) {
@@ -88,6 +123,7 @@ func TestRefusedFeaturesAreGivenUp(t *testing.T) {
 		{`"json_schema"`, "unknown type", `"json_object"`},
 		{`"response_format"`, "unknown field", `"max_tokens":9`},
 		{`"max_tokens"`, "use max_completion_tokens", `"max_completion_tokens":9`},
+		{`"temperature"`, "'temperature' does not support 0.01", `"json_schema"`},
 	} {
 		o := ask(t, test.message, func(_ int, body string, _ http.Header) int {
 			if strings.Contains(body, test.refused) {

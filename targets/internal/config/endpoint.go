@@ -16,6 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"conan.example/conan/internal/bounded"
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
 	"conan.example/conan/targets/system"
@@ -111,9 +112,12 @@ func (e *endpoint) ask(ctx context.Context, r request, call variables) ([]byte, 
 		if err != nil {
 			return nil, err
 		}
-		body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+		body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes+1))
 		if err = errors.Join(err, response.Body.Close()); err != nil {
 			return nil, err
+		}
+		if len(body) > maxAnswerBytes {
+			return nil, fmt.Errorf("%s of %d MiB", bounded.OverLimit, maxAnswerBytes>>20)
 		}
 		// After a 303, or a redirect within one node, the request may have been carried out.
 		elsewhere := response.StatusCode/100 == 3 && response.StatusCode != http.StatusSeeOther
