@@ -73,7 +73,7 @@ func reportsSurviveAKill(t *testing.T, n *node) {
 	for _, line := range []string{"hit 2", "hit 2", "hit 99", "hit -1", "storm 0", "became 1 18446744073709551615", "committed 5 3 77"} {
 		n.expect(line, "ok")
 	}
-	for _, line := range []string{"identify 9", "granted 9 4", "granted 8 4", "truncated 2"} {
+	for _, line := range []string{"identify 9", "granted 9 4", "granted 8 4", "truncated 2", "restored 6 1"} {
 		n.expect(line, "ok")
 	}
 	n.expect("trigger 1 2 1 63", passes)
@@ -92,8 +92,11 @@ func reportsSurviveAKill(t *testing.T, n *node) {
 	if commits := events.Commits; !reflect.DeepEqual(commits, []monitor.Commit{{Node: 2, Index: 5, Term: 3, Checksum: 77}}) {
 		t.Errorf("commits %v", commits)
 	}
-	if !reflect.DeepEqual(events.Votes, []monitor.Vote{{Voter: 2, Candidate: 2, Term: 4}}) {
-		t.Errorf("votes %v, though only one voter is known", events.Votes)
+	if votes := events.Votes; len(votes) != 1 || votes[0] != (monitor.Vote{Voter: 2, Candidate: 2, Term: 4, Time: votes[0].Time}) {
+		t.Fatalf("votes %v, though only one voter is known", votes)
+	}
+	if starts := events.Restores; len(starts) != 1 || starts[0].Node != 2 || starts[0].Term != 6 || !starts[0].Voted || starts[0].Time.Before(events.Votes[0].Time) {
+		t.Errorf("restores %v", starts)
 	}
 	if !reflect.DeepEqual(events.Truncations, []monitor.Truncation{{Node: 2, Last: 2, Committed: 5}}) {
 		t.Errorf("truncations %v", events.Truncations)

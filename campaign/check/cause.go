@@ -10,6 +10,7 @@ type layer int
 
 const (
 	termLayer     layer = iota // a term that wraps around
+	memoryLayer                // a vote forgotten
 	voteLayer                  // two votes in one term
 	electionLayer              // two leaders in one term
 	removalLayer               // committed entries removed
@@ -26,6 +27,8 @@ func layerOf(signature string) layer {
 	switch {
 	case cause == "a term wraps around":
 		return termLayer
+	case cause == "a vote is forgotten":
+		return memoryLayer
 	case cause == "two votes in one term":
 		return voteLayer
 	case cause == "committed entries removed from a log":
@@ -60,7 +63,7 @@ func IsCrash(signature string) bool { return layerOf(signature) == processLayer 
 // and two crashes or two unrelated wrong answers may be two bugs.
 func Explains(cause, symptom string) bool {
 	switch from, to := layerOf(cause), layerOf(symptom); from {
-	case termLayer, voteLayer, electionLayer, removalLayer, logLayer:
+	case termLayer, memoryLayer, voteLayer, electionLayer, removalLayer, logLayer:
 		return from < to && to != noLayer
 	case replicaLayer:
 		return to == answerLayer

@@ -80,8 +80,8 @@ const linearizabilityTimeout = 10 * time.Second
 
 // Safety checks Raft's own rules, which need no client.
 func Safety(events monitor.Events) []Violation {
-	return slices.Concat(wrappedTerm(events.Roles), twoVotes(events.Votes), twoLeaders(events.Roles),
-		removedCommits(events.Truncations), divergentCommits(events.Commits))
+	return slices.Concat(wrappedTerm(events.Roles), forgottenVotes(events.Votes, events.Restores), twoVotes(events.Votes),
+		twoLeaders(events.Roles), removedCommits(events.Truncations), divergentCommits(events.Commits))
 }
 
 // Judge runs every oracle.

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/history"
@@ -42,6 +43,7 @@ go.etcd.io/raft/v3.(*raftLog).commitTo(0xc0004a0000, 0x2d)
 
 func TestJudge(t *testing.T) {
 	const pass, inconclusive = "", "inconclusive"
+	votedInTerm2 := []monitor.Vote{{Voter: 3, Candidate: 1, Term: 2, Time: time.Unix(5, 0)}}
 	for name, c := range map[string]struct {
 		change func(*Round)
 		want   string
@@ -84,6 +86,18 @@ func TestJudge(t *testing.T) {
 			r.Votes = []monitor.Vote{
 				{Voter: 3, Candidate: 3, Term: 2}, {Voter: 3, Candidate: 1, Term: 2}, {Voter: 3, Candidate: 1, Term: 2},
 				{Voter: 3, Candidate: 2, Term: 3}, {Voter: 4, Candidate: 2, Term: 2},
+			}
+		}, pass},
+		"a vote lost in a restart": {func(r *Round) {
+			r.Votes, r.Restores = votedInTerm2, []monitor.Restore{{Node: 3, Time: time.Unix(6, 0), Term: 2}}
+		}, "cluster-status: a vote is forgotten"},
+		"a vote's term lost in a restart": {func(r *Round) {
+			r.Votes, r.Restores = votedInTerm2, []monitor.Restore{{Node: 3, Time: time.Unix(6, 0), Term: 1, Voted: true}}
+		}, "cluster-status: a vote is forgotten"},
+		"a start before the vote, one with it, one in a later term, and another's": {func(r *Round) {
+			r.Votes, r.Restores = votedInTerm2, []monitor.Restore{
+				{Node: 3, Time: time.Unix(4, 0), Term: 2}, {Node: 3, Time: time.Unix(6, 0), Term: 2, Voted: true},
+				{Node: 3, Time: time.Unix(7, 0), Term: 3}, {Node: 2, Time: time.Unix(7, 0), Term: 2},
 			}
 		}, pass},
 		"a log cut below its commits": {func(r *Round) {

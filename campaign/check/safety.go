@@ -44,6 +44,24 @@ func twoVotes(votes []monitor.Vote) []Violation {
 	return nil
 }
 
+// forgottenVotes checks that a term and a vote are saved before the vote is given. A rival seldom asks just
+// after a restart, so twoVotes alone would miss most such losses.
+func forgottenVotes(votes []monitor.Vote, restores []monitor.Restore) []Violation {
+	for _, start := range restores {
+		for _, vote := range votes {
+			if vote.Voter != start.Node || vote.Voter == vote.Candidate || !vote.Time.Before(start.Time) {
+				continue
+			}
+			if start.Term < vote.Term || (start.Term == vote.Term && !start.Voted) {
+				return []Violation{violation(ClusterStatus, "a vote is forgotten", "A node restarted without a vote that it had given",
+					"A node saves its term and its vote before it answers, and has both after a restart.",
+					fmt.Sprintf("n%d had the vote of n%d in term %d. Then n%d restarted in term %d, without it.", vote.Candidate, vote.Voter, vote.Term, start.Node, start.Term))}
+			}
+		}
+	}
+	return nil
+}
+
 // removedCommits finds a loss that the leader's next append would repair unseen.
 func removedCommits(truncations []monitor.Truncation) []Violation {
 	for _, cut := range truncations {

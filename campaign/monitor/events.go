@@ -15,6 +15,7 @@ type Events struct {
 	Commits     []Commit
 	Votes       []Vote
 	Truncations []Truncation
+	Restores    []Restore
 }
 
 // A RoleChange is a node's new role.
@@ -37,6 +38,15 @@ type Commit struct {
 type Vote struct {
 	Voter, Candidate int
 	Term             uint64
+	Time             time.Time
+}
+
+// A Restore is the state that a node's process started with.
+type Restore struct {
+	Node  int
+	Time  time.Time
+	Term  uint64
+	Voted bool
 }
 
 // A Truncation leaves a node's log ending at Last. Committed is the highest index that the node had committed by then.
@@ -46,7 +56,9 @@ type Truncation struct {
 }
 
 // Events returns all events so far.
-func (m *Monitor) Events() Events { return Events{m.Roles(), m.commits(), m.votes(), m.truncations()} }
+func (m *Monitor) Events() Events {
+	return Events{m.Roles(), m.commits(), m.votes(), m.truncations(), m.restores()}
+}
 
 // Roles returns every role change so far, in the order of time.
 func (m *Monitor) Roles() []RoleChange {
@@ -93,11 +105,21 @@ func (m *Monitor) votes() []Vote {
 	for i, file := range m.files {
 		for r := range file.records(protocol.Event_EVENT_VOTE) {
 			if voter, ok := nodes[r.subject]; ok {
-				votes = append(votes, Vote{voter, i + 1, r.term})
+				votes = append(votes, Vote{voter, i + 1, r.term, time.Unix(0, int64(r.time))})
 			}
 		}
 	}
 	return votes
+}
+
+func (m *Monitor) restores() []Restore {
+	var restores []Restore
+	for i, file := range m.files {
+		for r := range file.records(protocol.Event_EVENT_RESTORE) {
+			restores = append(restores, Restore{i + 1, time.Unix(0, int64(r.time)), r.term, r.subject != 0})
+		}
+	}
+	return restores
 }
 
 func (m *Monitor) truncations() []Truncation {

@@ -3,6 +3,7 @@ package round
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"conan.example/conan/campaign/cluster"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/history"
+	"conan.example/conan/campaign/monitor"
 	"conan.example/conan/campaign/workload"
 	"conan.example/conan/instrument"
 	"conan.example/conan/targets"
@@ -196,6 +198,10 @@ func TestRestartedNodeHasANewProcessAndItsOldData(t *testing.T) {
 		e.eventually("a new process ran", func() bool { return e.PID(i+1) != old && e.PID(i+1) != 0 })
 	}
 	e.eventually("the data came back", func() bool { return e.get(2) == "old" })
+	events := e.Monitor.Events()
+	if !slices.ContainsFunc(events.Restores, func(r monitor.Restore) bool { return r.Voted }) || len(check.Safety(events)) > 0 {
+		t.Errorf("after the votes %v the nodes started with %v", events.Votes, events.Restores)
+	}
 }
 
 func TestPartitionedLeaderIsReplacedAndStillHasClients(t *testing.T) {

@@ -29,7 +29,7 @@ enum {
     TRAFFIC_AT = 32,
     POINTS_AT = TRAFFIC_AT + SITES * MESSAGE_TYPES
 };
-enum { EVENT_POINT, EVENT_ROLE, EVENT_COMMIT, EVENT_IDENTITY, EVENT_VOTE, EVENT_TRUNCATION };
+enum { EVENT_POINT, EVENT_ROLE, EVENT_COMMIT, EVENT_IDENTITY, EVENT_VOTE, EVENT_TRUNCATION, EVENT_RESTORE };
 
 /* Set once, before main. */
 static int attached;
@@ -164,6 +164,8 @@ void conan_committed(uint64_t index, uint64_t term, uint64_t checksum) { report(
 void conan_granted(uint64_t voter, uint64_t term) { report(EVENT_VOTE, voter, term, 0); }
 
 void conan_truncated(uint64_t last) { report(EVENT_TRUNCATION, last, 0, 0); }
+
+void conan_restored(uint64_t term, int voted) { report(EVENT_RESTORE, voted != 0, term, 0); }
 
 uint64_t conan_checksum(const void *data, size_t size) {
     const unsigned char *bytes = data;

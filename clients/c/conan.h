@@ -48,6 +48,9 @@ void conan_granted(uint64_t voter, uint64_t term);
 /* Reports that the log has become shorter, and now ends at that index. */
 void conan_truncated(uint64_t last);
 
+/* Reports, before the node handles any message, the term that it starts in and whether it has voted in it. */
+void conan_restored(uint64_t term, int voted);
+
 /* A checksum for conan_committed: 64-bit FNV-1a. */
 uint64_t conan_checksum(const void *data, size_t size);
 

@@ -38,6 +38,7 @@ const (
 	eventIdentity
 	eventVote
 	eventTruncation
+	eventRestore
 )
 
 // An Action is what the caller must do with a message. The zero Action lets it pass.
@@ -89,6 +90,15 @@ func Granted(voter, term uint64) { report(eventVote, voter, term, 0) }
 
 // Truncated reports that the log has become shorter, and now ends at that index.
 func Truncated(last uint64) { report(eventTruncation, last, 0, 0) }
+
+// Restored reports, before the node handles any message, the term that it starts in and whether it has voted in it.
+func Restored(term uint64, voted bool) {
+	var subject uint64
+	if voted {
+		subject = 1
+	}
+	report(eventRestore, subject, term, 0)
+}
 
 func report(event, subject, term, checksum uint64) {
 	if shared != nil {

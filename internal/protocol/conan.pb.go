@@ -174,6 +174,7 @@ const (
 	Event_EVENT_IDENTITY   Event = 3 // The subject is the library's own id for this node, as its peers give it in Trigger.
 	Event_EVENT_VOTE       Event = 4 // The subject is the id of another node, whose vote in the term this node has received.
 	Event_EVENT_TRUNCATION Event = 5 // The node's log has become shorter, and the subject is its last index.
+	Event_EVENT_RESTORE    Event = 6 // The node starts in the term. The subject is 1 if it has voted in it, else 0.
 )
 
 // Enum value maps for Event.
@@ -185,6 +186,7 @@ var (
 		3: "EVENT_IDENTITY",
 		4: "EVENT_VOTE",
 		5: "EVENT_TRUNCATION",
+		6: "EVENT_RESTORE",
 	}
 	Event_value = map[string]int32{
 		"EVENT_POINT":      0,
@@ -193,6 +195,7 @@ var (
 		"EVENT_IDENTITY":   3,
 		"EVENT_VOTE":       4,
 		"EVENT_TRUNCATION": 5,
+		"EVENT_RESTORE":    6,
 	}
 )
 
@@ -559,7 +562,7 @@ const file_conan_proto_rawDesc = "" +
 	"\x02Op\x12\v\n" +
 	"\aOP_SEND\x10\x00\x12\x0e\n" +
 	"\n" +
-	"OP_RECEIVE\x10\x01*t\n" +
+	"OP_RECEIVE\x10\x01*\x87\x01\n" +
 	"\x05Event\x12\x0f\n" +
 	"\vEVENT_POINT\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -568,7 +571,8 @@ const file_conan_proto_rawDesc = "" +
 	"\x0eEVENT_IDENTITY\x10\x03\x12\x0e\n" +
 	"\n" +
 	"EVENT_VOTE\x10\x04\x12\x14\n" +
-	"\x10EVENT_TRUNCATION\x10\x052x\n" +
+	"\x10EVENT_TRUNCATION\x10\x05\x12\x11\n" +
+	"\rEVENT_RESTORE\x10\x062x\n" +
 	"\x05Conan\x128\n" +
 	"\x06Report\x12\x17.conan.v1.ReportRequest\x1a\x15.conan.v1.ReportReply\x125\n" +
 	"\aTrigger\x12\x18.conan.v1.TriggerRequest\x1a\x10.conan.v1.ActionB'Z%conan.example/conan/internal/protocolb\x06proto3"

@@ -59,6 +59,7 @@ enum Event {
     Identity,
     Vote,
     Truncation,
+    Restore,
 }
 
 struct Client {
@@ -139,6 +140,11 @@ pub fn granted(voter: u64, term: u64) {
 /// Reports that the log has become shorter, and now ends at that index.
 pub fn truncated(last: u64) {
     report(Event::Truncation, last, 0, 0);
+}
+
+/// Reports, before the node handles any message, the term that it starts in and whether it has voted in it.
+pub fn restored(term: u64, voted: bool) {
+    report(Event::Restore, u64::from(voted), term, 0);
 }
 
 fn report(event: Event, subject: u64, term: u64, checksum: u64) {

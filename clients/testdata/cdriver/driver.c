@@ -63,6 +63,8 @@ static void obey(const char *verb, const uint64_t *n, char *answer, size_t room)
         conan_granted(n[0], n[1]);
     } else if (strcmp(verb, "truncated") == 0) {
         conan_truncated(n[0]);
+    } else if (strcmp(verb, "restored") == 0) {
+        conan_restored(n[0], n[1] != 0);
     } else if (strcmp(verb, "checksum") == 0) {
         snprintf(answer, room, "%" PRIx64, conan_checksum("foobar", (size_t)n[0]));
     } else if (strcmp(verb, "trigger") == 0) {

@@ -44,6 +44,8 @@ func main() {
 			conan.Granted(a, b)
 		case "truncated":
 			conan.Truncated(a)
+		case "restored":
+			conan.Restored(a, b != 0)
 		case "trigger":
 			action := conan.Trigger(conan.When(a), conan.Role(b), conan.Op(c), int(d), peer)
 			answer = fmt.Sprint(action.Drop, action.TermBy, int64(action.Delay), int64(action.Duplicate))

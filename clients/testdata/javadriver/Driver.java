@@ -38,6 +38,7 @@ public final class Driver {
             case "committed" -> Conan.committed(n[0], n[1], n[2]);
             case "granted" -> Conan.granted(n[0], n[1]);
             case "truncated" -> Conan.truncated(n[0]);
+            case "restored" -> Conan.restored(n[0], n[1] != 0);
             case "trigger" -> {
                 Conan.Action a = Conan.trigger(Conan.When.values()[(int) n[0]], Conan.Role.values()[(int) n[1]],
                         Conan.Op.values()[(int) n[2]], (int) n[3], n[4]);

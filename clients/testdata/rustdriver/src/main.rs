@@ -42,6 +42,7 @@ fn answer(line: &str) -> String {
         "committed" => conan::committed(numbers[0], numbers[1], numbers[2]),
         "granted" => conan::granted(numbers[0], numbers[1]),
         "truncated" => conan::truncated(numbers[0]),
+        "restored" => conan::restored(numbers[0], numbers[1] != 0),
         "trigger" => {
             let a = trigger();
             return format!("{} {} {} {}", a.drop, a.term_by, a.delay.as_nanos(), a.duplicate.as_nanos());

@@ -36,6 +36,7 @@ public final class Conan {
     private static final long EVENT_IDENTITY = 3;
     private static final long EVENT_VOTE = 4;
     private static final long EVENT_TRUNCATION = 5;
+    private static final long EVENT_RESTORE = 6;
 
     private static final Connection SERVER = Connection.to(System.getenv("CONAN_ADDRESS"), System.getenv("CONAN_NODE"));
     /** Without it, gRPC carries everything. */
@@ -98,6 +99,11 @@ public final class Conan {
     /** Reports that the log has become shorter, and now ends at that index. */
     public static void truncated(long last) {
         report(EVENT_TRUNCATION, last, 0, 0);
+    }
+
+    /** Reports, before the node handles any message, the term that it starts in and whether it has voted in it. */
+    public static void restored(long term, boolean voted) {
+        report(EVENT_RESTORE, voted ? 1 : 0, term, 0);
     }
 
     private static void report(long event, long subject, long term, long checksum) {
