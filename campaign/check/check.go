@@ -46,6 +46,8 @@ type Round struct {
 	monitor.Events
 	Exits []Exit
 	Logs  [][]byte
+	// Starts counts each node's processes.
+	Starts []int
 	// FatalLogs and ExpectedLogs are the system's rules for its log lines.
 	FatalLogs, ExpectedLogs []*regexp.Regexp
 	// Recovery is the best state that the cluster reached after healing, or while booting.
@@ -84,12 +86,27 @@ func Safety(events monitor.Events) []Violation {
 		twoLeaders(events.Roles), removedCommits(events.Truncations), divergentCommits(events.Commits))
 }
 
+// severalGroups reports whether a process made more than one Raft instance. Their terms and indexes then
+// come mixed in one record, which breaks every safety rule.
+func severalGroups(round Round) bool {
+	instances := map[int]int{}
+	for _, restore := range round.Restores {
+		if instances[restore.Node]++; restore.Node <= len(round.Starts) && instances[restore.Node] > round.Starts[restore.Node-1] {
+			return true
+		}
+	}
+	return false
+}
+
 // Judge runs every oracle.
 func Judge(round Round) Verdict {
 	trouble, crashes := machineTrouble(round), crashes(round)
 	ordering, undecided := keepsPromise(round.History, round.Consistency)
 	// Nothing that goes wrong with a machine excuses these.
-	violations := slices.Concat(Safety(round.Events), ordering)
+	violations := ordering
+	if !severalGroups(round) {
+		violations = slices.Concat(Safety(round.Events), ordering)
+	}
 	if len(violations) == 0 {
 		// A broken log or register also shows in revisions, watches and leases, as the same cause.
 		violations = Features(round.History)

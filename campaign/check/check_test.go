@@ -145,6 +145,14 @@ func TestJudge(t *testing.T) {
 		"a refused flag": {func(r *Round) {
 			r.Logs[0], r.Exits, r.Booted = []byte("FATAL unknown flag\n"), []Exit{{Node: 1, How: "exit status 2"}}, false
 		}, inconclusive},
+		"one Raft group in each process": {func(r *Round) {
+			r.Votes, r.Starts = votedInTerm2, []int{1, 1, 2}
+			r.Restores = []monitor.Restore{{Node: 3, Time: time.Unix(1, 0)}, {Node: 3, Time: time.Unix(6, 0), Term: 2}}
+		}, "cluster-status: a vote is forgotten"},
+		"a second Raft group in one process": {func(r *Round) {
+			r.Votes, r.Starts = votedInTerm2, []int{1, 1, 1}
+			r.Restores = []monitor.Restore{{Node: 3, Time: time.Unix(1, 0)}, {Node: 3, Time: time.Unix(6, 0), Term: 2}}
+		}, pass},
 		"a taken port":          {func(r *Round) { r.Logs[0] = []byte("FATAL bind: address already in use\n") }, inconclusive},
 		"an exit":               {func(r *Round) { r.Exits = []Exit{{Node: 1, How: "exit status 1"}} }, "unexpected-output: exit (exit status 1)"},
 		"a kill by the machine": {func(r *Round) { r.Exits = []Exit{{Node: 1, How: "signal: killed", External: true}} }, inconclusive},

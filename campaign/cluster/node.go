@@ -27,6 +27,7 @@ type node struct {
 	log     string
 	process *child.Process // nil while it is down
 	pauses  int
+	starts  int
 }
 
 // An Exit is the end of a node's process that Conan did not cause.
@@ -63,6 +64,7 @@ func (c *Cluster) launch(n *node) error {
 	c.network.Started(n.Number, process.PID())
 	c.mu.Lock()
 	n.process, n.pauses = process, 0
+	n.starts++
 	c.mu.Unlock()
 	c.watchers.Go(func() { c.watch(n, process) })
 	return nil
@@ -85,8 +87,20 @@ func (c *Cluster) watch(n *node, process *child.Process) {
 		n.process = nil
 	}
 	if !ours || !killed {
-		c.recordExit(Exit{Node: n.Number, How: state.String(), External: killed})
+		exit := Exit{Node: n.Number, How: state.String(), External: toldToEnd(status)}
+		// The node may have had no room to log why.
+		if child.DiskFull(c.dir) {
+			exit.How, exit.External = exit.How+", with no space left in the scratch folder", true
+		}
+		c.recordExit(exit)
 	}
+}
+
+// toldToEnd knows the signals that people and memory watchdogs send. A shell or a JVM exits with 128 more than the signal.
+func toldToEnd(status syscall.WaitStatus) bool {
+	return slices.ContainsFunc([]syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}, func(signal syscall.Signal) bool {
+		return status.Signal() == signal || status.ExitStatus() == 128+int(signal)
+	})
 }
 
 // floods returns when the process has ended, or its log is too large.
@@ -120,6 +134,13 @@ func (c *Cluster) PID(node int) int {
 		return process.PID()
 	}
 	return 0
+}
+
+// Starts returns how many processes a node has had.
+func (c *Cluster) Starts(node int) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.nodes[node-1].starts
 }
 
 // Kill sends SIGKILL, and returns what starts the node again on the same data, or nil if it was down.

@@ -19,7 +19,7 @@ const (
 	sites        = 12
 	messageTypes = 64
 	recordWords  = 5
-	capacity     = 1 << 16 // records; the file is sparse, so unused ones cost nothing
+	capacity     = 1 << 16 // records
 
 	pointCountAt = 1
 	capacityAt   = 2
@@ -49,11 +49,8 @@ func createMappedFile(path string, points int) (*mappedFile, error) {
 	defer file.Close()
 	logAt := pointsAt + points
 	size := logAt + capacity*recordWords
-	// Writing the counters finds a full disk here, as an error, rather than later as SIGBUS.
-	if _, err := file.Write(make([]byte, logAt*8)); err != nil {
-		return nil, err
-	}
-	if err := file.Truncate(int64(size * 8)); err != nil {
+	// Writing it all finds a full disk here, as an error, rather than later as SIGBUS in a node.
+	if _, err := file.Write(make([]byte, size*8)); err != nil {
 		return nil, err
 	}
 	memory, err := unix.Mmap(int(file.Fd()), 0, size*8, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)

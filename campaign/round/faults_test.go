@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -201,6 +202,20 @@ func TestRestartedNodeHasANewProcessAndItsOldData(t *testing.T) {
 	events := e.Monitor.Events()
 	if !slices.ContainsFunc(events.Restores, func(r monitor.Restore) bool { return r.Voted }) || len(check.Safety(events)) > 0 {
 		t.Errorf("after the votes %v the nodes started with %v", events.Votes, events.Restores)
+	}
+}
+
+func TestOnlyASignalThatNobodySendsIsTheNodesFault(t *testing.T) {
+	e := bootEtcd(t)
+	for node, signal := range map[int]syscall.Signal{2: syscall.SIGTERM, 3: syscall.SIGABRT} {
+		if err := syscall.Kill(e.PID(node), signal); err != nil {
+			t.Fatal(err)
+		}
+		e.eventually("the node ended", func() bool { return e.PID(node) == 0 })
+	}
+	exits := e.Stop()
+	if len(exits) != 2 || slices.ContainsFunc(exits, func(exit cluster.Exit) bool { return exit.External != (exit.Node == 2) }) {
+		t.Errorf("got %+v", exits)
 	}
 }
 

@@ -224,7 +224,7 @@ func (r *Result) collect(c *cluster.Cluster, config cluster.Config) error {
 		if err != nil {
 			return err
 		}
-		r.Logs = append(r.Logs, log)
+		r.Logs, r.Starts = append(r.Logs, log), append(r.Starts, c.Starts(node))
 	}
 	return nil
 }

@@ -94,6 +94,13 @@ func Scratch() (string, error) {
 	return os.MkdirTemp(j.scratch, "")
 }
 
+// DiskFull reports whether the folder's disk has too little room for a node's next file.
+func DiskFull(dir string) bool {
+	const leastBytes = 4 << 20
+	var disk unix.Statfs_t
+	return unix.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < leastBytes
+}
+
 func scratchParent() string {
 	if dir := os.Getenv("CONAN_SCRATCH"); dir != "" {
 		return dir
