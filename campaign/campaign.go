@@ -56,8 +56,9 @@ type run struct {
 func Run(ctx context.Context, options Options) (*Summary, error) {
 	r := &run{Options: options, display: progress.New(options.Progress), novelty: novelty{}, elastic: options.Jobs == 0}
 	defer r.display.Done()
+	// In this order, since the JUnit file may lie in the output folder, and must be renewed even after a refusal.
 	earlier, err := r.openOut()
-	if err != nil {
+	if err := cmp.Or(err, beginJUnit(r.JUnit, "campaign")); err != nil {
 		return nil, err
 	}
 	if err := r.beginReport(); err != nil {

@@ -136,6 +136,9 @@ func (t *tally) causeOf(e *entry) *entry {
 	}
 	for _, cause := range t.suspects(e) {
 		together, alone := e.replayedAs[cause.Signature], e.replayedAs[e.Signature]
+		if together == 1 && alone == 0 {
+			together = 0 // one replay may have met an unrelated bug
+		}
 		if symptom := t.find(e.Signature, cause.Signature, e.known); together == alone && symptom != nil {
 			together, alone = symptom.Count, e.Count
 		}

@@ -87,6 +87,14 @@ func TestReplaysOutweighCounts(t *testing.T) {
 	}
 }
 
+func TestOneReplayMakesNoSymptom(t *testing.T) {
+	tally := tallyOf("order; commits", nil)
+	tally.entries[0].replayedAs = map[string]int{signatureOf["commits"]: 1}
+	if tally.group(); len(tally.Findings) != 2 {
+		t.Errorf("got %q", outline(tally.Findings))
+	}
+}
+
 func TestKnownCrashAtBootIsNoPass(t *testing.T) {
 	tally := newTally("out", 0, knownList{{Signature: signatureOf["panic"]}})
 	tally.add(results.Record{Round: results.Round{Operator: calibrationOperator}, Findings: []results.Finding{{Signature: signatureOf["panic"]}}}, nil)

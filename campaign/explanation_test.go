@@ -85,6 +85,15 @@ func TestExplanation(t *testing.T) {
 	}
 }
 
+func TestRefusalLeavesNoOlderJUnit(t *testing.T) {
+	used := t.TempDir()
+	path := writeTestFile(t, filepath.Join(used, "junit.xml"), "last night's")
+	_, err := Run(t.Context(), Options{Out: used, JUnit: path})
+	if text, _ := os.ReadFile(path); err == nil || !strings.Contains(string(text), "<error") {
+		t.Errorf("%v:\n%s", err, text)
+	}
+}
+
 func TestJUnit(t *testing.T) {
 	result, out := lostWrite(t), t.TempDir()
 	tally := newTally(out, 0, knownList{{Signature: signatureOf["silent"], Note: "reported"}, {Signature: signatureOf["leaders"]}})

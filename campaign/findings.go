@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/history"
@@ -20,6 +21,7 @@ const (
 	findingsDir     = "findings"
 	knownDir        = "known"
 	symptomsDir     = "symptoms"
+	firstRoundDir   = "first-round"
 	inconclusiveDir = "inconclusive"
 
 	sequenceName    = "sequence.yaml"
@@ -144,3 +146,15 @@ func writeRound(dir string, result *round.Result, files map[string][]byte) error
 }
 
 func logName(node int) string { return fmt.Sprintf("n%d.log", node) }
+
+// keepFirstRound moves a finding's history and logs aside, since the run that replaces them could be of another bug with its signature.
+func keepFirstRound(dir string) error {
+	files, err := os.ReadDir(dir)
+	err = errors.Join(err, os.MkdirAll(filepath.Join(dir, firstRoundDir), 0o755))
+	for _, file := range files {
+		if name := file.Name(); err == nil && (strings.HasPrefix(name, "history.") || strings.HasSuffix(name, ".log")) {
+			err = os.Rename(filepath.Join(dir, name), filepath.Join(dir, firstRoundDir, name))
+		}
+	}
+	return err
+}

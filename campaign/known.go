@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -64,17 +65,23 @@ func (f knownFile) check(doc *yamlfile.Document) error {
 	if err := doc.CheckVersion(f.Version, knownVersion); err != nil {
 		return err
 	}
-	oracles := []check.Oracle{check.Inconsistency, check.OutOfService, check.ClusterStatus, check.UnexpectedOutput}
 	for i, listed := range f.Findings {
-		name, cause, _ := strings.Cut(listed.Signature, ":")
-		oracle, err := suggest.Choose("oracle", name, oracles)
-		if cause = strings.TrimSpace(cause); err != nil || cause == "" {
-			return doc.Errorf(fmt.Sprintf("findings.%d.signature", i),
-				"%q is not a signature; copy one from a finding's sequence.yaml, such as \"inconsistency: replicas differ\"", listed.Signature)
+		signature, err := parseSignature(listed.Signature)
+		if err != nil {
+			return doc.Errorf(fmt.Sprintf("findings.%d.signature", i), "%w", err)
 		}
-		f.Findings[i].Signature = check.Current(string(oracle) + ": " + cause)
+		f.Findings[i].Signature = signature
 	}
 	return nil
+}
+
+func parseSignature(text string) (string, error) {
+	name, cause, _ := strings.Cut(text, ":")
+	oracle, err := suggest.Choose("oracle", name, []check.Oracle{check.Inconsistency, check.OutOfService, check.ClusterStatus, check.UnexpectedOutput})
+	if cause = strings.TrimSpace(cause); err != nil || cause == "" {
+		return "", fmt.Errorf("%q is not a signature; copy one from a finding's sequence.yaml, such as \"inconsistency: replicas differ\"", text)
+	}
+	return check.Current(string(oracle) + ": " + cause), nil
 }
 
 // AddKnown adds the findings of campaigns' folders, or of single sequence files, to a known-findings
@@ -119,6 +126,9 @@ func AddKnown(path string, sources []string, note string) (added []string, err e
 
 // entriesOf lists what it takes for every round of a campaign to be known: each root, and each crash.
 func entriesOf(source string) (list knownList, err error) {
+	if _, err := os.Stat(filepath.Join(source, sequenceName)); err == nil {
+		source = filepath.Join(source, sequenceName) // a finding's folder
+	}
 	if info, err := os.Stat(source); err != nil || !info.IsDir() {
 		file, err := readSequenceFile(source)
 		if err != nil {
@@ -127,8 +137,12 @@ func entriesOf(source string) (list knownList, err error) {
 		if file.Signature == "" {
 			return nil, file.document.Errorf("signature", "there is no signature, so this is not a saved finding")
 		}
+		signature, err := parseSignature(file.Signature)
+		if err != nil {
+			return nil, file.document.Errorf("signature", "%w", err)
+		}
 		forged := slices.ContainsFunc(file.Sequence, func(s fault.Step) bool { return s.Kind == fault.Term })
-		return knownList{{Signature: check.Current(file.Signature), Byzantine: forged}}, nil
+		return knownList{{Signature: signature, Byzantine: forged}}, nil
 	}
 	_, _, records, err := results.Read(source)
 	t := newTally(source, 0, nil)

@@ -53,3 +53,14 @@ func TestAddKnownLeavesAFileThatItCannotExtend(t *testing.T) {
 		t.Errorf("%v:\n%s", err, text)
 	}
 }
+
+func TestAddKnownReadsAFindingsFolder(t *testing.T) {
+	for signature, want := range map[string]int{"inconsistency: replicas differ": 1, "garbage": 0} {
+		dir, path := t.TempDir(), filepath.Join(t.TempDir(), "known.yaml")
+		writeTestFile(t, filepath.Join(dir, sequenceName), "version: 1\nsequence: []\nsignature: "+yamlString(signature))
+		added, err := AddKnown(path, []string{dir}, "")
+		if list, _ := readKnown(path); len(added) != want || len(list) != want || (err == nil) != (want == 1) {
+			t.Errorf("%s: added %q, read %v: %v", signature, added, list, err)
+		}
+	}
+}

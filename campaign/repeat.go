@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"strings"
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
@@ -47,9 +46,6 @@ func signaturesOf(result *round.Result) []string {
 
 // shows reports whether a round showed the signature, if only as a symptom, or any finding if that is empty.
 func shows(result *round.Result, signature string) bool {
-	wanted := check.Current(signature)
-	// What follows a comma narrows a signature.
-	return slices.ContainsFunc(signaturesOf(result), func(seen string) bool {
-		return signature == "" || seen == wanted || strings.HasPrefix(seen, wanted+", ")
-	})
+	seen := signaturesOf(result)
+	return slices.Contains(seen, check.Current(signature)) || (signature == "" && len(seen) > 0)
 }

@@ -60,10 +60,7 @@ type ReplaySummary struct {
 func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) {
 	display := progress.New(options.Progress)
 	defer display.Done()
-	if err := options.checkOut(); err != nil {
-		return nil, err
-	}
-	if err := beginJUnit(options.JUnit, "replay"); err != nil {
+	if err := cmp.Or(options.checkOut(), beginJUnit(options.JUnit, "replay")); err != nil {
 		return nil, err
 	}
 	file, setup, err := options.prepare(ctx, display)

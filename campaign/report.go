@@ -32,11 +32,9 @@ func (r *run) beginReport() (err error) {
 		return exit.Inputf("the time for shrinking cannot be negative")
 	}
 	if r.Known != "" {
-		if r.known, err = readKnown(r.Known); err != nil {
-			return err
-		}
+		r.known, err = readKnown(r.Known)
 	}
-	return beginJUnit(r.JUnit, "campaign")
+	return err
 }
 
 // endReport runs once the rounds are saved. Failure is how they ended.
@@ -163,6 +161,9 @@ func (r *run) shrinkFinding(ctx context.Context, e *entry, share time.Duration) 
 	dir := filepath.Dir(e.File)
 	original := filepath.Join(dir, originalName)
 	if err := os.WriteFile(original, []byte(found.String()), 0o644); err != nil {
+		return err
+	}
+	if err := keepFirstRound(dir); err != nil {
 		return err
 	}
 	saver := findingSaver{source: r.Source, profile: r.Profile}
