@@ -23,9 +23,10 @@ import (
 const builtInPoints = "quality/points"
 
 type systemFacts struct {
-	Language string `yaml:"language"`
-	Protocol string `yaml:"protocol"`
-	Checkout bool   `yaml:"checkout"`
+	Language  string `yaml:"language"`
+	Protocol  string `yaml:"protocol"`
+	PaperName string `yaml:"paper_name"`
+	Checkout  bool   `yaml:"checkout"`
 }
 
 var knownSystems = sync.OnceValue(func() map[string]systemFacts {

@@ -100,7 +100,7 @@ func (s *Schedule) describeBenchmark() error {
 	var systems []results.System
 	for _, name := range slices.Sorted(maps.Keys(knownSystems())) {
 		facts := knownSystems()[name]
-		systems = append(systems, results.System{System: name, Language: facts.Language, Protocol: facts.Protocol})
+		systems = append(systems, results.System{System: name, Language: facts.Language, Protocol: facts.Protocol, PaperName: facts.PaperName})
 	}
 	benchmark, err := bugs.All()
 	if err != nil {

@@ -4,4 +4,4 @@ systems:
   etcd: {language: Go, protocol: Raft}
   hashicorp-raft: {language: Go, protocol: Raft}
   rqlite: {language: Go, protocol: Raft, checkout: true}
-  dcf: {language: C, protocol: Paxos, checkout: true}
+  dcf: {language: C, protocol: Paxos, paper_name: openGauss, checkout: true}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"conan.example/conan/campaign"
@@ -82,6 +84,9 @@ func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err
 	}
 	if signature := b.shownBy(summary.Findings); signature != "" {
 		return proof, fmt.Errorf("%s should not have the bug %s, but its sequence shows %q there", b.Fixed, b.ID, signature)
+	}
+	if b.SequenceLength > 0 && !slices.ContainsFunc(slices.Collect(maps.Values(summary.FaultsFired)), func(count int) bool { return count > 0 }) {
+		return proof, fmt.Errorf("no fault of the sequence of %s fired on %s, so its runs prove nothing", b.ID, b.Fixed)
 	}
 	proof.CleanRuns = summary.Runs - summary.Inconclusive
 	return proof, nil
