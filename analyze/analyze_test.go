@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/results"
@@ -73,7 +73,7 @@ func TestStudy(t *testing.T) {
 	want, err := os.ReadFile(golden)
 	must(t, err)
 	if tables != string(want) {
-		t.Error(udiff.Unified("want", "got", string(want), tables))
+		t.Errorf("%s", diff.Diff("want", want, "got", []byte(tables)))
 	}
 	wantIn(t, files, "figure7.svg", "Jepsen-style (3 runs)", "Conan, without 1 unfinished (3 runs)", "paper profile")
 	wantIn(t, files, "figure10.svg", "stale (seeded, tuning)", "1 of 3", "algorithm")

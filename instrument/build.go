@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"conan.example/conan/clients"
 	"conan.example/conan/discover"
@@ -224,16 +224,16 @@ func (j *job) points(ctx context.Context) ([]discover.Point, error) {
 }
 
 func (j *job) diff(changes []change) string {
-	var diff strings.Builder
+	var all strings.Builder
 	for _, c := range changes {
 		name := j.program.nameOf(c.pkg, c.file)
 		before := "a/" + name
 		if c.original == nil {
 			before = os.DevNull
 		}
-		diff.WriteString(udiff.Unified(before, "b/"+name, string(c.original), string(c.readable)))
+		all.Write(diff.Diff(before, c.original, "b/"+name, c.readable))
 	}
-	return diff.String()
+	return all.String()
 }
 
 // compile builds into dir, and returns the binary's name there.

@@ -213,7 +213,6 @@ func (r *copyRewrite) diff() string {
 		if r.paths[name] != "" && err == nil {
 			before = "a/" + shown
 		}
-		// udiff stops aligning lines after a hundred changes, which a file with many points passes.
 		all.Write(diff.Diff(before, original, "b/"+shown, r.changed[name]))
 	}
 	return all.String()

@@ -63,17 +63,17 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	flags.BoolVar(&options.NoShrink, "no-shrink", false, "leave new findings as they were found")
 	flags.DurationVar(&options.ShrinkTime, "shrink-time", 0, fmt.Sprintf("after the rounds, shrink new findings for this long in all (default %s, or less with a short --time)", campaign.DefaultShrinkBudget))
 	cmd.MarkFlagsMutuallyExclusive("no-shrink", "shrink-time")
-	flags.StringSliceVar(&options.Oracles, "oracle", nil, "also run the opt-in oracle `NAME`: timed-out-writes (repeatable)")
+	flags.StringSliceVar(&options.Oracles, "oracle", nil, "also run the opt-in oracle `NAME`: "+strings.Join(campaign.OptInOracles(), ", ")+" (repeatable)")
 	flags.StringArrayVar(&options.Corpus, "corpus", nil, "start from the seeds of the earlier campaign in `DIR` (repeatable)")
 	flags.BoolVar(&options.Strict, "strict", false, "let byzantine findings stop the campaign and set its exit code")
 	flags.BoolVar(&options.Resume, "resume", false, "go on with the campaign in --out")
 	flags.StringVar(&options.Out, "out", "", "write results to `DIR` (default: a new folder in ./conan-out)")
-	flags.Float64Var(&options.Search.Threshold, "threshold", 0, "the fitness that earns a place in the seed bank (default: the recent upper quartile)")
+	flags.Float64Var(&options.Search.Threshold, "threshold", 0, "in the paper's algorithm, the fitness that earns a place in the seed bank (default: the recent upper quartile)")
 	defaults := options.Search.WithDefaults()
-	flags.IntVar(&options.Search.InitialSeeds, "initial-seeds", 0, fmt.Sprintf("random sequences that start the seed bank (default %d)", defaults.InitialSeeds))
-	flags.IntVar(&options.Search.BankSize, "bank-size", 0, fmt.Sprintf("seeds in the bank at most (default %d)", defaults.BankSize))
-	flags.IntVar(&options.Search.Tournament, "tournament", 0, fmt.Sprintf("seeds that compete to be mutated (default %d)", defaults.Tournament))
-	flags.IntVar(&options.Search.SeedUses, "seed-uses", 0, fmt.Sprintf("mutations before a seed retires (default %d)", defaults.SeedUses))
+	flags.IntVar(&options.Search.InitialSeeds, "initial-seeds", 0, fmt.Sprintf("in the paper's algorithm, random sequences that start the seed bank (default %d)", defaults.InitialSeeds))
+	flags.IntVar(&options.Search.BankSize, "bank-size", 0, fmt.Sprintf("in the paper's algorithm, seeds in the bank at most (default %d)", defaults.BankSize))
+	flags.IntVar(&options.Search.Tournament, "tournament", 0, fmt.Sprintf("in the paper's algorithm, seeds that compete to be mutated (default %d)", defaults.Tournament))
+	flags.IntVar(&options.Search.SeedUses, "seed-uses", 0, fmt.Sprintf("in the paper's algorithm, mutations before a seed retires (default %d)", defaults.SeedUses))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := refuseZero(cmd, "rounds", "time", "nodes", "jobs", "shrink-time"); err != nil {

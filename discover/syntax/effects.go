@@ -59,13 +59,8 @@ func (r *bodyReader) place(n *node) []Name {
 
 func (r *bodyReader) call(n *node, statement *Statement) {
 	call := Call{Callee: r.chain(n)}
-	if arguments := n.child("arguments"); arguments != nil {
-		call.Arguments = r.source(arguments)
-		if len(arguments.children) > 0 {
-			call.First = r.place(arguments.children[0])
-		}
-	} else if n.is("macro_invocation") {
-		call.Arguments = r.source(n.find("token_tree"))
+	if arguments := n.child("arguments"); arguments != nil && len(arguments.children) > 0 {
+		call.First = r.place(arguments.children[0])
 	}
 	if len(call.Callee) > 0 {
 		statement.Calls = append(statement.Calls, call)

@@ -102,9 +102,8 @@ type Write struct {
 
 // A Call is a call of a function, method or macro.
 type Call struct {
-	Callee    []Name
-	Arguments string
-	First     []Name // the chain in the first argument
+	Callee []Name
+	First  []Name // the chain in the first argument
 }
 
 // Parse reads source, whose language is given by the extension of name.

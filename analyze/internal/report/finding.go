@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kballard/go-shellquote"
+
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/analyze/internal/table"
 	"conan.example/conan/campaign/check"
@@ -104,11 +106,8 @@ func historyOf(operations []results.Operation) history.History {
 	return h
 }
 
-var (
-	shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	// A folder's name may hold a comma, so only one before MODULE= separates two flags.
-	nextReplace = regexp.MustCompile(`,([\w.~/-]+=)`)
-)
+// A folder's name may hold a comma, so only one before MODULE= separates two flags.
+var nextReplace = regexp.MustCompile(`,([\w.~/-]+=)`)
 
 func replayCommand(file, replace string) string {
 	if strings.HasPrefix(file, "-") {
@@ -120,10 +119,5 @@ func replayCommand(file, replace string) string {
 			words = append(words, "--replace", flag)
 		}
 	}
-	for i, word := range words {
-		if !shellSafe.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
+	return shellquote.Join(words...)
 }
