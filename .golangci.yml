@@ -12,7 +12,7 @@ linters:
           files: ["**/clients/go/*.go", "!$test"]
           allow: [$gostd]
         pure:
-          files: ["**/campaign/fault/*.go", "**/campaign/fuzz/*.go", "**/campaign/check/*.go", "!$test"]
+          files: ["**/campaign/fault/*.go", "**/campaign/fuzz/*.go", "**/campaign/check/*.go", "**/campaign/internal/shrink/*.go", "!$test"]
           deny:
             - {pkg: os/exec, desc: this package never sees a process}
             - {pkg: conan.example/conan/campaign/cluster, desc: this package never sees a process}
@@ -22,6 +22,14 @@ linters:
           deny:
             - {pkg: conan.example/conan/campaign, desc: a stage does not import the stages that use it}
             - {pkg: conan.example/conan/targets, desc: a stage does not import the stages that use it}
+        discover:
+          files: ["**/discover/**", "!$test"]
+          deny:
+            - {pkg: conan.example/conan/instrument, desc: a stage does not import the stages that use it}
+        before-analysis:
+          files: ["**/discover/**", "**/instrument/**", "**/targets/**", "**/campaign/**", "**/results/**", "!$test"]
+          deny:
+            - {pkg: conan.example/conan/analyze, desc: a stage does not import the stages that use it}
         search:
           files: ["**/campaign/**", "**/targets/**", "!$test"]
           deny:

@@ -14,8 +14,8 @@ import (
 	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
+	"conan.example/conan/campaign/internal/workload"
 	"conan.example/conan/campaign/round"
-	"conan.example/conan/campaign/workload"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/progress"
 	"conan.example/conan/results"
@@ -154,21 +154,6 @@ func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
 	return nil
 }
 
-func (r *run) startStrategy(ctx context.Context) (stop func(), err error) {
-	if len(r.StrategyCommand) > 0 {
-		external, err := startExternal(ctx, r.StrategyCommand, *r.Seed, r.Progress)
-		if err != nil {
-			return nil, err
-		}
-		r.strategy = external
-		return external.stop, nil
-	}
-	if r.strategy = r.Strategy; r.strategy == nil {
-		r.strategy = r.builtInStrategy()
-	}
-	return func() {}, nil
-}
-
 // calibrate runs rounds with no fault, to scale the weights and learn the traffic. They do not count
 // as rounds unless they find something. The target is healthy if it served in one of them.
 func (r *run) calibrate(ctx context.Context) (failures []*round.Result, healthy bool, err error) {
@@ -221,138 +206,23 @@ func (r *run) space(number int) fault.Space {
 	return space.In(space.DrawSetting(rand.New(rand.NewPCG(r.roundSeed(number), 1))))
 }
 
-type finished struct {
-	proposal fuzz.Proposal
-	result   *round.Result // nil if the round was cut short
+// beginReport finds what is wrong with the report's files before anything is built.
+func (r *run) beginReport() (err error) {
+	if r.ShrinkTime < 0 {
+		return exit.Inputf("the time for shrinking cannot be negative")
+	}
+	if r.Known != "" {
+		r.known, err = readKnown(r.Known)
+	}
+	return err
 }
 
-// loop keeps Jobs rounds going, and unless the user gave that number, up to twice as many while cores are idle.
-// It alone calls the strategy and writes results.
-func (r *run) loop(outer context.Context) (err error) {
-	ctx, cancel := context.WithCancel(outer)
-	defer cancel()
-	done := make(chan finished)
-	started, running, exhausted := r.tally.Rounds, 0, false
-	var spare <-chan struct{}
-	if r.elastic {
-		spare = watchSpareCores(ctx)
-	}
-	for jobs := r.Jobs; ; {
-		if err != nil || r.tally.stopped {
-			cancel()
-		}
-		for ; running < jobs && ctx.Err() == nil && !exhausted && r.withinBudget(started); running++ {
-			var proposal fuzz.Proposal
-			if proposal, err = r.next(started + 1); errors.Is(err, fuzz.ErrExhausted) {
-				exhausted, err = true, nil
-				break
-			} else if err != nil {
-				cancel()
-				break
-			}
-			started++
-			seed := r.roundSeed(started)
-			go func() {
-				result, _ := round.Run(ctx, vary(r.setup, proposal.Setting), proposal.Sequence, seed)
-				done <- finished{proposal, result}
-			}()
-		}
-		if running == 0 {
-			return cmp.Or(outer.Err(), err)
-		}
-		select {
-		case <-spare:
-			jobs = min(running+1, 2*r.Jobs)
-		case next := <-done:
-			// An extra job lasts until a round ends, and is then earned again.
-			jobs = r.Jobs
-			if running--; next.result != nil && err == nil && !r.tally.stopped {
-				err = r.finish(next)
-			}
-		}
-	}
-}
-
-func (r *run) withinBudget(started int) bool {
-	return (r.Rounds == 0 || started < r.Rounds) && (r.Time == 0 || started == 0 || time.Since(r.began) < r.Time)
-}
-
-func (r *run) next(number int) (fuzz.Proposal, error) {
-	if len(r.honest) > 0 {
-		proposal := r.honest[0]
-		r.honest = r.honest[1:]
-		return proposal, nil
-	}
-	space := r.space(number)
-	// Every second round, so that a short campaign also tries something new.
-	if number%2 == 1 {
-		if seed, ok := r.corpus.take(space, r.setup.Points()); ok {
-			return seed, nil
-		}
-	}
-	proposal, err := r.strategy.Next(space)
-	if err != nil {
-		return proposal, err
-	}
-	proposal.Setting = cmp.Or(proposal.Setting, space.Setting)
-	if err = space.Allows(proposal.Setting); err == nil {
-		err = cmp.Or(proposal.Sequence.Validate(proposal.Setting.Nodes, space.Messages), proposal.Sequence.ValidatePoints(r.setup.Points()))
-	}
-	for _, step := range proposal.Sequence {
-		if err == nil && step.Kind.IsFault() && !slices.Contains(space.Kinds, step.Kind) {
-			err = fmt.Errorf("%s is not among this campaign's faults", step.Kind)
-		}
-	}
-	if err != nil {
-		return proposal, exit.Inputf("the strategy %s proposed %s: %w", r.StrategyName, proposal.Sequence, err)
-	}
-	return proposal, nil
-}
-
-func (r *run) finish(f finished) error {
-	r.survey.observe(f.result)
-	record := r.recordOf(f.result, f.proposal)
-	var err error
-	if f.proposal.Operator != withoutTermOperator {
-		var feedback fuzz.Feedback
-		outcome := r.outcomeOf(record)
-		outcome.Openings = openings(f.result)
-		feedback, err = r.strategy.Report(f.proposal, outcome)
-		record.Round.Threshold, record.Round.Kept = feedback.Threshold, feedback.Kept
-	}
-	if err = errors.Join(err, r.save(record, f.result)); err != nil {
-		return err
-	}
-	if r.Profile != paperProfile && r.tally.stillByzantine(f.result.Violations) {
-		// The forged term may have been a bystander, and then it would hide a real bug.
-		r.honest = append(r.honest, fuzz.Proposal{Sequence: withoutTerm(f.result.Sequence), Operator: withoutTermOperator, Setting: f.proposal.Setting})
-	}
-	if r.tally.inconclusiveStreak == maxInconclusiveStreak {
-		return fmt.Errorf("could not test: %d rounds in a row were inconclusive; the last because %s", maxInconclusiveStreak, f.result.Inconclusive)
-	}
-	return nil
-}
-
-func (r *run) save(record results.Record, result *round.Result) error {
-	saver := findingSaver{out: r.Out, source: r.Source, profile: r.Profile, display: r.display}
-	if err := saver.save(r.tally, &record, result); err != nil {
-		return err
-	}
-	if err := r.writer.Add(record); err != nil {
-		return err
-	}
-	r.tally.add(record, r.StopAt)
-	r.showProgress()
-	return nil
-}
-
-func (r *run) showProgress() {
-	t, elapsed := r.tally, time.Since(r.began)
-	done, total, place := t.Rounds, r.Rounds, fmt.Sprintf("round %d/%d", t.Rounds, r.Rounds)
-	if r.Rounds == 0 {
-		total = int(r.Time.Milliseconds()) + 1
-		done, place = min(total-1, int(elapsed.Milliseconds())), fmt.Sprintf("round %d, %s/%s", t.Rounds, elapsed.Round(time.Second), r.Time)
-	}
-	r.display.Update(done, total, fmt.Sprintf("%s  points %d/%d  findings %d  inconclusive %d",
-		place, t.PointsReached, t.PointsTotal, len(t.Findings), t.Inconclusive))
+// endReport runs once the rounds are saved. Failure is how they ended.
+func (r *run) endReport(ctx context.Context, failure error) error {
+	began := time.Now()
+	err := r.shrinkFindings(ctx, began.Add(r.shrinkBudget()))
+	r.tally.ShrinkSeconds = time.Since(began).Seconds()
+	r.tally.group()
+	report := junitReport{command: "campaign", target: r.setup.System.Target, tally: r.tally, strict: r.Strict, failure: failure}
+	return errors.Join(err, report.write(r.JUnit))
 }

@@ -44,7 +44,7 @@ type Source struct {
 type Options struct {
 	Source
 
-	// At most one of these three replaces the state-guided fuzzer.
+	// At most one of these three replaces the default search.
 	Baseline        string
 	Strategy        fuzz.Strategy
 	StrategyCommand []string
@@ -91,15 +91,6 @@ type Options struct {
 	TargetLabel, ReplaceLabel string
 	// Progress gets a bar if it is a terminal, and else plain lines.
 	Progress io.Writer
-}
-
-// Baselines returns the names that Options.Baseline takes.
-func Baselines() []string {
-	return []string{"random", "bruteforce", "no-feedback", "jepsen", "paper-algorithm"}
-}
-
-func isBuiltInStrategy(name string) bool {
-	return name == guidedName || slices.Contains(Baselines(), name)
 }
 
 func chooseProfile(name string) (string, error) {
@@ -156,8 +147,6 @@ func (o *Options) settle() (err error) {
 	return nil
 }
 
-func (o *Options) ownStrategy() bool { return o.Strategy != nil || len(o.StrategyCommand) > 0 }
-
 // A round waits for timers about half of its time, so a core carries more than one.
 func defaultJobs() int { return min(16, 2*runtime.GOMAXPROCS(0)) }
 
@@ -183,22 +172,4 @@ func (o *Options) settleFaults() error {
 		return exit.Inputf("the %s profile has only the faults %s", o.Profile, join(allowed))
 	}
 	return nil
-}
-
-func (o *Options) builtInStrategy() fuzz.Strategy {
-	seed := uint64(*o.Seed)
-	switch o.Baseline {
-	case "random":
-		return fuzz.Random(seed)
-	case "bruteforce":
-		return fuzz.BruteForce(seed)
-	case "no-feedback":
-		return fuzz.NoFeedback(seed, o.Search)
-	case "jepsen":
-		return fuzz.JepsenStyle(seed)
-	}
-	if o.Baseline == "paper-algorithm" || o.Profile == paperProfile {
-		return fuzz.Guided(seed, o.Search)
-	}
-	return fuzz.Explorer(seed)
 }

@@ -14,8 +14,8 @@ import (
 
 	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/internal/workload"
 	"conan.example/conan/campaign/round"
-	"conan.example/conan/campaign/workload"
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
 	"conan.example/conan/targets/system"

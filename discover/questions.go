@@ -7,8 +7,8 @@ import (
 
 	"conan.example/conan/discover/internal/llm"
 	"conan.example/conan/discover/internal/rules"
-	"conan.example/conan/discover/syntax"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/syntax"
 	"conan.example/conan/prompts"
 )
 

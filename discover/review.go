@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"conan.example/conan/discover/internal/source"
-	"conan.example/conan/discover/syntax"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/syntax"
 )
 
 // A Review is what a points file holds after a search was merged into it.

@@ -14,7 +14,7 @@ import (
 
 	"conan.example/conan/discover/internal/rules"
 	"conan.example/conan/discover/internal/source"
-	"conan.example/conan/discover/syntax"
+	"conan.example/conan/internal/syntax"
 )
 
 // A Request says what to search. Nothing under Dir is written.

@@ -16,10 +16,10 @@ import (
 
 	"conan.example/conan/clients"
 	"conan.example/conan/discover"
-	"conan.example/conan/discover/syntax"
 	"conan.example/conan/instrument/internal/insert"
 	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/syntax"
 )
 
 // A build of a copy is laid out as src/NAME for each tree, beside client/c, client/java and client/rust.

@@ -15,9 +15,9 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"conan.example/conan/discover"
-	"conan.example/conan/discover/syntax"
 	"conan.example/conan/instrument/internal/insert"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/syntax"
 )
 
 // A copyRewrite gathers the changes to the trees. It writes nothing. A file's name here starts with

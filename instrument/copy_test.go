@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"conan.example/conan/discover"
-	"conan.example/conan/discover/syntax"
 	"conan.example/conan/instrument/internal/insert"
 	"conan.example/conan/internal/needs"
+	"conan.example/conan/internal/syntax"
 )
 
 // TestEveryStatementOfACopy puts a point on every site of a folder, and builds it. That is Conan's

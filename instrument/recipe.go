@@ -8,7 +8,7 @@ import (
 	"conan.example/conan/internal/progress"
 )
 
-// A Recipe says how to build a Go program: from the checkout at Dir, or else from Files and Require.
+// A Recipe says how to get a node's program. One in Go is built from the checkout at Dir, or else from Files and Require.
 type Recipe struct {
 	// Name is what the binary is called.
 	Name string

@@ -1,5 +1,5 @@
-// Package targets turns what a user typed into the description of a system. Only this package and
-// the hook rules name a database. It imports instrument, history and the helpers under internal.
+// Package targets turns what a user typed into the description of a system. A campaign knows a database only
+// through this package and the hook rules. It imports discover, instrument, system and the helpers under internal.
 package targets
 
 import (
@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"conan.example/conan/discover"
-	"conan.example/conan/discover/syntax"
 	"conan.example/conan/instrument"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/suggest"
+	"conan.example/conan/internal/syntax"
 	"conan.example/conan/targets/internal/config"
 	"conan.example/conan/targets/internal/dcf"
 	"conan.example/conan/targets/internal/etcd"

@@ -89,31 +89,6 @@ func expectedLine(round Round, line string) bool {
 	return slices.ContainsFunc(round.ExpectedLogs, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line) })
 }
 
-// particulars are replaced in this order.
-var particulars = []struct {
-	pattern *regexp.Regexp
-	with    string
-}{
-	{regexp.MustCompile(`\x1b\[[0-9;]*m|\s*\[recovered.*`), ""},
-	{regexp.MustCompile(`(?:^|\B)/[^\s:"]+`), "PATH"},
-	{regexp.MustCompile(`(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`), "N"},
-	{regexp.MustCompile(`\b(?:\d+(?:\.\d+)?(?:ns|µs|us|ms|s|m|h))+\b`), "TIME"},
-	{regexp.MustCompile(`\b(?:0x)?(?:[0-9a-f]*\d[0-9a-f]*|[0-9A-F]*\d[0-9A-F]*)\b|\d+`), "N"},
-	{regexp.MustCompile(`\[N(?:,? N)+\]`), "[N]"},
-}
-
-// generalise takes the numbers, times and paths of one run out of a message.
-func generalise(message string) string {
-	for _, particular := range particulars {
-		message = particular.pattern.ReplaceAllString(message, particular.with)
-	}
-	return shorten(message)
-}
-
-func shorten(cause string) string {
-	return strings.TrimSpace(fmt.Sprintf("%.*s", maxCauseRunes, strings.ToValidUTF8(cause, "?")))
-}
-
 func excerpt(lines []string, most int) string {
 	kept := make([]string, min(len(lines), most))
 	for i := range kept {

@@ -1,5 +1,5 @@
 // Package cluster runs a system's nodes as child processes, with a monitor and an injector attached.
-// It imports system, monitor, inject, network and the helpers under internal.
+// It imports system, instrument, fault, history, monitor, inject, network and the helpers under internal.
 package cluster
 
 import (

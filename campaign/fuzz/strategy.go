@@ -1,5 +1,5 @@
-// Package fuzz holds the strategies that choose fault sequences: the paper's, and the baselines that
-// it is compared with. It is pure: no processes and no clock. It imports fault.
+// Package fuzz holds the strategies that choose fault sequences: the default search, the paper's,
+// and the baselines. It is pure: no processes and no clock. It imports fault.
 package fuzz
 
 import (

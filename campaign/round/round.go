@@ -1,5 +1,5 @@
 // Package round runs one round: boot a cluster, run a sequence under the workload, heal, wait for
-// recovery, and judge. It imports the other sub-packages of campaign, but for fuzz.
+// recovery, and judge. It imports system and the other sub-packages of campaign, but for fuzz.
 package round
 
 import (
@@ -13,8 +13,8 @@ import (
 	"conan.example/conan/campaign/cluster"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/inject"
+	"conan.example/conan/campaign/internal/workload"
 	"conan.example/conan/campaign/monitor"
-	"conan.example/conan/campaign/workload"
 )
 
 // The clients go on for this many election timeouts after the last fault, to meet what it left behind.

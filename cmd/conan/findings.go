@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"conan.example/conan/campaign"
+	"conan.example/conan/campaign/fault"
 )
 
 func describeFindings(findings []campaign.Finding) string {
@@ -51,4 +53,17 @@ func listFindings(heading string, findings []campaign.Finding) string {
 		fmt.Fprintf(&text, "    %s\n", f.File)
 	}
 	return text.String()
+}
+
+func describeFired(fired map[fault.Kind]int) string {
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(fired)) {
+		if fired[kind] > 0 {
+			parts = append(parts, fmt.Sprintf("%s %d", kind, fired[kind]))
+		}
+	}
+	if len(parts) == 0 {
+		return "none"
+	}
+	return strings.Join(parts, ", ")
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/workload"
+	"conan.example/conan/campaign/internal/workload"
 )
 
 // A Case is a sequence, with all else about its round that shrinking may change.

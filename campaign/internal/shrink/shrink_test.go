@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/workload"
+	"conan.example/conan/campaign/internal/workload"
 )
 
 const noisy = `[{pause: {node: n3, duration: 215ms}},

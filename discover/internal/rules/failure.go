@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"conan.example/conan/discover/syntax"
+	"conan.example/conan/internal/syntax"
 )
 
 var (

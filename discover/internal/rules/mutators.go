@@ -1,6 +1,6 @@
 package rules
 
-import "conan.example/conan/discover/syntax"
+import "conan.example/conan/internal/syntax"
 
 // mutators holds the functions that exist to change consensus state, under "Owner.name" and under "*.name".
 type mutators map[string]*concept

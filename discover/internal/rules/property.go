@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"conan.example/conan/discover/internal/source"
-	"conan.example/conan/discover/syntax"
+	"conan.example/conan/internal/syntax"
 )
 
 // property matches a statement that writes consensus state, or calls a function that exists to write it.

@@ -1,6 +1,6 @@
 // Package rules is the static discoverer's judgement: which statements change consensus state or meet
 // a failure. It goes by the vocabulary and structure that implementations share, and names no library.
-// It imports discover/syntax and discover/internal/source.
+// It imports internal/syntax and discover/internal/source.
 package rules
 
 import (
@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"conan.example/conan/discover/internal/source"
-	"conan.example/conan/discover/syntax"
+	"conan.example/conan/internal/syntax"
 )
 
 // So many different consensus words mark a file as part of the protocol: by themselves, or with another sign.

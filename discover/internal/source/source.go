@@ -1,6 +1,6 @@
 // Package source decides which files a search covers, and reads them: the source under a folder, and
 // the consensus libraries that its Go modules depend on. It never writes under that folder.
-// It imports discover/syntax and the helpers under internal.
+// It imports internal/syntax and the helpers under internal.
 package source
 
 import (
@@ -17,8 +17,8 @@ import (
 	"slices"
 	"strings"
 
-	"conan.example/conan/discover/syntax"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/syntax"
 )
 
 // maxFileBytes bounds memory. Only tables and amalgamations are larger.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"conan.example/conan/discover/syntax"
+	"conan.example/conan/internal/syntax"
 )
 
 // originalPrefix goes before the name of a function whose body a hook has moved.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"conan.example/conan/discover/syntax"
 	"conan.example/conan/instrument/internal/hookrule"
+	"conan.example/conan/internal/syntax"
 )
 
 // A dialect is how one language calls its Conan Client. The strings are formats.

@@ -1,6 +1,6 @@
 // Package insert puts state change points and a hook rule's code into C, C++, Java and Rust source.
 // It only adds text, and every line of the original keeps its number. It touches no disk, and imports
-// discover/syntax, hookrule and the helpers under internal.
+// internal/syntax, hookrule and the helpers under internal.
 package insert
 
 import (
@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"conan.example/conan/discover/syntax"
+	"conan.example/conan/internal/syntax"
 )
 
 // Version changes whenever the same input is rewritten differently. It belongs in cache keys.

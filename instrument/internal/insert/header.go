@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"conan.example/conan/discover/syntax"
+	"conan.example/conan/internal/syntax"
 )
 
 // A header is what stands before a function's body. It is read as text, because a macro among the

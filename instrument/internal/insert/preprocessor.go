@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"conan.example/conan/discover/syntax"
+	"conan.example/conan/internal/syntax"
 )
 
 // ClientFolder is where the clients lie, from the folder that files' names start at.

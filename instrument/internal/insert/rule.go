@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"conan.example/conan/discover/syntax"
 	"conan.example/conan/instrument/internal/hookrule"
+	"conan.example/conan/internal/syntax"
 )
 
 // A spot is what a rule's place matched: a file, a function in it, or a statement in that.

@@ -2,14 +2,11 @@ package main
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"conan.example/conan/campaign"
-	"conan.example/conan/campaign/fault"
 )
 
 // addSourceFlags adds the flags that say how to build a target.
@@ -30,17 +27,4 @@ func addReplaceFlag(cmd *cobra.Command, source *campaign.Source) {
 		source.Replace[module] = dir
 		return nil
 	})
-}
-
-func describeFired(fired map[fault.Kind]int) string {
-	var parts []string
-	for _, kind := range slices.Sorted(maps.Keys(fired)) {
-		if fired[kind] > 0 {
-			parts = append(parts, fmt.Sprintf("%s %d", kind, fired[kind]))
-		}
-	}
-	if len(parts) == 0 {
-		return "none"
-	}
-	return strings.Join(parts, ", ")
 }

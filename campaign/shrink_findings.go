@@ -14,7 +14,6 @@ import (
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/internal/shrink"
 	"conan.example/conan/campaign/round"
-	"conan.example/conan/internal/exit"
 )
 
 const (
@@ -25,27 +24,6 @@ const (
 	// A finding that another could explain is replayed this often, to see whether that one shows.
 	suspectRuns = 6
 )
-
-// beginReport finds what is wrong with the report's files before anything is built.
-func (r *run) beginReport() (err error) {
-	if r.ShrinkTime < 0 {
-		return exit.Inputf("the time for shrinking cannot be negative")
-	}
-	if r.Known != "" {
-		r.known, err = readKnown(r.Known)
-	}
-	return err
-}
-
-// endReport runs once the rounds are saved. Failure is how they ended.
-func (r *run) endReport(ctx context.Context, failure error) error {
-	began := time.Now()
-	err := r.shrinkFindings(ctx, began.Add(r.shrinkBudget()))
-	r.tally.ShrinkSeconds = time.Since(began).Seconds()
-	r.tally.group()
-	report := junitReport{command: "campaign", target: r.setup.System.Target, tally: r.tally, strict: r.Strict, failure: failure}
-	return errors.Join(err, report.write(r.JUnit))
-}
 
 // shrinkBudget keeps a short campaign short.
 func (o *Options) shrinkBudget() time.Duration {

@@ -1,0 +1,105 @@
+package campaign
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"conan.example/conan/campaign/fuzz"
+	"conan.example/conan/discover"
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/results"
+)
+
+// inherit takes from the earlier run whatever the user has not said again.
+func (r *run) inherit(earlier results.Campaign) (err error) {
+	var stored settings
+	if err := json.Unmarshal([]byte(earlier.Settings), &stored); err != nil {
+		return exit.Inputf("%s: reading the campaign's settings: %w", r.Out, err)
+	}
+	if r.Baseline == "" && r.Strategy == nil && len(r.StrategyCommand) == 0 && slices.Contains(Baselines(), earlier.Strategy) {
+		r.Baseline = earlier.Strategy
+	}
+	r.recorded = stored
+	if r.Rounds == 0 && r.Time == 0 {
+		r.Rounds, r.Time = stored.Rounds, stored.Time
+	}
+	if r.Profile = cmp.Or(r.Profile, earlier.Profile); len(stored.Sizes) < 2 {
+		r.Nodes = cmp.Or(r.Nodes, int(earlier.Nodes))
+	}
+	if r.Oracles == nil {
+		r.Oracles = stored.Oracles
+	}
+	r.Seed, r.Search = cmp.Or(r.Seed, &earlier.Seed), cmp.Or(r.Search, stored.Search)
+	if r.Faults == nil {
+		r.Faults, err = ParseFaults(earlier.Faults)
+	}
+	return err
+}
+
+func (r *run) checkSameCampaign(earlier results.Campaign) error {
+	now := r.describe()
+	for _, field := range []struct {
+		name      string
+		was, isTo any
+	}{
+		{"target", earlier.Target, now.Target}, {"--replace", earlier.Replace, now.Replace},
+		{"strategy", earlier.Strategy, now.Strategy}, {"profile", earlier.Profile, now.Profile},
+		{"faults", earlier.Faults, now.Faults}, {"nodes", earlier.Nodes, now.Nodes}, {"seed", earlier.Seed, now.Seed},
+		{"network", r.recorded.Network, r.setup.Network}, {"search settings", r.recorded.Search, r.Search},
+		{"cluster sizes", fmt.Sprint(r.recorded.sizes(earlier)), fmt.Sprint(r.sizes)},
+		{"opt-in oracles", fmt.Sprint(r.recorded.Oracles), fmt.Sprint(r.Oracles)},
+		{"build (source, points and toolchain)", r.recorded.Build, r.buildKey()},
+	} {
+		if field.was != field.isTo {
+			return exit.Inputf("cannot resume %s: its %s was %q, and is now %q", r.Out, field.name, fmt.Sprint(field.was), fmt.Sprint(field.isTo))
+		}
+	}
+	return nil
+}
+
+// resume plays the earlier rounds back to the tally and the strategy.
+func (r *run) resume() error {
+	writer, earlier, points, records, err := results.Resume(r.Out)
+	if err != nil {
+		return err
+	}
+	if !slices.EqualFunc(points, r.setup.Build.Points, func(a results.Point, b discover.Point) bool { return a.ID == b.ID }) {
+		return errors.Join(exit.Inputf("cannot resume %s: its build had other points; give the same source and --points", r.Out),
+			writer.Close(earlier.Seconds, earlier.BuildSeconds, earlier.Finished))
+	}
+	r.writer, r.tally.ResumedRounds = writer, len(records)
+	r.tally.BuildSeconds += earlier.BuildSeconds
+	for i, point := range points {
+		r.weights[i] = point.Weight
+	}
+	elapsed := earlier.Seconds
+	for _, record := range records {
+		r.tally.add(record, r.StopAt)
+		r.novelty.add(record.Round.Features)
+		elapsed = max(elapsed, record.Round.Elapsed)
+	}
+	r.tally.inconclusiveStreak = 0
+	r.began = r.began.Add(-time.Duration(elapsed * float64(time.Second)))
+	for _, record := range records {
+		if record.Round.Operator == corpusOperator && len(r.corpus) > 0 {
+			r.corpus = r.corpus[1:]
+		}
+		if record.Round.Operator == calibrationOperator || record.Round.Operator == withoutTermOperator {
+			continue
+		}
+		proposal, err := proposalOf(record.Round)
+		if err == nil {
+			if _, err = r.strategy.Next(r.space(int(record.Round.Round))); err == nil || errors.Is(err, fuzz.ErrExhausted) {
+				_, err = r.strategy.Report(proposal, r.outcomeOf(record))
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("resuming round %d of %s: %w", record.Round.Round, r.Out, err)
+		}
+	}
+	return nil
+}
