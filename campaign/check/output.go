@@ -104,7 +104,7 @@ func lastLines(log []byte, count int) string {
 
 func describeExit(round Round, exit Exit) string {
 	if exit.External {
-		return fmt.Sprintf("n%d was ended from outside (%s)", exit.Node, exit.How)
+		return fmt.Sprintf("n%d ended, and is not to blame (%s)", exit.Node, exit.How)
 	}
 	log := round.Logs[exit.Node-1]
 	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
