@@ -79,8 +79,14 @@ func TestReportInChromium(t *testing.T) {
 	must(t, err)
 
 	page := contents(browse(t, "chromium", path))
-	wantIn(t, page, "pre", "panic: "+markup,
-		"conan replay '"+dir+`/findings/it'\''s/sequence.yaml' --replace 'go.etcd.io/raft/v3=/a,b c' --replace example.com/x=/x`)
+	wantIn(t, page, "pre", "panic: "+markup)
+	_, arguments, _ := strings.Cut(page["pre"], "conan replay ")
+	arguments, _, _ = strings.Cut(arguments, "\n")
+	words, err := exec.CommandContext(t.Context(), "sh", "-c", "printf '%s|' "+arguments).Output()
+	must(t, err)
+	if want := dir + "/findings/it's/sequence.yaml|--replace|go.etcd.io/raft/v3=/a,b c|--replace|example.com/x=/x|"; string(words) != want {
+		t.Errorf("a shell reads the replay command as %s, want %s", words, want)
+	}
 	wantIn(t, page, "text", "n1\n", "n3\n", "leader, term 3", "partition")
 	wantIn(t, page, "@class", "witness")
 	wantIn(t, page, "td", "raft.go:103", "insert")
