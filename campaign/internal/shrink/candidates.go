@@ -85,6 +85,11 @@ func denser(c *Case) {
 	c.Workload.Interval = max(min(c.Workload.Interval, 2*time.Millisecond), c.Workload.Interval/4)
 }
 
+// longerLoad runs a race more often, and gives a late trigger time to match.
+func longerLoad(c *Case) {
+	c.Workload.Duration = max(c.Workload.Duration, min(2*c.Workload.Duration, maxLength))
+}
+
 // likelier widens the window in which a race can be lost, or runs the race more often.
 func (p Problem) likelier(seen Run) []Case {
 	c := seen.Case
@@ -103,10 +108,7 @@ func (p Problem) likelier(seen Run) []Case {
 	cases = append(cases, c.with(everyStep(atFirstMatch)),
 		c.with(everyStep(untilMatched)), seen.pinned(true),
 		c.with(func(c *Case) { c.Workload.Keys = 1 }),
-		c.with(func(c *Case) {
-			// A late trigger then has time to match.
-			c.Workload.Duration = max(c.Workload.Duration, min(2*c.Workload.Duration, maxLength))
-		}))
+		c.with(longerLoad))
 	return append(cases, c.eachStep(lengthen, halve)...)
 }
 

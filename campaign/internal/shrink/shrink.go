@@ -37,6 +37,8 @@ const (
 	// What a result should come to.
 	maxFaults = 4
 	goodRate  = 0.85
+	// Under this measured rate, the true one may well be short of good.
+	sureRate = 0.9
 
 	// The search ends after this many passes in a row that gain nothing.
 	patience = 4
@@ -44,6 +46,7 @@ const (
 	// These count runs.
 	firstLook   = 4
 	closerLook  = 10
+	lastLook    = 20
 	raceRuns    = 32
 	plainerRuns = 48
 )
@@ -82,7 +85,30 @@ func Shrink(problem Problem, lab Lab) (Case, bool) {
 		}
 	}
 	s.trim()
-	return s.choose()
+	chosen := s.choose()
+	// The luckiest of many cases is flattered by its first runs.
+	for ; !s.over && chosen.failures > 0 && chosen.runs < lastLook; chosen = s.choose() {
+		s.measure(chosen, lastLook)
+	}
+	return s.secured(chosen), chosen.failures > 0
+}
+
+// secured gives an unreliable case more chances in one round. The round begins as before, so the result
+// needs no trial. It is refused only if runs have shown it to be much worse.
+func (s *search) secured(r *record) Case {
+	if r.failures == 0 || r.rate() >= sureRate {
+		return r.Case
+	}
+	cases := s.repeated(r.Case)
+	if len(r.Sequence) == 0 {
+		cases = []Case{r.with(longerLoad)}
+	}
+	for _, c := range cases {
+		if tried := s.recordOf(c); s.Valid(c) && (tried.runs < firstLook || tried.rate() >= 0.6*r.rate()) {
+			return c
+		}
+	}
+	return r.Case
 }
 
 func (s *search) improve(starts []Case) bool {
@@ -166,7 +192,7 @@ func (s *search) asOften() test {
 }
 
 // choose looks back, since a step may have been taken on a few lucky runs.
-func (s *search) choose() (Case, bool) {
+func (s *search) choose() *record {
 	worth := func(r *record) float64 {
 		faults := r.Sequence.Faults()
 		return min(r.rate(), goodRate) - 0.03*float64(faults) - 0.3*float64(max(0, faults-maxFaults))
@@ -177,5 +203,5 @@ func (s *search) choose() (Case, bool) {
 			chosen = r
 		}
 	}
-	return chosen.Case, chosen.failures > 0
+	return chosen
 }

@@ -1,6 +1,7 @@
 package shrink
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -133,6 +134,22 @@ func TestRaisesALowRateInFewRuns(t *testing.T) {
 		if reliable < 16 {
 			t.Errorf("%s: only %d of 20 results are reliable", name, reliable)
 		}
+	}
+}
+
+func TestRepeatsAFaultThatFailsOnlyMostTimes(t *testing.T) {
+	chance := func(c Case) float64 {
+		return 1 - math.Pow(0.3, float64(strings.Count(c.Sequence.String(), "partition")))
+	}
+	reliable := 0
+	for seed := range uint64(50) {
+		got, _ := shrinkIn(t, 100, seed, chance, Run{Case: caseOf(t, `[{partition: {node: leader, duration: 345ms}}]`)})
+		if chance(got) > 0.8 && got.Sequence.Faults() <= maxFaults {
+			reliable++
+		}
+	}
+	if reliable < 40 {
+		t.Errorf("only %d of 50 results are reliable", reliable)
 	}
 }
 
