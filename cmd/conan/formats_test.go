@@ -70,6 +70,13 @@ func TestVersion1Results(t *testing.T) {
 }
 
 func TestVersion1Plan(t *testing.T) {
+	// The plan's strategy names python3. A dry run looks it up and never starts it, so an empty file will do.
+	programs := t.TempDir()
+	if err := os.WriteFile(filepath.Join(programs, "python3"), nil, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", programs)
+
 	var output strings.Builder
 	code := run(t.Context(), []string{"experiment", version1 + "plan.yaml", "--dry-run", "--out", t.TempDir()}, &output, &output)
 	if code != 0 || !strings.Contains(output.String(), "9 of 9 pieces") {
