@@ -66,7 +66,7 @@ func (d *Diagnosis) note(name string, check func() (string, error)) bool {
 // error beside the diagnosis.
 func Doctor(ctx context.Context, options DoctorOptions) (*Diagnosis, error) {
 	if options.Nodes < 0 || options.Nodes > fault.MaxNodes {
-		return nil, exit.Inputf("a cluster has from 1 to %d nodes, not %d", fault.MaxNodes, options.Nodes)
+		return nil, badSize(options.Nodes)
 	}
 	target, err := options.resolve("")
 	if err != nil {

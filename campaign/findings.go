@@ -8,7 +8,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/google/renameio/v2"
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/history"
@@ -115,15 +118,27 @@ func (s findingSaver) fileOf(result *round.Result, signature string) sequenceFil
 
 // writeFolder writes a round that showed the file's signature.
 func (s findingSaver) writeFolder(dir string, file sequenceFile, result *round.Result) error {
-	saved := file
 	if !result.Byzantine() {
 		// A term fault that did not fire here must not make a replay, or a known entry, byzantine.
-		saved.Sequence = withoutTerm(file.Sequence)
+		result, file.Sequence = withoutTermSteps(result), withoutTerm(file.Sequence)
 	}
-	return writeRound(dir, result, map[string][]byte{
-		sequenceName:    []byte(saved.String()),
-		explanationName: []byte(explain(result, file, filepath.Join(dir, sequenceName))),
-	})
+	sequence := filepath.Join(dir, sequenceName)
+	if err := writeRound(dir, result, map[string][]byte{explanationName: []byte(explain(result, file, sequence))}); err != nil {
+		return err
+	}
+	// In one step, since it may replace the only copy of a finding.
+	return renameio.WriteFile(sequence, []byte(file.String()), 0o644)
+}
+
+// withoutTermSteps numbers the steps of a round in which no term fault fired as if it had had none.
+func withoutTermSteps(result *round.Result) *round.Result {
+	renumber := func(step int) int { return len(withoutTerm(result.Sequence[:step])) }
+	honest := *result
+	honest.Sequence, honest.StepsReached, honest.Fired = withoutTerm(result.Sequence), renumber(result.StepsReached), slices.Clone(result.Fired)
+	for i, fired := range result.Fired {
+		honest.Fired[i].Step = renumber(fired.Step)
+	}
+	return &honest
 }
 
 // writeRound writes a round's history and logs, beside the given files.

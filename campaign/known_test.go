@@ -64,3 +64,43 @@ func TestAddKnownReadsAFindingsFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestAddKnownFollowsALink(t *testing.T) {
+	dir := t.TempDir()
+	shared, link := writeTestFile(t, filepath.Join(dir, "shared.yaml"), "version: 1\nfindings: []"), filepath.Join(dir, "known.yaml")
+	sequence := writeTestFile(t, filepath.Join(dir, sequenceName), "version: 1\nsequence: []\nsignature: \"inconsistency: replicas differ\"")
+	if err := os.Symlink(shared, link); err != nil {
+		t.Fatal(err)
+	}
+	_, err := AddKnown(link, []string{sequence}, "")
+	if list, _ := readKnown(shared); err != nil || len(list) != 1 {
+		t.Errorf("read %v: %v", list, err)
+	}
+}
+
+func FuzzAddKnown(f *testing.F) {
+	f.Add("version: 1\nfindings: []", "reported")
+	f.Add("version: 1\r\nfindings:\r\n  - signature: 'cluster-status: no leader'\r\n    note: |\r\n      ours\r\n", "")
+	dir := f.TempDir()
+	sequence := writeTestFile(f, filepath.Join(dir, sequenceName), "version: 1\nsequence: []\nsignature: \"inconsistency: replicas differ\"")
+	f.Fuzz(func(t *testing.T, text, note string) {
+		path := writeTestFile(t, filepath.Join(dir, "known.yaml"), text)
+		before, _ := readKnown(path)
+		_, err := AddKnown(path, []string{sequence}, note)
+		if now, _ := os.ReadFile(path); err != nil {
+			if string(now) != text {
+				t.Fatalf("%v, and yet the file became %q", err, now)
+			}
+			return
+		}
+		after, err := readKnown(path)
+		if err != nil || !after.covers("inconsistency: replicas differ", false) {
+			t.Fatalf("read %v: %v", after, err)
+		}
+		for _, e := range before {
+			if after.note(e.Signature, e.Byzantine) != before.note(e.Signature, e.Byzantine) || !after.covers(e.Signature, e.Byzantine) {
+				t.Fatalf("%v became %v", before, after)
+			}
+		}
+	})
+}

@@ -117,7 +117,7 @@ func (o *Options) settle() (err error) {
 	case o.Rounds < 0 || o.Time < 0:
 		return exit.Inputf("rounds and time cannot be negative")
 	case o.Nodes < 0 || o.Nodes > fault.MaxNodes:
-		return exit.Inputf("a cluster has from 1 to %d nodes, not %d", fault.MaxNodes, o.Nodes)
+		return badSize(o.Nodes)
 	case o.Jobs < 0 || o.Jobs > maxJobs:
 		return exit.Inputf("jobs must be from 1 to %d, not %d", maxJobs, o.Jobs)
 	case min(o.Search.InitialSeeds, o.Search.BankSize, o.Search.Tournament, o.Search.SeedUses) < 0:
@@ -145,6 +145,10 @@ func (o *Options) settle() (err error) {
 	}
 	o.Jobs, o.Search = cmp.Or(o.Jobs, defaultJobs()), o.Search.WithDefaults()
 	return nil
+}
+
+func badSize(nodes int) error {
+	return exit.Inputf("a cluster has from 1 to %d nodes, not %d", fault.MaxNodes, nodes)
 }
 
 // A round waits for timers about half of its time, so a core carries more than one.

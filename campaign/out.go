@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,18 +70,29 @@ func (r *run) openOut() (*results.Campaign, error) {
 		return nil, err
 	case r.Resume:
 		// It was killed before its first round, or never started.
-		return nil, nil
+		return nil, checkHoldsOnly(r.Out, results.JournalFile+".tmp", entryLeadingTo(r.JUnit, r.Out))
 	}
 	return nil, CheckUnused(r.Out)
 }
 
+// entryLeadingTo returns the name in dir under which file lies, or ".." if it lies elsewhere.
+func entryLeadingTo(file, dir string) string {
+	file, _ = filepath.Abs(file)
+	dir, _ = filepath.Abs(dir)
+	within, _ := filepath.Rel(dir, file)
+	name, _, _ := strings.Cut(within, string(filepath.Separator))
+	return name
+}
+
 // CheckUnused refuses an output folder that holds anything, or that cannot be one.
-func CheckUnused(dir string) error {
+func CheckUnused(dir string) error { return checkHoldsOnly(dir) }
+
+func checkHoldsOnly(dir string, names ...string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return exit.Inputf("cannot use the output folder: %w", err)
 	}
-	if len(entries) > 0 {
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !slices.Contains(names, e.Name()) }) {
 		return exit.Inputf("%s is not empty; choose another folder", dir)
 	}
 	return nil

@@ -20,7 +20,7 @@ func (r *run) inherit(earlier results.Campaign) (err error) {
 	if err := json.Unmarshal([]byte(earlier.Settings), &stored); err != nil {
 		return exit.Inputf("%s: reading the campaign's settings: %w", r.Out, err)
 	}
-	if r.Baseline == "" && r.Strategy == nil && len(r.StrategyCommand) == 0 && slices.Contains(Baselines(), earlier.Strategy) {
+	if r.Baseline == "" && !r.ownStrategy() && slices.Contains(Baselines(), earlier.Strategy) {
 		r.Baseline = earlier.Strategy
 	}
 	r.recorded = stored

@@ -13,7 +13,7 @@ import (
 func init() { commands = append(commands, newMonitor) }
 
 func newMonitor(out *console) *cobra.Command {
-	var options campaign.WatchOptions
+	var options campaign.MonitorOptions
 	cmd := &cobra.Command{
 		Use:   "monitor DIR",
 		Short: "Count state change points while another tool, such as Jepsen, drives the nodes",
@@ -37,7 +37,7 @@ report as a campaign with one round for each interval, until Ctrl-C. No fault is
 			return err
 		}
 		options.Build, options.Progress = args[0], cmd.ErrOrStderr()
-		s, err := campaign.Watch(cmd.Context(), options)
+		s, err := campaign.Monitor(cmd.Context(), options)
 		if s == nil {
 			return err
 		}

@@ -22,10 +22,10 @@ import (
 	"conan.example/conan/targets"
 )
 
-const minWatchInterval = 100 * time.Millisecond
+const minMonitorInterval = 100 * time.Millisecond
 
-// WatchOptions describe the counting of points in nodes that another tool starts and disturbs.
-type WatchOptions struct {
+// MonitorOptions describe the counting of points in nodes that another tool starts and disturbs.
+type MonitorOptions struct {
 	// Build is the folder that "conan instrument --out" wrote.
 	Build string
 	// Listen is "host:port" or "unix:path".
@@ -40,9 +40,9 @@ type WatchOptions struct {
 	Progress                      io.Writer
 }
 
-// Watch writes a campaign's folder from what nodes report. Its first round starts at the first
+// Monitor writes a campaign's folder from what nodes report. Its first round starts at the first
 // report. The end of ctx is its normal end.
-func Watch(ctx context.Context, o WatchOptions) (*Summary, error) {
+func Monitor(ctx context.Context, o MonitorOptions) (*Summary, error) {
 	display := progress.New(o.Progress)
 	build, err := instrument.Open(o.Build)
 	if err != nil {
@@ -76,20 +76,20 @@ func Watch(ctx context.Context, o WatchOptions) (*Summary, error) {
 		select {
 		case <-ctx.Done():
 			return nil, errors.New("no node reported a point, so nothing was saved; check CONAN_ADDRESS and CONAN_NODE")
-		case <-time.After(minWatchInterval / 10):
+		case <-time.After(minMonitorInterval / 10):
 		}
 	}
 	return o.record(ctx, counters, build, row, display)
 }
 
-func (o WatchOptions) describe(build *instrument.Build) (row results.Campaign, err error) {
+func (o MonitorOptions) describe(build *instrument.Build) (row results.Campaign, err error) {
 	switch {
 	case len(build.Points) == 0:
 		return row, exit.Inputf("the build in %s has no point to count", o.Build)
 	case o.Nodes < 1 || o.Nodes > fault.MaxNodes:
-		return row, exit.Inputf("a cluster has from 1 to %d nodes, not %d", fault.MaxNodes, o.Nodes)
-	case o.Interval < minWatchInterval:
-		return row, exit.Inputf("the interval must be at least %s", minWatchInterval)
+		return row, badSize(o.Nodes)
+	case o.Interval < minMonitorInterval:
+		return row, exit.Inputf("the interval must be at least %s", minMonitorInterval)
 	case o.Rounds < 0:
 		return row, exit.Inputf("rounds cannot be negative")
 	case strings.TrimSpace(o.StrategyName) == "" || isBuiltInStrategy(o.StrategyName):
@@ -130,7 +130,7 @@ func listen(address string, display *progress.Display) (net.Listener, error) {
 	return listener, nil
 }
 
-func (o WatchOptions) record(ctx context.Context, counters *monitor.Monitor, build *instrument.Build, row results.Campaign, display *progress.Display) (*Summary, error) {
+func (o MonitorOptions) record(ctx context.Context, counters *monitor.Monitor, build *instrument.Build, row results.Campaign, display *progress.Display) (*Summary, error) {
 	weights := scaleWeights(build.Points, nil)
 	writer, err := createResults(o.Out, row, build.Points, weights)
 	if err != nil {
