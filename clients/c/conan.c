@@ -73,8 +73,7 @@ __attribute__((constructor(101))) static void attach(void) {
     errno = host_errno;
 }
 
-/* Sleeps the whole time, whatever signals arrive. */
-static void stall(int64_t ns) {
+void conan_stall(int64_t ns) {
     if (ns <= 0) {
         return;
     }
@@ -125,7 +124,7 @@ void conan_hit(int point) {
         }
     }
     struct conan_fields request = {{[2] = EVENT_POINT, subject, [6] = counted}};
-    stall((int64_t)conan_rpc_call("/conan.v1.Conan/Report", request).field[1]);
+    conan_stall((int64_t)conan_rpc_call("/conan.v1.Conan/Report", request).field[1]);
 }
 
 struct conan_action conan_trigger(enum conan_when when, enum conan_role role, enum conan_op op, int message,
@@ -145,7 +144,7 @@ struct conan_action conan_trigger(enum conan_when when, enum conan_role role, en
     }
     struct conan_fields reply =
         conan_rpc_call("/conan.v1.Conan/Trigger", (struct conan_fields){{[2] = when, role, op, type, counted, peer}});
-    stall((int64_t)reply.field[1]);
+    conan_stall((int64_t)reply.field[1]);
     return (struct conan_action){reply.field[2] != 0, (int64_t)reply.field[3], (int64_t)reply.field[4],
                                  (int64_t)reply.field[5]};
 }
@@ -185,7 +184,7 @@ struct errand {
 static void *run_errand(void *allocated) {
     struct errand errand = *(struct errand *)allocated;
     free(allocated);
-    stall(errand.ns);
+    conan_stall(errand.ns);
     errand.run(errand.argument);
     return NULL;
 }

@@ -54,6 +54,9 @@ void conan_restored(uint64_t term, int voted);
 /* A checksum for conan_committed: 64-bit FNV-1a. */
 uint64_t conan_checksum(const void *data, size_t size);
 
+/* Blocks the thread for ns nanoseconds, whatever signals arrive, to delay a message that cannot be held. */
+void conan_stall(int64_t ns);
+
 /* Calls run(argument) on a new thread after ns nanoseconds, to deliver a held message. It returns 0,
  * or -1 if there is no thread to be had. */
 int conan_later(int64_t ns, void (*run)(void *), void *argument);

@@ -33,7 +33,7 @@ var cDialect = dialect{
 	declareType: "int %[1]s; %[1]s = %s;", declareRole: "enum conan_role %[1]s; %[1]s = %s;", declarePeer: "uint64_t %[1]s; %[1]s = %s;",
 	declareAction: "struct conan_action %[1]s; %[1]s = %s;",
 	drop:          "%s.drop", termBy: "%s.term_by", delay: "%s.delay_ns", duplicate: "%s.duplicate_ns",
-	sleep: "poll(0, 0, (int)({{nanos}} / 1000000));",
+	sleep: "conan_stall({{nanos}});",
 	// A label cannot stand on a declaration.
 	first: "(void)0; ",
 }
@@ -49,7 +49,7 @@ var dialects = map[syntax.Language]dialect{
 		none: "-1", choose: "((%s) ? %s : %s)", when: "if (%s) { %s }", wide: "%s",
 		declareType: "int %s = %s;", declareRole: java + "Role %s = %s;", declarePeer: "long %s = %s;", declareAction: java + "Action %s = %s;",
 		drop: "%s.drop()", termBy: "%s.termBy()", delay: "%s.delayNanos()", duplicate: "%s.duplicateNanos()",
-		sleep: "try { Thread.sleep({{nanos}} / 1000000); } catch (InterruptedException conan_interrupt) { Thread.currentThread().interrupt(); }",
+		sleep: java + "stall({{nanos}});",
 	},
 	syntax.Rust: {
 		hit: "::conan_client::hit(%d)", trigger: "::conan_client::trigger", became: "::conan_client::became",

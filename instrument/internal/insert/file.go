@@ -15,7 +15,7 @@ import (
 )
 
 // Version changes whenever the same input is rewritten differently. It belongs in cache keys.
-const Version = 1
+const Version = 2
 
 // A File is source text, and what is to be added to it.
 type File struct {

@@ -37,7 +37,7 @@ type sample struct {
 	path string
 }
 
-func readSample(t *testing.T, name string) sample {
+func readSample(t testing.TB, name string) sample {
 	path := filepath.Join("testdata", name+".txtar")
 	archive, err := txtar.ParseFile(path)
 	if err != nil {
@@ -157,7 +157,7 @@ func TestHooksCarryOutEachFault(t *testing.T) {
 	}
 }
 
-func decodeRule(t *testing.T, text []byte) *hookrule.Rule {
+func decodeRule(t testing.TB, text []byte) *hookrule.Rule {
 	rule := &hookrule.Rule{}
 	if _, err := yamlfile.Decode("rule.yaml", text, rule); err != nil {
 		t.Fatal(err)
@@ -205,4 +205,25 @@ func TestPlacesThatCannotBeHooked(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", hook, err, want)
 		}
 	}
+}
+
+// FuzzHook covers the reading of a function's header, and the places that text is inserted at.
+func FuzzHook(f *testing.F) {
+	for i, language := range languages {
+		f.Add(uint8(i), readSample(f, language.name).file("Hooks"+language.extension).Data)
+	}
+	f.Add(uint8(0), []byte("#if A\nint send(int (*f)(int), char b[]) {\n#else\nint send(void) {\n#endif\nreturn 1;\n}\n"))
+	f.Add(uint8(3), []byte("async fn send<T: Fn() -> u8>(&self, t: T) -> impl Sized where T: Copy { t() }"))
+	rule := decodeRule(f, []byte("version: 1\nname: r\nmessages: [{name: M}]\nhooks: [{function: send, every: true, optional: true, before: a(), after: b()}]"))
+	f.Fuzz(func(t *testing.T, language uint8, source []byte) {
+		file := NewFile("source"+languages[int(language)%len(languages)].extension, source)
+		countEverywhere(t, file)
+		if _, _, err := Apply(rule, []*File{file}); err != nil {
+			return
+		}
+		// C and C++ gain lines, and #line directives to make up for them.
+		if text := file.Text(); !file.isC() && bytes.Count(text, []byte("\n")) != bytes.Count(source, []byte("\n")) {
+			t.Fatalf("the lines have moved:\n%s", text)
+		}
+	})
 }

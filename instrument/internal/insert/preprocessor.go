@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"conan.example/conan/internal/syntax"
 )
@@ -40,7 +39,7 @@ func (f *File) prologue() string {
 }
 
 func (f *File) includes() string {
-	return fmt.Sprintf("#include <poll.h>\n#include %q\n", f.relative(ClientFolder+"/c/conan.h"))
+	return fmt.Sprintf("#include %q\n", f.relative(ClientFolder+"/c/conan.h"))
 }
 
 // needClient makes the client's header visible from offset on.
@@ -81,5 +80,3 @@ func (f *File) insertLines(offset int, lines string) {
 func opensComment(line []byte) bool {
 	return bytes.LastIndex(line, []byte("/*")) > bytes.LastIndex(line, []byte("*/"))
 }
-
-func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }

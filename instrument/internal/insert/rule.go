@@ -199,3 +199,5 @@ func (s spot) includeHelper(helper *File) {
 	s.file.needClient(at)
 	s.file.insertLines(at, fmt.Sprintf("#include %q\n", path.Base(helper.Name)))
 }
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }

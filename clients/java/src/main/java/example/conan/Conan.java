@@ -114,8 +114,11 @@ public final class Conan {
         }
     }
 
-    /** A stalled thread stands for a slow machine, which an interrupt does not hurry. */
-    private static void stall(long nanos) {
+    /**
+     * Blocks the thread, to delay a message that cannot be held. A stalled thread stands for a slow machine, which an
+     * interrupt does not hurry.
+     */
+    public static void stall(long nanos) {
         boolean interrupted = false;
         long end = System.nanoTime() + nanos;
         for (long left = nanos; left > 0; left = end - System.nanoTime()) {
