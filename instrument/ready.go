@@ -1,12 +1,15 @@
 package instrument
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
+	"time"
 
+	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/exit"
 )
 
@@ -16,12 +19,9 @@ func readyMade(ctx context.Context, recipe Recipe, options Options) (*Build, err
 		return nil, exit.Inputf("%s is run as it is, so --replace and --points cannot apply; give build.main in place of build.binary", recipe.Binary)
 	}
 	if len(recipe.Command) > 0 {
-		line := strings.Join(recipe.Command, " ")
-		options.Progress.Logf("Running %s", line)
-		cmd := exec.CommandContext(ctx, recipe.Command[0], recipe.Command[1:]...)
-		cmd.Dir, cmd.Env = recipe.Dir, append(os.Environ(), recipe.Env...)
-		if output, err := cmd.CombinedOutput(); err != nil {
-			return nil, fmt.Errorf("building %s with %q: %w\n%s", recipe.Name, line, err, output)
+		options.Progress.Logf("Running %s", strings.Join(recipe.Command, " "))
+		if err := runInPlace(ctx, recipe); err != nil {
+			return nil, cmp.Or(ctx.Err(), fmt.Errorf("building %s with %q: %w", recipe.Name, strings.Join(recipe.Command, " "), err))
 		}
 	}
 	binary, err := exec.LookPath(recipe.Binary)
@@ -29,4 +29,21 @@ func readyMade(ctx context.Context, recipe Recipe, options Options) (*Build, err
 		return nil, fmt.Errorf("finding the program of %s: %w; a name without a slash is looked for on PATH", recipe.Name, err)
 	}
 	return &Build{Version: manifestVersion, Binary: binary}, nil
+}
+
+// runInPlace runs a recipe's Command in the user's own folder.
+func runInPlace(ctx context.Context, recipe Recipe) error {
+	var output bytes.Buffer
+	cmd := exec.CommandContext(ctx, recipe.Command[0], recipe.Command[1:]...)
+	// The command's own children may keep the pipe open.
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = recipe.Dir, &output, &output, time.Second
+	cmd.Env = append(cmd.Environ(), recipe.Env...)
+	process, err := child.Start(cmd)
+	if err != nil {
+		return err
+	}
+	if state := process.Wait(); !state.Success() {
+		return fmt.Errorf("%s\n%s", state, &output)
+	}
+	return nil
 }
