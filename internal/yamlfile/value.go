@@ -90,7 +90,7 @@ func (v Value) resolved() ast.Node {
 		case *ast.TagNode:
 			node = n.Value
 		case *ast.AliasNode:
-			target, ok := v.doc.anchors[n.Value.GetToken().Value]
+			target, ok := v.doc.aliases[n]
 			if !ok {
 				return node
 			}

@@ -35,7 +35,7 @@ const (
 type Document struct {
 	name    string
 	lines   map[string]int
-	anchors map[string]ast.Node
+	aliases map[*ast.AliasNode]ast.Node
 	values  int
 }
 
@@ -50,7 +50,7 @@ func Read(path string, into any) (*Document, error) {
 
 // Decode is Read for text in memory. Errors call the text name.
 func Decode(name string, data []byte, into any) (*Document, error) {
-	doc := &Document{name: name, lines: map[string]int{}, anchors: map[string]ast.Node{}}
+	doc := &Document{name: name, lines: map[string]int{}, aliases: map[*ast.AliasNode]ast.Node{}}
 	root, err := doc.parse(data)
 	if err != nil {
 		return nil, err
@@ -131,12 +131,26 @@ func (d *Document) parse(data []byte) (ast.Node, error) {
 	if root == nil {
 		return nil, d.errorAt(1, "the file is empty")
 	}
-	for _, node := range ast.Filter(ast.AnchorType, root) {
-		if anchor, ok := node.(*ast.AnchorNode); ok {
-			d.anchors[anchor.Name.GetToken().Value] = anchor.Value
+	ast.Walk(linker{d, map[string]ast.Node{}}, root)
+	return root, nil
+}
+
+// A linker ties each alias to the last anchor of its name before it.
+type linker struct {
+	doc     *Document
+	anchors map[string]ast.Node
+}
+
+func (l linker) Visit(node ast.Node) ast.Visitor {
+	switch node := node.(type) {
+	case *ast.AnchorNode:
+		l.anchors[node.Name.GetToken().Value] = node.Value
+	case *ast.AliasNode:
+		if target, ok := l.anchors[node.Value.GetToken().Value]; ok {
+			l.doc.aliases[node] = target
 		}
 	}
-	return root, nil
+	return l
 }
 
 // checkNesting runs before the parser, whose memory grows with the square of the depth.

@@ -38,6 +38,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestAnAliasMeansTheLastAnchorBeforeIt(t *testing.T) {
+	var got sample
+	if _, err := Decode("f", []byte("words: [&w a, *w, &w b, *w]"), &got); err != nil || strings.Join(got.Words, "") != "aabb" {
+		t.Errorf("got %q, %v", got.Words, err)
+	}
+}
+
 func TestErrorsNameLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"# a\r\n# b\r\nwiat: 1s":               `3: unknown key "wiat"; did you mean "wait"`,
