@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"sync"
 	"syscall"
@@ -98,7 +97,7 @@ type driverReply struct {
 type driverSession struct {
 	*driver
 	process  *child.Process
-	requests *os.File
+	requests chan driverRequest
 	// broken is closed, after problem is set, when the driver ends or breaks the protocol.
 	broken  chan struct{}
 	problem error
@@ -109,20 +108,20 @@ type driverSession struct {
 }
 
 func (d *driver) open(c *config, node *endpoint, cluster system.Cluster) (session, error) {
-	input, requests, err := os.Pipe()
+	cmd := c.process(context.Background(), d.Command.fill(node.scope), cluster)
+	input, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	defer input.Close()
 	replies, output := io.Pipe()
 	stderr := &tail{}
-	cmd := c.process(context.Background(), d.Command.fill(node.scope), cluster)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, output, stderr
+	cmd.Stdout, cmd.Stderr = output, stderr
 	cmd.Env = append(cmd.Env, "CONAN_DRIVER_VERSION="+driverVersion)
-	s := &driverSession{driver: d, requests: requests, broken: make(chan struct{}), waiting: map[int]chan driverReply{}}
+	s := &driverSession{driver: d, requests: make(chan driverRequest), broken: make(chan struct{}), waiting: map[int]chan driverReply{}}
 	if s.process, err = child.Start(cmd); err != nil {
-		return nil, errors.Join(fmt.Errorf("starting the driver: %w", err), requests.Close())
+		return nil, fmt.Errorf("starting the driver: %w", err)
 	}
+	go s.speak(input)
 	go func() {
 		state := s.process.Wait()
 		_ = output.CloseWithError(fmt.Errorf("the driver ended with %s: %s", state, lastWords(string(*stderr))))
@@ -143,6 +142,18 @@ func (t *tail) Write(data []byte) (int, error) {
 	*t = append(*t, data...)
 	*t = (*t)[max(0, len(*t)-most):]
 	return len(data), nil
+}
+
+// speak writes each request whole, even after its call has ended: half a line would spoil the next one too.
+func (s *driverSession) speak(input io.Writer) {
+	for {
+		select {
+		case request := <-s.requests:
+			_ = json.NewEncoder(input).Encode(request) // listen reports a driver that has gone
+		case <-s.broken:
+			return
+		}
+	}
 }
 
 func (s *driverSession) listen(replies io.Reader) error {
@@ -177,12 +188,15 @@ func (s *driverSession) ask(ctx context.Context, call history.Call) (driverReply
 	answer := make(chan driverReply, 1)
 	s.mu.Lock()
 	s.lastID++
-	s.waiting[s.lastID] = answer
-	err := errors.Join(s.requests.SetWriteDeadline(deadline),
-		json.NewEncoder(s.requests).Encode(driverRequest{s.lastID, call, max(1, time.Until(deadline).Milliseconds())}))
+	request := driverRequest{s.lastID, call, max(1, time.Until(deadline).Milliseconds())}
+	s.waiting[request.ID] = answer
 	s.mu.Unlock()
-	if err != nil && !errors.Is(err, syscall.EPIPE) {
-		return driverReply{}, fmt.Errorf("writing to the driver: %w", err)
+	select {
+	case s.requests <- request:
+	case <-s.broken:
+		return driverReply{}, s.problem
+	case <-ctx.Done():
+		return driverReply{}, unsentError{fmt.Errorf("the call ended before the driver could take it: %w", ctx.Err())}
 	}
 	select {
 	case reply := <-answer:
@@ -234,7 +248,6 @@ func (s *driverSession) Broken() error {
 }
 
 func (s *driverSession) close() {
-	_ = s.requests.Close()
 	s.process.Signal(syscall.SIGKILL)
 	s.process.Wait()
 }

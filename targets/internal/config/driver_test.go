@@ -1,8 +1,11 @@
 package config
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -41,9 +44,15 @@ func TestDriverReplies(t *testing.T) {
 }
 
 func TestLateReplyIsNotTakenForTheNext(t *testing.T) {
-	client := driving(t, `read a; read b; echo '{"id":1,"outcome":"ok"}'; echo '{"id":2,"outcome":"ok","leader":true,"term":3}'; read c`)
+	asked := filepath.Join(t.TempDir(), "asked")
+	client := driving(t, `read a; touch '`+asked+`'; read b; echo '{"id":1,"outcome":"ok"}'; echo '{"id":2,"outcome":"ok","leader":true,"term":3}'; read c`)
 	ctx, cancel := context.WithCancel(t.Context())
-	time.AfterFunc(10*time.Millisecond, cancel)
+	go func() {
+		defer cancel()
+		for _, err := os.Stat(asked); err != nil && ctx.Err() == nil; _, err = os.Stat(asked) {
+			time.Sleep(time.Millisecond)
+		}
+	}()
 	if got := client.Do(ctx, put); got.Outcome != history.Unknown {
 		t.Errorf("a put with no reply: %+v", got)
 	}
@@ -53,6 +62,43 @@ func TestLateReplyIsNotTakenForTheNext(t *testing.T) {
 	if _, err := client.Replica(t.Context()); !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("a request that the driver does not serve: %v", err)
 	}
+}
+
+func TestARequestIsSentWholeEvenIfItsCallEnds(t *testing.T) {
+	// The driver reads nothing until the gate opens, and then expects one request on a line.
+	gate := filepath.Join(t.TempDir(), "gate")
+	client := driving(t, `until [ -e '`+gate+`' ]; do sleep 0.01; done; read a
+		case "$a" in *timeout_ms*timeout_ms*|*'"id":2'*) echo two requests on a line >&2; exit 1; esac
+		read b; echo '{"id":2,"outcome":"ok"}'; read c`)
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	if got := client.Do(ctx, history.Call{Kind: history.Put, Key: "k", Value: strings.Repeat("v", 256<<10)}); got.Outcome == history.OK {
+		t.Errorf("a put with no reply: %+v", got)
+	}
+	if err := os.WriteFile(gate, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := client.Do(t.Context(), put); got.Outcome != history.OK {
+		t.Errorf("the next put: %+v", got)
+	}
+}
+
+func FuzzDriverReplies(f *testing.F) {
+	f.Add([]byte(`{"id":1,"outcome":"ok","read":"v","swapped":true,"rows":["a",2]}` + "\n" + `{"id":1,"outcome":"failed","error":"again"}`))
+	f.Add([]byte(`{"id":2,"outcome":"unknown"}` + "\r\n" + `{"id":1,"outcome":"ok","leader":true,"term":3,"position":4,"data":{"k":"v"}}`))
+	f.Add([]byte("connecting\n"))
+	f.Fuzz(func(t *testing.T, output []byte) {
+		answer := make(chan driverReply, 1)
+		s := &driverSession{waiting: map[int]chan driverReply{1: answer}}
+		_ = s.listen(bytes.NewReader(output))
+		select {
+		case reply := <-answer:
+			if reply.ID != 1 || reply.Outcome != history.OK && reply.Outcome != history.Failed && reply.Outcome != history.Unknown {
+				t.Fatalf("the call got %+v", reply)
+			}
+		default:
+		}
+	})
 }
 
 func TestOracleCommand(t *testing.T) {
