@@ -66,6 +66,8 @@ func TestMistakesNameTheirLineAndCure(t *testing.T) {
 		head + "node:\n  command:\n  - {{binary}}\n" + puts:                               `:5: .*quotes`,
 		head + "node:\n  command: [a, --id={{name}}]\n" + puts:                            `:4: .*quotes`,
 		head + "node:\n  command: [a, '{{key}}']\n" + puts:                                `:4: unknown variable {{key}}`,
+		head + "node:\n  command: ['{{extra}}', a]\n" + puts:                              `:4: {{extra}} may stand once`,
+		head + "node:\n  command: [a, '{{extra}}', '{{extra}}']\n" + puts:                 `:4: {{extra}} may stand once`,
 		head + "node:\n  command: server --fast\n" + puts:                                 `:4: command: expected a list`,
 		head + "node:\n  command: ['{{binary}} --fast']\n" + puts:                         `:4: no shell splits`,
 		head + "node:\n  command:\n  -\n" + puts:                                          `:5: expected text`,

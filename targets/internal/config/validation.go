@@ -53,9 +53,11 @@ func (c *config) validateTemplates() error {
 	known := c.variables(system.Node{}, system.Cluster{Nodes: []system.Node{{}}})
 	own := ownVariables(system.Node{})
 	problems := []error{c.Node.Member.check(own), c.Node.Self.check(own), c.protocol().validate(c.doc, known), c.validateChores(known)}
-	for _, arg := range c.Node.Command {
+	for i, arg := range c.Node.Command {
 		if !arg.isExtra() {
 			problems = append(problems, arg.check(known))
+		} else if i == 0 || slices.ContainsFunc(c.Node.Command[:i], template.isExtra) {
+			problems = append(problems, arg.source.Errorf("{{extra}} may stand once in the command, after the program"))
 		}
 	}
 	for _, t := range slices.Concat(c.Node.Bootstrap, c.Node.Join, c.Node.Tuning, c.Setup, c.Oracle, inOrder(c.Node.Env), inOrder(c.Node.Files)) {
