@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"conan.example/conan/discover"
@@ -58,11 +60,7 @@ func Resolve(target string) (*system.System, error) {
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		var names []string
-		for name := range builtIn {
-			names = append(names, name)
-		}
-		return nil, exit.Inputf("unknown target %q: it is no file or folder, and no built-in name; %s", target, suggest.Hint(name, names))
+		return nil, exit.Inputf("unknown target %q: it is no file or folder, and no built-in name; %s", target, suggest.Hint(name, slices.Sorted(maps.Keys(builtIn))))
 	}
 	if !info.IsDir() {
 		return config.Read(target)
