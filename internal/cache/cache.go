@@ -2,6 +2,7 @@
 package cache
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,6 +25,31 @@ func Dir(name string) (string, error) {
 	}
 	if err != nil {
 		return "", fmt.Errorf("creating the cache: %w; set CONAN_CACHE to a folder that you can write", err)
+	}
+	return dir, nil
+}
+
+// Fill returns the folder name under Dir(shelf), which write makes if it is missing. It appears whole or not at all.
+func Fill(shelf, name string, write func(draft string) error) (string, error) {
+	parent, err := Dir(shelf)
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(parent, name)
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
+	}
+	draft, err := os.MkdirTemp(parent, "draft-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(draft)
+	if err := write(draft); err != nil {
+		return "", err
+	}
+	// Another run may have made the same folder meanwhile.
+	if err := os.Rename(draft, dir); err != nil && !errors.Is(err, os.ErrExist) {
+		return "", err
 	}
 	return dir, nil
 }

@@ -4,7 +4,6 @@ package dcf
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -48,25 +47,5 @@ func unpackExample() (string, error) {
 		text, _ := examples.DCF.ReadFile(name)
 		fmt.Fprintf(sum, "%q %q\n", name, text)
 	}
-	parent, err := cache.Dir("examples")
-	if err != nil {
-		return "", err
-	}
-	dir := filepath.Join(parent, fmt.Sprintf("dcf-%x", sum.Sum(nil)[:8]))
-	if _, err := os.Stat(dir); err == nil {
-		return dir, nil
-	}
-	draft, err := os.MkdirTemp(parent, "draft-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(draft)
-	if err := os.CopyFS(draft, examples.DCF); err != nil {
-		return "", err
-	}
-	// Another run may have made the same folder meanwhile.
-	if err := os.Rename(draft, dir); err != nil && !errors.Is(err, os.ErrExist) {
-		return "", err
-	}
-	return dir, nil
+	return cache.Fill("examples", fmt.Sprintf("dcf-%x", sum.Sum(nil)[:8]), func(draft string) error { return os.CopyFS(draft, examples.DCF) })
 }
