@@ -31,3 +31,18 @@ func TestMarkersBecomeCallsNumberedAfterThePoints(t *testing.T) {
 		t.Errorf("markers %v in:\n%s", build.Markers, diff)
 	}
 }
+
+func FuzzMarkers(f *testing.F) {
+	f.Add([]byte(markedProgram))
+	f.Add([]byte("package p\n\nvar list = []int{\n\t// gofail: var inALiteral struct{}\n\t1,\n}\n"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		plain, err := parseSource("f.go", text)
+		if err != nil {
+			return
+		}
+		marked := plain.withMarkers("f.go")
+		if len(marked.lines) != len(plain.lines) || len(marked.markers) > strings.Count(string(text), markerPrefix) {
+			t.Fatalf("%d markers in:\n%s", len(marked.markers), strings.Join(marked.lines, "\n"))
+		}
+	})
+}

@@ -84,16 +84,29 @@ func TestPositionsHoldInDamagedSource(t *testing.T) {
 			to := rapid.IntRange(from, min(from+6, len(source))).Draw(t, "to")
 			source = source[:from] + rapid.StringMatching(`[{}()"'#;:\n\x00a]{0,3}`).Draw(t, "insert") + source[to:]
 		}
-		file, err := Parse(sample.name, []byte(source))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, function := range file.Functions {
-			for _, statement := range function.Statements {
-				if line := 1 + strings.Count(source[:statement.Offset], "\n"); line != statement.Line || line < function.Line || line > function.EndLine {
-					t.Fatalf("a statement of %s is on line %d, not %d", describe(file), line, statement.Line)
-				}
+		checkPositions(t, sample.name, source)
+	})
+}
+
+func FuzzParse(f *testing.F) {
+	for i, sample := range samples {
+		f.Add(uint8(i), sample.source)
+	}
+	f.Fuzz(func(t *testing.T, sample uint8, source string) {
+		checkPositions(t, samples[int(sample)%len(samples)].name, source)
+	})
+}
+
+func checkPositions(t rapid.TB, name, source string) {
+	file, err := Parse(name, []byte(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, function := range file.Functions {
+		for _, statement := range function.Statements {
+			if line := 1 + strings.Count(source[:statement.Offset], "\n"); line != statement.Line || line < function.Line || line > function.EndLine {
+				t.Fatalf("a statement of %s is on line %d, not %d", describe(file), line, statement.Line)
 			}
 		}
-	})
+	}
 }
