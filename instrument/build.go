@@ -68,19 +68,23 @@ func Compile(ctx context.Context, recipe Recipe, options Options) (*Build, error
 			return err
 		}
 		build.GoVersion = goVersion
-		manifest, err := json.MarshalIndent(build, "", "  ")
 		for _, c := range changes {
-			path := filepath.Join(dir, sourcesName, j.program.nameOf(c.pkg, c.file))
-			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, c.readable, 0o644))
+			err = errors.Join(err, writeFile(filepath.Join(dir, sourcesName, j.program.nameOf(c.pkg, c.file)), c.readable))
 		}
-		return errors.Join(err,
-			os.WriteFile(filepath.Join(dir, manifestName), manifest, 0o644),
-			os.WriteFile(filepath.Join(dir, diffName), []byte(j.diff(changes)), 0o644))
+		return errors.Join(err, build.writeManifest(dir), writeFile(filepath.Join(dir, diffName), []byte(j.diff(changes))))
 	})
 	if err != nil {
 		return nil, err
 	}
 	return Open(entry.dir)
+}
+
+func (b *Build) writeManifest(dir string) error {
+	manifest, err := json.MarshalIndent(b, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeFile(filepath.Join(dir, manifestName), manifest)
 }
 
 // Open reads the build in a folder that Compile made, or in a copy of one.

@@ -3,7 +3,6 @@ package instrument
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -88,8 +87,7 @@ func compileCopy(ctx context.Context, recipe Recipe, options Options) (*Build, e
 			return nil, cmp.Or(ctx.Err(), err)
 		}
 	}
-	manifest, err := json.MarshalIndent(r.build, "", "  ")
-	if err := errors.Join(err, os.WriteFile(filepath.Join(entry.dir, manifestName), manifest, 0o644)); err != nil {
+	if err := r.build.writeManifest(entry.dir); err != nil {
 		return nil, err
 	}
 	return Open(entry.dir)

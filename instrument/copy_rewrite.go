@@ -149,12 +149,12 @@ func (r *copyRewrite) patch(edit Edit) error {
 
 // count inserts a call for each point. Points belong to the source as it is before any patch.
 func (r *copyRewrite) count(points []discover.Point) error {
-	var stale []string
+	var stale stalePoints
 	originals, sites := map[string][]position{}, map[string]map[int]*syntax.Statement{}
 	for _, point := range points {
 		name := r.inCopy(point.File)
 		if r.files[name] == nil {
-			stale = append(stale, fmt.Sprintf("%s:%d (%s): there is no such file", point.File, point.Line, point.ID))
+			stale.add(point, errNoSuchFile)
 			continue
 		}
 		if sites[name] == nil {
@@ -165,7 +165,7 @@ func (r *copyRewrite) count(points []discover.Point) error {
 		}
 		at, err := place(point, originals[name])
 		if err != nil {
-			stale = append(stale, fmt.Sprintf("%s:%d (%s): %v", point.File, point.Line, point.ID, err))
+			stale.add(point, err)
 			continue
 		}
 		// A point whose statement a patch took out keeps its number, and is never reached.
@@ -174,7 +174,7 @@ func (r *copyRewrite) count(points []discover.Point) error {
 		}
 		r.build.Points = append(r.build.Points, point)
 	}
-	return staleError(stale, len(points))
+	return stale.err(len(points))
 }
 
 // sites returns where points can stand in a file's original, and the sites of its patched text by line.

@@ -74,14 +74,6 @@ func isClause(statement dst.Stmt) bool {
 	return false
 }
 
-// A position is a statement that a call can stand before.
-type position struct {
-	statement dst.Stmt
-	line      int
-	function  string // empty in the initialiser of a variable
-	text      string
-}
-
 // positions returns the first statement of each line that starts one.
 func (s *source) positions() []position {
 	var found []position

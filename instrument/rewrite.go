@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"conan.example/conan/discover"
-	"conan.example/conan/internal/exit"
 )
 
 // A rewrite gathers the changes to a program's files. It writes nothing.
@@ -47,8 +46,6 @@ func (r *rewrite) open(pkg *goPackage, file string) (*source, error) {
 	return r.sources[path], nil
 }
 
-const maxStaleShown = 5
-
 // count inserts a call for each point. A point in a file that this program leaves out is skipped.
 func (r *rewrite) count(points []discover.Point) error {
 	owners := map[string]*goPackage{}
@@ -57,7 +54,7 @@ func (r *rewrite) count(points []discover.Point) error {
 			owners[filepath.Join(pkg.Dir, file)] = pkg
 		}
 	}
-	var stale []string
+	var stale stalePoints
 	paths, positions := map[string]string{}, map[string][]position{}
 	for _, point := range points {
 		path, located := paths[point.File]
@@ -66,7 +63,7 @@ func (r *rewrite) count(points []discover.Point) error {
 			paths[point.File] = path
 		}
 		if path == "" {
-			stale = append(stale, fmt.Sprintf("%s:%d (%s): there is no such file", point.File, point.Line, point.ID))
+			stale.add(point, errNoSuchFile)
 			continue
 		}
 		if owners[path] == nil {
@@ -81,46 +78,14 @@ func (r *rewrite) count(points []discover.Point) error {
 		}
 		at, err := place(point, positions[path])
 		if err != nil {
-			stale = append(stale, fmt.Sprintf("%s:%d (%s): %v", point.File, point.Line, point.ID, err))
+			stale.add(point, err)
 			continue
 		}
 		point.Line = at.line
 		parsed.countBefore(at.statement, len(r.build.Points))
 		r.build.Points = append(r.build.Points, point)
 	}
-	return staleError(stale, len(points))
-}
-
-func staleError(stale []string, total int) error {
-	if len(stale) == 0 {
-		return nil
-	}
-	return exit.Inputf("stale points, %d of %d; run \"conan discover\" on this version of the source:\n  %s",
-		len(stale), total, strings.Join(stale[:min(len(stale), maxStaleShown)], "\n  "))
-}
-
-// place finds a point's statement: on its line, or else wherever the same text alone now stands in
-// the same function.
-func place(point discover.Point, positions []position) (position, error) {
-	var moved []position
-	for _, at := range positions {
-		if (point.Function != "" && at.function != point.Function) || (point.Source != "" && at.text != point.Source) {
-			continue
-		}
-		if at.line == point.Line {
-			return at, nil
-		}
-		moved = append(moved, at)
-	}
-	switch {
-	case point.Source == "":
-		return position{}, fmt.Errorf("no statement of %s starts on that line", point.Function)
-	case len(moved) == 0:
-		return position{}, fmt.Errorf("%s no longer has the statement %q", point.Function, point.Source)
-	case len(moved) > 1:
-		return position{}, fmt.Errorf("%q has moved, and %s has it %d times", point.Source, point.Function, len(moved))
-	}
-	return moved[0], nil
+	return stale.err(len(points))
 }
 
 func (r *rewrite) hook(rule rule) error {

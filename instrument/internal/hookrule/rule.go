@@ -5,6 +5,7 @@ package hookrule
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"conan.example/conan/internal/yamlfile"
@@ -136,12 +137,7 @@ func (r *Rule) DecodeYAML(value yamlfile.Value) error {
 
 // Number returns the place of a message's name in the rule's list, or -1.
 func (r *Rule) Number(name string) int {
-	for number, message := range r.Messages {
-		if message.Is.Name == name {
-			return number
-		}
-	}
-	return -1
+	return slices.IndexFunc(r.Messages, func(message Item[Message]) bool { return message.Is.Name == name })
 }
 
 // Where returns the place of any item that has one.

@@ -1,6 +1,6 @@
 // Package insert puts state change points and a hook rule's code into C, C++, Java and Rust source.
-// It only adds text, and every line of the original keeps its number. It touches no disk, and imports
-// internal/syntax, hookrule and the helpers under internal.
+// It adds text, takes out only a "final" on a Java parameter, and every line of the original keeps its
+// number. It touches no disk, and imports internal/syntax, hookrule and the helpers under internal.
 package insert
 
 import (

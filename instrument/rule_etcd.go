@@ -1,0 +1,43 @@
+package instrument
+
+import _ "embed"
+
+//go:embed rules/etcdraft.go.tmpl
+var etcdRaftSource string
+
+var etcdRaft = rule{
+	Patch: Patch{
+		Packages: []string{"go.etcd.io/raft/v3", "go.etcd.io/etcd/raft/v3"},
+		Source:   etcdRaftSource,
+		Fields:   map[string]string{"raft": "conan conanState"},
+		Hooks: []Hook{
+			{"raft.send", "if !$0.conan.sending {\n$0.conanSend($1)\nreturn\n}"},
+			{"raft.Step", "if $0.conanFromPeer($1) {\nreturn $0.conanReceive($1)\n}"},
+			{"RawNode.Tick", "$0.raft.conanRelease()"},
+			{"RawNode.acceptReady", "$0.raft.conanAccept($1)"},
+			{"RawNode.Advance", "$0.raft.conanAdvance()"},
+			{"raft.becomeFollower", "defer $0.conanBecame()"},
+			{"raft.becomePreCandidate", "defer $0.conanBecame()"},
+			{"raft.becomeCandidate", "defer $0.conanBecame()"},
+			{"raft.becomeLeader", "defer $0.conanBecame()"},
+		},
+	},
+	Messages: []Message{
+		{Name: "MsgApp", Duplicable: true, HasTerm: true},
+		{Name: "MsgAppResp", Duplicable: true, HasTerm: true},
+		{Name: "MsgHeartbeat", Duplicable: true, HasTerm: true},
+		{Name: "MsgHeartbeatResp", Duplicable: true, HasTerm: true},
+		{Name: "MsgVote", Duplicable: true, HasTerm: true},
+		{Name: "MsgVoteResp", Duplicable: true, HasTerm: true},
+		{Name: "MsgPreVote", Duplicable: true, HasTerm: true},
+		{Name: "MsgPreVoteResp", Duplicable: true, HasTerm: true},
+		{Name: "MsgTimeoutNow", Duplicable: true, HasTerm: true},
+		// A snapshot comes with a file, which the application uses once.
+		{Name: "MsgSnap", HasTerm: true},
+		// A leader appends each proposal that it gets, and takes each read's context to be unique.
+		{Name: "MsgProp"},
+		{Name: "MsgReadIndex"},
+		{Name: "MsgReadIndexResp", HasTerm: true},
+		{Name: "MsgTransferLeader", HasTerm: true},
+	},
+}
