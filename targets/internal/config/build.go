@@ -63,20 +63,13 @@ func (b build) copies() bool {
 }
 
 var (
-	sourceName     = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
-	crateName      = regexp.MustCompile(`^[\w-]+@\d+\.\d+\.\d+[\w.+-]*$`)
-	artifactName   = regexp.MustCompile(`^[\w.-]+:[\w.-]+:[\w.-]+$`)
-	environmentUse = regexp.MustCompile(`\$\{(\w+)\}`)
+	sourceName   = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
+	crateName    = regexp.MustCompile(`^[\w-]+@\d+\.\d+\.\d+[\w.+-]*$`)
+	artifactName = regexp.MustCompile(`^[\w.-]+:[\w.-]+:[\w.-]+$`)
 )
 
-// A mistake is something that a file may get wrong at a path.
-type mistake struct {
-	made          bool
-	path, message string
-}
-
 // validateBuild also reads the hook rule.
-func (c *config) validateBuild() (err error) {
+func (c *config) validateBuild() error {
 	b := c.Build
 	mistakes := []mistake{
 		{len(b.Command) > 0 && b.Binary == "", "build.command", `say which program this command makes, with "binary:"`},
@@ -99,22 +92,14 @@ func (c *config) validateBuild() (err error) {
 			mistakes = append(mistakes, mistake{e.File == "" || e.From == "", key + strconv.Itoa(i), "an edit needs file, from and to"})
 		}
 	}
-	for _, m := range mistakes {
-		if m.made {
-			return c.doc.Errorf(m.path, "%s", m.message)
-		}
-	}
-	if !b.copies() {
-		return nil
+	if err := c.firstOf(mistakes); err != nil || !b.copies() {
+		return err
 	}
 	known := variables{}
 	for _, name := range instrument.CommandVariables(c.sources()) {
 		known[name] = ""
 	}
-	for _, t := range slices.Concat(b.Command, inOrder(b.Env)) {
-		err = cmp.Or(err, t.check(known))
-	}
-	return cmp.Or(err, b.Command.checkProgram(), c.readRule())
+	return cmp.Or(b.Command.check(known), inOrder(b.Env).check(known), b.Command.checkProgram(), c.readRule())
 }
 
 func (c *config) readRule() (err error) {
@@ -132,79 +117,4 @@ func (c *config) readRule() (err error) {
 		}
 	}
 	return err
-}
-
-func (c *config) recipe() instrument.Recipe {
-	b := c.Build
-	dir, _ := expandEnvironment(b.Dir)
-	recipe := instrument.Recipe{Name: c.Name, Dir: resolve(c.root, dir)}
-	var unready error
-	// Instrumenting knows the variables' values, and wants their names written one way.
-	text := func(t template) string { return t.text }
-	if b.copies() {
-		text = func(t template) string {
-			return placeholder.ReplaceAllStringFunc(t.text, func(match string) string { return "{{" + nameIn(match) + "}}" })
-		}
-	}
-	for _, arg := range b.Command {
-		recipe.Command = append(recipe.Command, text(arg))
-	}
-	for _, name := range slices.Sorted(maps.Keys(b.Env)) {
-		value := text(b.Env[name])
-		if b.copies() {
-			var unset string
-			if value, unset = expandEnvironment(value); unset != "" {
-				unready = c.doc.Errorf("build.env."+name, "the build needs the environment variable %s, which is not set", unset)
-			}
-		}
-		recipe.Env = append(recipe.Env, name+"="+value)
-	}
-	if !b.copies() {
-		recipe.Main, recipe.Tags, recipe.Search, recipe.Binary = cmp.Or(b.Main, "."), b.Tags, b.Search, program(recipe.Dir, b.Binary)
-		return recipe
-	}
-	recipe.Binary = b.Binary
-	recipe.Copy = &instrument.Copy{
-		Search: b.Search, Sources: c.sources(), Unready: unready,
-		Patch: c.edits("build.patch.", b.Patch), TimingPatch: c.edits("build.timing_patch.", b.TimingPatch),
-	}
-	if b.Rule != nil {
-		recipe.Copy.Rule = b.Rule.read
-	}
-	return recipe
-}
-
-func (c *config) sources() (sources []instrument.Source) {
-	for _, name := range slices.Sorted(maps.Keys(c.Build.Sources)) {
-		s := c.Build.Sources[name]
-		described := instrument.Source{Name: name, Crate: s.Crate, Maven: s.Maven, Search: s.Search}
-		// Without its variable, a source has no folder until --replace gives one.
-		if dir, unset := expandEnvironment(s.Dir); unset != "" {
-			described.Variable = unset
-		} else if dir != "" {
-			described.Dir = resolve(c.root, dir)
-		}
-		sources = append(sources, described)
-	}
-	return sources
-}
-
-func (c *config) edits(path string, edits []edit) (described []instrument.Edit) {
-	for i, e := range edits {
-		described = append(described, instrument.Edit{File: e.File, From: e.From, To: e.To, Every: e.Every,
-			Errorf: func(format string, args ...any) error { return c.doc.Errorf(path+strconv.Itoa(i), format, args...) }})
-	}
-	return described
-}
-
-// expandEnvironment replaces each ${NAME}, and returns one that has no value, if any.
-func expandEnvironment(text string) (expanded, unset string) {
-	expanded = environmentUse.ReplaceAllStringFunc(text, func(use string) string {
-		name := environmentUse.FindStringSubmatch(use)[1]
-		if os.Getenv(name) == "" {
-			unset = name
-		}
-		return os.Getenv(name)
-	})
-	return expanded, unset
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -19,6 +20,18 @@ type protocol interface {
 	validate(*yamlfile.Document, variables) error
 	operations() []history.Kind
 	open(*config, *endpoint, system.Cluster) (session, error)
+}
+
+var allKinds = []history.Kind{history.Get, history.Put, history.Delete, history.CAS, history.Insert, history.List}
+
+func checkOperations(doc *yamlfile.Document, path string, kinds []history.Kind) error {
+	if !slices.Contains(kinds, history.Put) {
+		return doc.Errorf(path, "the workload needs put, which is how Conan sees that a node serves")
+	}
+	if slices.Contains(kinds, history.Insert) != slices.Contains(kinds, history.List) {
+		return doc.Errorf(path, "insert and list go together: one adds rows, and the other shows what became of them")
+	}
+	return nil
 }
 
 // A session makes a protocol's calls of one node. It may also be an inspector.

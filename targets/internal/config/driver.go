@@ -56,22 +56,7 @@ func (d *driver) validate(doc *yamlfile.Document, known variables) error {
 	if len(d.Command) == 0 {
 		return doc.Errorf("workload.driver", `the driver's command is missing; write it as a list, such as [python3, driver.py, "{{client}}"]`)
 	}
-	for _, arg := range d.Command {
-		if err := arg.check(known); err != nil {
-			return err
-		}
-	}
-	return cmp.Or(d.Command.checkProgram(), checkOperations(doc, "workload.driver.operations", d.operations()))
-}
-
-func checkOperations(doc *yamlfile.Document, path string, kinds []history.Kind) error {
-	if !slices.Contains(kinds, history.Put) {
-		return doc.Errorf(path, "the workload needs put, which is how Conan sees that a node serves")
-	}
-	if slices.Contains(kinds, history.Insert) != slices.Contains(kinds, history.List) {
-		return doc.Errorf(path, "insert and list go together: one adds rows, and the other shows what became of them")
-	}
-	return nil
+	return cmp.Or(d.Command.check(known), d.Command.checkProgram(), checkOperations(doc, "workload.driver.operations", d.operations()))
 }
 
 type driverRequest struct {

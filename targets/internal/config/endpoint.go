@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,7 +10,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -55,12 +53,7 @@ func (r request) validate(doc *yamlfile.Document, path string, known variables) 
 	if !strings.HasPrefix(r.Path.text, "/") && !strings.HasPrefix(r.Path.text, "http://{{") {
 		return doc.Errorf(path+".path", "%s needs a path that starts with /, or a URL that starts with one of the node's addresses, as in http://{{spare1}}/", path)
 	}
-	for _, t := range r.templates() {
-		if err := t.check(known); err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.templates().check(known)
 }
 
 // An endpoint makes HTTP requests of one node.
@@ -166,42 +159,6 @@ func (e *endpoint) send(ctx context.Context, r request, target *url.URL, call va
 		outgoing.Header.Set(name, value.fill(call, e.scope))
 	}
 	return e.transport.RoundTrip(outgoing)
-}
-
-// field returns what a JSON answer has at a path, or with no path the whole answer as text.
-func field(body []byte, path string) (gjson.Result, error) {
-	if path == "" {
-		return gjson.Result{Type: gjson.String, Str: string(bytes.TrimSpace(body))}, nil
-	}
-	if !gjson.ValidBytes(body) {
-		return gjson.Result{}, fmt.Errorf("cannot look for %q in an answer that is not JSON: %.200q", path, body)
-	}
-	return gjson.GetBytes(body, path), nil
-}
-
-// numberField is 0 if there is no path.
-func numberField(body []byte, path string) (uint64, error) {
-	if path == "" {
-		return 0, nil
-	}
-	found, err := neededField(body, path)
-	if err != nil {
-		return 0, err
-	}
-	number, err := strconv.ParseUint(found.String(), 10, 64)
-	if err != nil {
-		return 0, fmt.Errorf("the answer has %.60s at %q, which is no whole number", found.Raw, path)
-	}
-	return number, nil
-}
-
-// neededField is field for something that every answer has.
-func neededField(body []byte, path string) (gjson.Result, error) {
-	found, err := field(body, path)
-	if err == nil && !found.Exists() {
-		err = fmt.Errorf("the answer has nothing at %q: %.200s", path, body)
-	}
-	return found, err
 }
 
 func hasStatus(err error, statuses []int) bool {

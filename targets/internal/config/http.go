@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"conan.example/conan/campaign/history"
 	"conan.example/conan/internal/yamlfile"
@@ -45,8 +42,6 @@ func (w *httpWorkload) request(kind history.Kind) *request {
 	}
 	return map[history.Kind]*request{history.Put: w.Put, history.Delete: w.Delete, history.Insert: w.Insert}[kind]
 }
-
-var allKinds = []history.Kind{history.Get, history.Put, history.Delete, history.CAS, history.Insert, history.List}
 
 func (w *httpWorkload) operations() (kinds []history.Kind) {
 	for _, kind := range allKinds {
@@ -134,20 +129,4 @@ func (s *swap) try(ctx context.Context, node *endpoint, call variables) (swapped
 	}
 	answer, err := neededField(body, s.Swapped)
 	return answer.Bool(), err
-}
-
-// words rewrites a JSON array, or words on any number of lines, as a List's reply.
-func words(text string) string {
-	if text == "null" {
-		return ""
-	}
-	list := gjson.Parse(text)
-	if !list.IsArray() {
-		return strings.Join(strings.Fields(text), " ")
-	}
-	var values []string
-	for _, value := range list.Array() {
-		values = append(values, value.String())
-	}
-	return strings.Join(values, " ")
 }

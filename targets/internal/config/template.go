@@ -57,6 +57,15 @@ func (t template) check(known variables) error {
 	return nil
 }
 
+func (c command) check(known variables) error {
+	for _, t := range c {
+		if err := t.check(known); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 var nearMiss = regexp.MustCompile(`\$?\{([a-z0-9._-]+)\}+`)
 
 func (t template) uses(name string) bool {
@@ -132,7 +141,7 @@ func (c *config) variables(n system.Node, cluster system.Cluster) variables {
 	return all.with(c.Knobs.variables(cluster.Knobs))
 }
 
-// callVariables are words of letters, digits and hyphens, so no format needs them escaped.
+// callVariables escapes nothing: Conan writes only words of letters, digits and hyphens, which any format can hold.
 func callVariables(call history.Call) variables {
 	return variables{"key": call.Key, "value": call.Value, "expect": call.Expect}
 }

@@ -19,11 +19,26 @@ const (
 	maxElection = time.Minute
 )
 
+// A mistake is something that a file may get wrong at a path.
+type mistake struct {
+	made          bool
+	path, message string
+}
+
+func (c *config) firstOf(mistakes []mistake) error {
+	for _, m := range mistakes {
+		if m.made {
+			return c.doc.Errorf(m.path, "%s", m.message)
+		}
+	}
+	return nil
+}
+
 func (c *config) validate() error {
 	if err := c.doc.CheckVersion(c.Version, formatVersion); err != nil {
 		return err
 	}
-	for _, m := range []mistake{
+	mistakes := []mistake{
 		{strings.ContainsAny(c.Name, `/\`) || strings.HasPrefix(c.Name, "."), "name", "the name goes into file names, so it cannot hold a slash or start with a dot"},
 		{c.doc.Has("nodes") && (c.Nodes < 1 || c.Nodes > fault.MaxNodes), "nodes", fmt.Sprintf("a cluster has 1 to %d nodes", fault.MaxNodes)},
 		{slices.ContainsFunc(c.Smaller, func(size int) bool { return size < 1 || size >= cmp.Or(c.Nodes, defaultNodes) }), "smaller", "each smaller size must be at least 1, and less than nodes"},
@@ -36,15 +51,12 @@ func (c *config) validate() error {
 		{len(c.protocols()) != 1, "workload", "the workload needs exactly one of http, sql and driver"},
 		{c.Status != nil && c.Status.Role == "", "status", `say where the answer has the node's role, such as "role: raft.state"`},
 		{c.Replica != nil && c.Replica.byKey() && c.Replica.Position != "", "replica.position", "a replica that is read key by key has no one position"},
-	} {
-		if m.made {
-			return c.doc.Errorf(m.path, "%s", m.message)
-		}
 	}
-	for name := range c.Node.Files {
-		if !filepath.IsLocal(name) {
-			return c.doc.Errorf("node.files."+name, "the file %q must lie inside the node's folder", name)
-		}
+	for _, name := range slices.Sorted(maps.Keys(c.Node.Files)) {
+		mistakes = append(mistakes, mistake{!filepath.IsLocal(name), "node.files." + name, fmt.Sprintf("the file %q must lie inside the node's folder", name)})
+	}
+	if err := c.firstOf(mistakes); err != nil {
+		return err
 	}
 	return cmp.Or(c.validateBuild(), c.validateTemplates(), c.validateKnobs())
 }
@@ -60,10 +72,8 @@ func (c *config) validateTemplates() error {
 			problems = append(problems, arg.source.Errorf("{{extra}} may stand once in the command, after the program"))
 		}
 	}
-	for _, t := range slices.Concat(c.Node.Bootstrap, c.Node.Join, c.Node.Tuning, c.Setup, c.Oracle, inOrder(c.Node.Env), inOrder(c.Node.Files)) {
-		problems = append(problems, t.check(known))
-	}
-	problems = append(problems, c.Node.Command.checkProgram(), c.Setup.checkProgram(), c.Oracle.checkProgram())
+	others := slices.Concat(c.Node.Bootstrap, c.Node.Join, c.Node.Tuning, c.Setup, c.Oracle, inOrder(c.Node.Env), inOrder(c.Node.Files))
+	problems = append(problems, others.check(known), c.Node.Command.checkProgram(), c.Setup.checkProgram(), c.Oracle.checkProgram())
 	if c.Node.Ready != nil && c.Node.Ready.Path.text != "" {
 		problems = append(problems, request{Path: c.Node.Ready.Path}.validate(c.doc, "node.ready", known))
 	}
