@@ -1,5 +1,5 @@
 // Package examples embeds the example systems, so that Conan can build them outside its checkout.
-// They have no go.mod of their own, because go:embed cannot reach into another module.
+// They have no go.mod of their own, because go:embed cannot reach into another module. It imports nothing of Conan's.
 package examples
 
 import "embed"

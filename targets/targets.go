@@ -1,5 +1,5 @@
 // Package targets turns what a user typed into the description of a system. A campaign knows a database only
-// through this package and the hook rules. It imports discover, instrument, system and the helpers under internal.
+// through this package and the hook rules. It imports its own sub-packages, discover, instrument and the helpers under internal.
 package targets
 
 import (
