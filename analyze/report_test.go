@@ -34,6 +34,31 @@ func staleRead(markup string) *results.Record {
 	}
 }
 
+func reportText(t *testing.T, m madeUp) string {
+	t.Helper()
+	path, err := Report(m.save(t, t.TempDir()))
+	must(t, err)
+	page, err := os.ReadFile(path)
+	must(t, err)
+	return string(page)
+}
+
+func TestByzantineFindingsComeLast(t *testing.T) {
+	page := reportText(t, madeUp{Campaign: results.Campaign{ID: "c"}, rounds: 1, finding: &results.Record{Findings: []results.Finding{
+		{Signature: "a", Title: "forged", Byzantine: true}, {Signature: "b", Title: "honest"},
+	}}})
+	if !strings.Contains(page, `"finding-0">Finding: honest`) || !strings.Contains(page, `"finding-1">Byzantine finding: forged`) {
+		t.Errorf("got %s", page)
+	}
+}
+
+func TestABugsDescriptionIsNoReplaceFlag(t *testing.T) {
+	page := reportText(t, madeUp{Campaign: results.Campaign{ID: "c", Replace: "seeded bug stale"}, rounds: 1, finding: staleRead("k")})
+	if !strings.Contains(page, "sequence.yaml</pre>") || !strings.Contains(page, "edited (seeded bug stale)") {
+		t.Errorf("got %s", page)
+	}
+}
+
 // browse returns the page as Chromium holds it once its scripts have run. Chromium can reach loopback only.
 func browse(t *testing.T, chromium, path string) *html.Node {
 	t.Helper()

@@ -26,6 +26,7 @@ type finding struct {
 	First    int64
 	Rounds   string
 	Replay   string
+	Edits    string // what the build had that Replay cannot name
 	Sequence string
 	Record   *results.Record
 	Faults   table.Table
@@ -34,12 +35,13 @@ type finding struct {
 	NoView   string // why there is none
 }
 
+// findings puts the byzantine ones last, and otherwise goes by the round that first showed each.
 func findings(c *study.Campaign) []finding {
 	var all []finding
 	places, rounds := map[string]int{}, map[string]int{}
-	// A round with no forged term tells more than one with, and then one with evidence more than one without.
+	// A round with evidence tells more than one without, and then one with no forged term more than one with.
 	better := func(a, b results.Finding) bool {
-		return !a.Byzantine && b.Byzantine && a.Evidence != "" || a.Evidence != "" && b.Evidence == ""
+		return a.Evidence != "" && (b.Evidence == "" || !a.Byzantine && b.Byzantine)
 	}
 	honest := map[string]bool{}
 	for _, f := range c.AllFindings {
@@ -69,7 +71,11 @@ func (f *finding) describe(c *study.Campaign) {
 	f.Record = c.Saved[f.Round]
 	f.Sequence = strings.ReplaceAll(f.Record.Round.Sequence, "}, {", "},\n {") // a step a line, and still YAML
 	if f.File != "" {
-		f.Replay = replayCommand(filepath.Join(c.Dir, f.File), c.Replace)
+		flags := replaceFlags(c.Replace)
+		f.Replay = replayCommand(filepath.Join(c.Dir, f.File), flags)
+		if flags == nil {
+			f.Edits = c.Replace
+		}
 	}
 	f.Faults.Header = []string{"Step", "Fault", "Node", "From", "To", "Detail"}
 	for _, fault := range f.Record.Faults {
@@ -107,17 +113,29 @@ func historyOf(operations []results.Operation) history.History {
 }
 
 // A folder's name may hold a comma, so only one before MODULE= separates two flags.
-var nextReplace = regexp.MustCompile(`,([\w.~/-]+=)`)
+var replaceStart = regexp.MustCompile(`(?:^|,)([\w.~/-]+=)`)
 
-func replayCommand(file, replace string) string {
+// replaceFlags splits a campaign's Replace. A plan puts a description of its bug there, which holds no flag.
+func replaceFlags(replace string) []string {
+	starts := replaceStart.FindAllStringSubmatchIndex(replace, -1)
+	var flags []string
+	for i, start := range starts {
+		end := len(replace)
+		if i+1 < len(starts) {
+			end = starts[i+1][0]
+		}
+		flags = append(flags, replace[start[2]:end])
+	}
+	return flags
+}
+
+func replayCommand(file string, replaces []string) string {
 	if strings.HasPrefix(file, "-") {
 		file = "./" + file
 	}
 	words := []string{"conan", "replay", file}
-	if replace != "" {
-		for flag := range strings.SplitSeq(nextReplace.ReplaceAllString(replace, "\x00$1"), "\x00") {
-			words = append(words, "--replace", flag)
-		}
+	for _, flag := range replaces {
+		words = append(words, "--replace", flag)
 	}
 	return shellquote.Join(words...)
 }
