@@ -1,5 +1,5 @@
 // Package evaluation works out each table and figure of the paper's evaluation from runs, with the paper's
-// values beside them. It may import the other packages under analyze, and results.
+// values beside them. It may import the other packages under analyze, results, and the helpers under internal.
 package evaluation
 
 import (
@@ -62,12 +62,8 @@ func campaignsTable(runs []study.Run, bench *benchmark) table.Table {
 				round = number(o.Value)
 			}
 		}
-		signatures := map[string]bool{}
-		for _, f := range run.Findings {
-			signatures[f.Signature] = true
-		}
 		out.Add(run.ID, run.Experiment, run.Target, study.StrategyTitle(run.Strategy), run.Profile, state, len(run.Distinct),
-			run.Inconclusive, run.Reached(), run.PointsTotal, len(signatures), run.Bug, round, run.Dir)
+			run.Inconclusive, run.Reached(), run.PointsTotal, run.Signatures, run.Bug, round, run.Dir)
 	}
 	return out
 }

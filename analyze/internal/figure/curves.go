@@ -37,9 +37,6 @@ const mostRounds = 500
 func (c Curves) plot() *plot.Plot {
 	p := newPlot(c.Title, "Round", c.Y)
 	p.Legend.Top, p.Legend.Left = c.LegendOnTop, c.LegendOnTop
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{Y: 228}
-	p.Add(grid)
 	var lines []plot.Plotter
 	for i, curve := range c.Curves {
 		mean, band := curve.summarise()

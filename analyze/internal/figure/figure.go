@@ -16,6 +16,7 @@ import (
 	"codeberg.org/go-pdf/fpdf"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -162,6 +163,9 @@ func newPlot(title, x, y string) *plot.Plot {
 		axis.Label.Padding, axis.Tick.Length = 3, 4
 		axis.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{Y: 228}
+	p.Add(grid)
 	return p
 }
 

@@ -28,9 +28,6 @@ type Strip struct {
 func (s Strips) plot() *plot.Plot {
 	const spread = 0.5 // of a strip's width
 	p := newPlot(s.Title, "", s.Y)
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{Y: 228}
-	p.Add(grid)
 	p.X.Tick.Label.Font = sans(min(8, 42/vg.Length(len(s.Strips))))
 	var ticks plot.ConstantTicks
 	for i, strip := range s.Strips {

@@ -21,8 +21,7 @@ type Run struct {
 	Inconclusive int
 	// Distinct and Cumulative count, after each round, the points reached so far and all the times that they were.
 	Distinct, Cumulative []float64
-	// Findings has the first round of each signature, once with a forged term and once without.
-	Findings []results.Finding
+	Signatures           int // how many different ones its findings have
 	// Showings has the first round of each finding that a bug's test could tell from the others.
 	Showings []Showing
 }
@@ -42,7 +41,7 @@ type Campaign struct {
 	Rounds      []results.Round
 	FaultsFired map[string]int
 	AllFindings []results.Finding
-	// Saved holds the rounds of the Run's Findings and all others that have a timeline.
+	// Saved holds the first round of each signature, and all others that have a timeline.
 	Saved map[int64]*results.Record
 }
 
@@ -100,24 +99,20 @@ func (c *Campaign) loadFindings() (err error) {
 		return err
 	}
 	slices.SortStableFunc(c.AllFindings, func(a, b results.Finding) int { return cmp.Compare(a.Round, b.Round) })
-	seen, shown := map[results.Finding]bool{}, map[results.Finding]bool{}
+	seen, shown := map[string]bool{}, map[results.Finding]bool{}
 	for _, f := range c.AllFindings {
 		if err := c.owns(f.Campaign); err != nil {
 			return exit.Inputf("%s: %w", filepath.Join(c.Dir, results.Findings.File()), err)
 		}
-		kind := results.Finding{Signature: f.Signature, Byzantine: f.Byzantine}
-		if !seen[kind] || f.Evidence != "" {
-			c.Saved[f.Round] = &results.Record{}
+		if !seen[f.Signature] || f.Evidence != "" {
+			seen[f.Signature], c.Saved[f.Round] = true, &results.Record{}
 		}
-		if !seen[kind] {
-			seen[kind], f.Evidence = true, ""
-			c.Findings = append(c.Findings, f)
-		}
-		if kind.Circumstances, f.Evidence = f.Circumstances, ""; !shown[kind] {
-			shown[kind] = true
+		if kind := (results.Finding{Signature: f.Signature, Byzantine: f.Byzantine, Circumstances: f.Circumstances}); !shown[kind] {
+			shown[kind], f.Evidence = true, ""
 			c.Showings = append(c.Showings, Showing{Finding: f})
 		}
 	}
+	c.Signatures = len(seen)
 	return nil
 }
 
