@@ -31,7 +31,7 @@ func startJournal(dir string, c Campaign, points []Point, records []Record) (*os
 	}
 	c.Finished = false
 	lines := json.NewEncoder(f)
-	err = lines.Encode(journalHeader{Version, c, points})
+	err = lines.Encode(journalHeader{schemaVersion, c, points})
 	for i := 0; err == nil && i < len(records); i++ {
 		err = lines.Encode(records[i])
 	}
@@ -56,8 +56,8 @@ func readJournal(dir string, visit func(Record)) (journalHeader, error) {
 	}
 	defer func() { _ = f.Close() }()
 	lines := bufio.NewReader(f)
-	if line, _ := lines.ReadBytes('\n'); json.Unmarshal(line, &header) != nil || header.Version != Version {
-		return header, exit.Inputf("%s:1: this is not a version %d journal of Conan's; use the Conan that wrote it, or another folder", path, Version)
+	if line, _ := lines.ReadBytes('\n'); json.Unmarshal(line, &header) != nil || header.Version != schemaVersion {
+		return header, exit.Inputf("%s:1: this is not a version %d journal of Conan's; use the Conan that wrote it, or another folder", path, schemaVersion)
 	}
 	for number := 2; visit != nil; number++ {
 		line, err := lines.ReadBytes('\n')

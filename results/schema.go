@@ -10,7 +10,7 @@ type Campaign struct {
 	System  string `json:"system"`
 	Target  string `json:"target"`
 	Library string `json:"library"` // the consensus library and its version
-	Replace string `json:"replace"` // the --replace flags in use, comma-separated
+	Replace string `json:"replace"` // the --replace flags in use, comma-separated, or a plan's words for its edits
 	// Strategy is "conan", a baseline's name, or the name of a researcher's strategy.
 	Strategy string `json:"strategy"`
 	Profile  string `json:"profile"` // "default" or "paper"

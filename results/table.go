@@ -10,9 +10,9 @@ import (
 	"conan.example/conan/results/internal/columnar"
 )
 
-// Version is the schema's version, which every file carries. A new column does not change it:
+// schemaVersion is in every file. A new column does not change it:
 // a column that an older file lacks reads as zero.
-const Version = 1
+const schemaVersion = 1
 
 // A Table is a Parquet file of rows of type T, with a fixed name in its folder.
 type Table[T any] struct{ name string }
@@ -76,4 +76,6 @@ func (t Table[T]) create(dir string) (*columnar.Writer[T], error) {
 	return w, nil
 }
 
-func (t Table[T]) stamp() columnar.Stamp { return columnar.Stamp{Table: t.name, Version: Version} }
+func (t Table[T]) stamp() columnar.Stamp {
+	return columnar.Stamp{Table: t.name, Version: schemaVersion}
+}
