@@ -61,3 +61,18 @@ func TestBadOverridesAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func FuzzExample(f *testing.F) {
+	for _, seed := range []string{"C\n---\nf() {}\n---\n{\"points\":[]}", "\uFEFFGo\r\n--- \r\n\r\n---\r\n[]", "C\n---\nf() {}\n---\n{", "---\n---\n---\n", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		prompt, err := load(t, "examples/mine.txt", text)
+		if exit.Code(err) == exit.BadInput {
+			return
+		}
+		if err != nil || len(prompt.Prefix) != 3 || !json.Valid([]byte(prompt.Prefix[2].Content)) {
+			t.Fatalf("got %+v, %v", prompt, err)
+		}
+	})
+}
