@@ -103,7 +103,7 @@ func (c *Client) Ask(ctx context.Context, messages []prompts.Message) (Reply, er
 			return Reply{}, fmt.Errorf("%w from the model server in %d attempts (%s)", ErrUnanswered, attempts, cause)
 		}
 		wait := max(exchange.retryAfter, time.Second<<attempt/4)
-		if status == http.StatusTooManyRequests && exchange.retryAfter == 0 {
+		if status == http.StatusTooManyRequests && exchange.retryAfter <= 0 {
 			wait = 5 * time.Second << attempt // rate limits are by the minute, and these add up to more
 		}
 		if wait > longestWait {

@@ -82,6 +82,16 @@ func TestARateLimitIsWaitedOutForAMinute(t *testing.T) {
 	}
 }
 
+func TestARetryAfterThatHasPassedDoesNotShortenTheWait(t *testing.T) {
+	o := ask(t, "slow down", func(_ int, _ string, header http.Header) int {
+		header.Set("Retry-After", time.Now().Add(-time.Hour).UTC().Format(http.TimeFormat))
+		return 429
+	})
+	if len(o.waits) == 0 || o.waits[0] != 10*time.Second {
+		t.Errorf("got %+v", o)
+	}
+}
+
 func TestWhatNoRetryMendsIsAskedOnce(t *testing.T) {
 	for _, test := range []struct {
 		status     int
