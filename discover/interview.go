@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -110,7 +111,8 @@ func (i *interview) askAll(ctx context.Context, pending []*question) error {
 			return nil
 		})
 	}
-	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
+	err := group.Wait()
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return fmt.Errorf("asking %s: %w; answers so far are cached, and the same command goes on from them", i.model.Name, err)
 	}
 	return nil

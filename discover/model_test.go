@@ -1,7 +1,9 @@
 package discover
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -139,6 +141,18 @@ func TestAFailedRunGoesOnWhereItStopped(t *testing.T) {
 	refuse = false
 	if must(fake.run(t)); len(fake.questions) != 1 {
 		t.Errorf("asked %q", fake.questions)
+	}
+}
+
+func TestAnInterruptIsReportedOnce(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	fake := newFakeModel(t, threeFunctions, func(string) any {
+		interrupt()
+		return noPoints
+	})
+	if _, err := WithModel(ctx, fake.request, fake.Model); !errors.Is(err, context.Canceled) || strings.Count(err.Error(), "canceled") != 1 {
+		t.Errorf("got %q", err)
 	}
 }
 
