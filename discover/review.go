@@ -3,12 +3,8 @@ package discover
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,36 +42,6 @@ func SavePoints(path string, result Result) (Review, error) {
 		return Review{}, exit.Inputf("writing %s: %w; name another file with --out", path, err)
 	}
 	return review, nil
-}
-
-// A draft is a points file on its way to being written again.
-type draft struct {
-	contents
-	path     string
-	mode     fs.FileMode
-	comments []string // those that belong to no point
-}
-
-func openDraft(path string) (*draft, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return &draft{path: path, mode: 0o644}, nil
-	case err != nil:
-		return nil, exit.Inputf("%w", err)
-	case !info.Mode().IsRegular():
-		return nil, exit.Inputf("%s is not a plain file; name one with --out", path)
-	}
-	file := &draft{mode: info.Mode().Perm()}
-	if file.path, err = filepath.EvalSymlinks(path); err != nil || info.Size() == 0 {
-		return file, err
-	}
-	contents, doc, err := readContents(path)
-	if err != nil {
-		return nil, fmt.Errorf("%w (the file is left as it is; mend it, or name another with --out)", err)
-	}
-	file.contents = contents
-	return file, file.readComments(doc)
 }
 
 // fingerprint is a point's line, then a checksum of the rest.

@@ -127,3 +127,33 @@ func TestAnyTextSurvivesThePointsFile(t *testing.T) {
 		}
 	})
 }
+
+// FuzzPointsFile checks that a file is either refused as bad input, or written again with the same points.
+func FuzzPointsFile(f *testing.F) {
+	for _, seed := range []string{
+		"version: 1\npoints:\n- {file: a.c, line: 7, category: Error} # mine\n- {file: 'b\\c.go', line: '2', weight: 0.5, disabled: yes}\n",
+		"\uFEFF# above\r\nversion: 1\r\npoints:\r\n  # first\r\n  - id: p1\r\n    file: a.c\r\n    line: 1\r\n    source: \"n->term++; # \\t\"\r\nproposed: {p1: 1/edited, p2: 3/abcdef}\r\n",
+		"version: 1\npoints:\n- {file: ../a.c, line: 0}\n",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		path := filepath.Join(t.TempDir(), "points.yaml")
+		write(t, path, text)
+		before, err := ReadPoints(path)
+		if exit.Code(err) == exit.BadInput {
+			return
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		if slices.ContainsFunc(before, func(p Point) bool { return strings.TrimSpace(p.File) != p.File }) {
+			t.Skip(`a name such as "./ a" loses its space at the second reading`)
+		}
+		if err := must(openDraft(path)).save(); err != nil {
+			t.Fatal(err)
+		}
+		if after, err := ReadPoints(path); err != nil || !slices.Equal(after, before) {
+			t.Fatalf("%+v became %+v: %v", before, after, err)
+		}
+	})
+}

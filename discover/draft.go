@@ -3,6 +3,7 @@ package discover
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/yamlfile"
 )
 
@@ -21,6 +23,36 @@ const (
 	headComment = `# State change points. Change, add or delete them, or add "disabled: true": conan discover keeps your edits.`
 	tailComment = `# What was proposed, to tell your edits by. Remove an id here to get its deleted point back.`
 )
+
+// A draft is a points file on its way to being written again.
+type draft struct {
+	contents
+	path     string
+	mode     fs.FileMode
+	comments []string // those that belong to no point
+}
+
+func openDraft(path string) (*draft, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return &draft{path: path, mode: 0o644}, nil
+	case err != nil:
+		return nil, exit.Inputf("%w", err)
+	case !info.Mode().IsRegular():
+		return nil, exit.Inputf("%s is not a plain file; name one with --out", path)
+	}
+	file := &draft{mode: info.Mode().Perm()}
+	if file.path, err = filepath.EvalSymlinks(path); err != nil || info.Size() == 0 {
+		return file, err
+	}
+	contents, doc, err := readContents(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w (the file is left as it is; mend it, or name another with --out)", err)
+	}
+	file.contents = contents
+	return file, file.readComments(doc)
+}
 
 // readComments gives each comment to the point that it stands in or above.
 func (d *draft) readComments(doc *yamlfile.Document) error {
