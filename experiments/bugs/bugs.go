@@ -1,5 +1,6 @@
 // Package bugs is the benchmark of known bugs. Each folder here holds one: bug.yaml says how to build
-// and recognise it, and sequence.yaml replays it. It imports campaign, targets and results, and none of them may import it.
+// and recognise it, and sequence.yaml replays it. It imports campaign, targets, results and the helpers
+// under internal, and none of them may import it.
 package bugs
 
 import (

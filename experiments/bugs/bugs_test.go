@@ -135,3 +135,24 @@ func TestCheckTellsTheBuildsApart(t *testing.T) {
 		t.Errorf("got %+v, %v", proof, err)
 	}
 }
+
+// FuzzLoad checks that a bug's two files are either refused as bad input, or give a bug that can be hunted.
+func FuzzLoad(f *testing.F) {
+	for _, name := range bugNames() {
+		description, _ := files.ReadFile(name + "/bug.yaml")
+		sequence, _ := files.ReadFile(name + "/sequence.yaml")
+		f.Add(description, sequence)
+	}
+	f.Fuzz(func(t *testing.T, description, sequence []byte) {
+		bug, err := load(fstest.MapFS{"b/bug.yaml": {Data: description}, "b/sequence.yaml": {Data: sequence}}, "b")
+		if exit.Code(err) == exit.BadInput {
+			return
+		}
+		if err != nil || (bug.Seeded || bug.PutBack) != bug.Edited() || bug.Fixed == "" && bug.Unfixed == "" {
+			t.Fatalf("got %+v, %v", bug, err)
+		}
+		if bug.IgnoreByzantine && bug.Shows(results.Finding{Signature: bug.Signatures, Byzantine: true}) {
+			t.Fatal("a forged term shows it")
+		}
+	})
+}

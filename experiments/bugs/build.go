@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"conan.example/conan/campaign"
@@ -55,7 +54,7 @@ func (c Clones) Release(ctx context.Context, release string) (string, error) {
 	if err != nil {
 		return "", exit.Inputf("%s must be a git clone of %s with the tag %s (\"git fetch --tags\" brings tags): %w", clone, name, tag, err)
 	}
-	return cached("releases", fmt.Sprintf("%s-%s-%.12s", name, tag, commit), func(draft string) error {
+	return cache.Fill("releases", fmt.Sprintf("%s-%s-%.12s", name, tag, commit), func(draft string) error {
 		archive, err := git(ctx, clone, "archive", "--format=zip", "-0", string(bytes.TrimSpace(commit)))
 		if err != nil {
 			return fmt.Errorf("exporting %s from %s: %w", tag, clone, err)
@@ -74,29 +73,4 @@ func git(ctx context.Context, dir string, args ...string) ([]byte, error) {
 		err = fmt.Errorf("git %s: %s", args[0], bytes.TrimSpace(failed.Stderr))
 	}
 	return output, err
-}
-
-// cached returns a folder of the cache, which fill makes if it is missing. It appears whole or not at all.
-func cached(kind, name string, fill func(draft string) error) (string, error) {
-	parent, err := cache.Dir(kind)
-	if err != nil {
-		return "", err
-	}
-	dir := filepath.Join(parent, name)
-	if _, err := os.Stat(dir); err == nil {
-		return dir, nil
-	}
-	draft, err := os.MkdirTemp(parent, "draft-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(draft)
-	if err := fill(draft); err != nil {
-		return "", err
-	}
-	// Another shard may have made the same folder meanwhile.
-	if err := os.Rename(draft, dir); err != nil && !errors.Is(err, os.ErrExist) {
-		return "", err
-	}
-	return dir, nil
 }

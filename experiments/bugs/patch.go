@@ -3,13 +3,13 @@ package bugs
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"conan.example/conan/experiments/internal/gomodule"
+	"conan.example/conan/internal/cache"
 )
 
 // A patch puts a bug into a Go module.
@@ -33,8 +33,8 @@ func (p patch) String() string {
 }
 
 func (p patch) editedCopy(ctx context.Context) (string, error) {
-	return cached("seeded", fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.String()))), func(draft string) error {
-		original, err := download(ctx, p.module, draft)
+	return cache.Fill("seeded", fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.String()))), func(draft string) error {
+		original, err := gomodule.Download(ctx, p.module)
 		if err != nil {
 			return err
 		}
@@ -60,17 +60,4 @@ func (e edit) apply(dir string) error {
 		return fmt.Errorf("%s has %q %d times, and an edit needs it once", e.File, e.Old, count)
 	}
 	return os.WriteFile(path, []byte(strings.Replace(string(text), e.Old, e.New, 1)), 0o644)
-}
-
-// download returns a module's folder in the module cache. It runs in emptyDir, so that no go.sum changes.
-func download(ctx context.Context, module, emptyDir string) (string, error) {
-	cmd := exec.CommandContext(ctx, "go", "mod", "download", "-json", module)
-	cmd.Dir = emptyDir
-	cmd.Env = append(cmd.Environ(), "GOWORK=off")
-	output, err := cmd.Output()
-	var reply struct{ Dir, Error string }
-	if err = errors.Join(err, json.Unmarshal(output, &reply)); err != nil {
-		return "", fmt.Errorf("go mod download %s: %s %w", module, reply.Error, err)
-	}
-	return reply.Dir, nil
 }

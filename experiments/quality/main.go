@@ -6,16 +6,14 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 
 	"conan.example/conan/discover"
+	"conan.example/conan/experiments/internal/gomodule"
 	"conan.example/conan/internal/exit"
 )
 
@@ -79,13 +77,10 @@ func report(ctx context.Context, out io.Writer, path string, opts options) error
 }
 
 func staticPoints(ctx context.Context, labels *labelSet) ([]discover.Point, error) {
-	download := exec.CommandContext(ctx, "go", "mod", "download", "-json", labels.Module+"@"+labels.ModuleVersion)
-	download.Dir, download.Stderr = os.TempDir(), os.Stderr
-	answer, failure := download.Output()
-	var module struct{ Dir, Error string }
-	if err := errors.Join(failure, json.Unmarshal(answer, &module)); err != nil {
-		return nil, fmt.Errorf("downloading %s: %s: %w", labels.Module, module.Error, err)
+	dir, err := gomodule.Download(ctx, labels.Module+"@"+labels.ModuleVersion)
+	if err != nil {
+		return nil, err
 	}
-	result, err := discover.Static(ctx, discover.Request{Dir: module.Dir})
+	result, err := discover.Static(ctx, discover.Request{Dir: dir})
 	return result.Points, err
 }

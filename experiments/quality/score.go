@@ -18,19 +18,13 @@ type label struct {
 	Category discover.Category `yaml:"category"`
 }
 
-type span struct {
-	File    string `json:"file"`
-	Line    int    `json:"line"`
-	EndLine int    `json:"end_line"`
-}
-
 type labelSet struct {
-	Version       int      `yaml:"version"`
-	Module        string   `yaml:"module"`
-	ModuleVersion string   `yaml:"module_version"`
-	Files         []string `yaml:"files"`
-	Points        []label  `yaml:"points"`
-	asked         []span   // nil means everything
+	Version       int             `yaml:"version"`
+	Module        string          `yaml:"module"`
+	ModuleVersion string          `yaml:"module_version"`
+	Files         []string        `yaml:"files"`
+	Points        []label         `yaml:"points"`
+	asked         []discover.Span // nil means everything
 }
 
 func readLabels(path string) (*labelSet, error) {
@@ -48,7 +42,7 @@ func (l *labelSet) keepAsked(path string) error {
 		return exit.Inputf("%w", err)
 	}
 	var run struct {
-		Asked []span `json:"asked"`
+		Asked []discover.Span `json:"asked"`
 	}
 	if err := json.Unmarshal(text, &run); err != nil {
 		return exit.Inputf("reading %s: %w", path, err)
@@ -63,7 +57,7 @@ func (l *labelSet) keepAsked(path string) error {
 func (l *labelSet) inside(file string) string { return strings.TrimPrefix(file, l.Module+"/") }
 
 func (l *labelSet) covers(file string, line int) bool {
-	return slices.Contains(l.Files, file) && (l.asked == nil || slices.ContainsFunc(l.asked, func(s span) bool {
+	return slices.Contains(l.Files, file) && (l.asked == nil || slices.ContainsFunc(l.asked, func(s discover.Span) bool {
 		return l.inside(s.File) == file && s.Line <= line && line <= s.EndLine
 	}))
 }

@@ -12,7 +12,7 @@ func TestOnlyTheExactLineMatchesAndOnlyOnce(t *testing.T) {
 	if s := labels.score(points); s.precision() != 0.25 || s.recall() != 0.5 {
 		t.Errorf("got %+v", s)
 	}
-	labels.asked = []span{{"m/a.go", 1, 9}}
+	labels.asked = []discover.Span{{File: "m/a.go", Line: 1, EndLine: 9}}
 	if s := labels.score(points); s.precision() != 0.5 || s.recall() != 1 {
 		t.Errorf("over the functions asked: got %+v", s)
 	}

@@ -1,6 +1,6 @@
 // Package overhead measures Table VI on a system at its stock timing: what instrumentation adds to a
 // write, and the smallest delay that makes requests fail. It imports campaign's sub-packages, instrument,
-// system and results.
+// targets/system, results and the helpers under internal.
 package overhead
 
 import (
