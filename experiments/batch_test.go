@@ -97,3 +97,17 @@ func TestAManifestCarriesItsPlan(t *testing.T) {
 		t.Errorf("a plan with a local file gave %v", err)
 	}
 }
+
+func TestAManifestRefusesOnlyFilesThatGoWithThePlan(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "plans")
+	must(t, os.Mkdir(dir, 0o755))
+	for script, refused := range map[string]bool{"../mine.sh": true, dir + "/mine.sh": true, dir + "-tools/mine.sh": false} {
+		text := "version: 1\nstrategies: {mine: sh " + script + "}\nexperiments: [{kind: coverage, targets: [etcd], strategies: [mine], rounds: 1}]"
+		must(t, os.WriteFile(filepath.Join(dir, "plan.yaml"), []byte(text), 0o600))
+		plan, err := Load(filepath.Join(dir, "plan.yaml"))
+		must(t, err)
+		if _, err := plan.Manifest(IndexedJob{Shards: 1}, Options{}); (err != nil) != refused {
+			t.Errorf("%s gave %v", script, err)
+		}
+	}
+}

@@ -71,7 +71,7 @@ func (p *Plan) Manifest(job IndexedJob, options Options) (string, error) {
 	return manifest.String(), err
 }
 
-// localFile returns a file beside the plan that it needs, or "".
+// localFile returns a file that the plan needs and that is in its folder or named from there, or "".
 func (p *Plan) localFile() string {
 	var needed []string
 	for _, e := range p.experiments {
@@ -80,8 +80,10 @@ func (p *Plan) localFile() string {
 			needed = append(needed, p.commands[strategy]...)
 		}
 	}
-	if at := slices.IndexFunc(needed, func(entry string) bool { return strings.HasPrefix(entry, p.path(".")) }); at >= 0 {
-		return needed[at]
+	for _, entry := range needed {
+		if inside, err := filepath.Rel(p.path("."), entry); p.relative[entry] || err == nil && filepath.IsLocal(inside) {
+			return entry
+		}
 	}
 	return ""
 }

@@ -1,5 +1,5 @@
 // Package experiments runs plans: campaigns and timings, cut into pieces that each fill a folder of
-// results. It imports campaign, targets, results and its own sub-packages.
+// results. It imports campaign, targets, results, its own sub-packages and the helpers under internal.
 package experiments
 
 import (
@@ -49,6 +49,8 @@ type Plan struct {
 	commands    map[string][]string
 	experiments []experiment
 	bugs        map[string]*bugs.Bug
+	// relative holds each path that the plan gave from its own folder, made absolute.
+	relative map[string]bool
 }
 
 type planFile struct {
@@ -121,7 +123,7 @@ func Load(name string) (*Plan, error) {
 	}
 	p := &Plan{
 		name: strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)), dir: filepath.Dir(name),
-		seed: file.Seed, commands: map[string][]string{}, bugs: map[string]*bugs.Bug{},
+		seed: file.Seed, commands: map[string][]string{}, bugs: map[string]*bugs.Bug{}, relative: map[string]bool{},
 	}
 	if data == nil {
 		p.file = p.path(filepath.Base(name))
@@ -158,7 +160,7 @@ func (p *Plan) addStrategy(name, command string) error {
 	}
 	for i, arg := range args {
 		if strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../") {
-			args[i] = p.path(arg)
+			args[i] = p.need(arg)
 		}
 	}
 	if _, err := exec.LookPath(args[0]); err != nil {
@@ -177,4 +179,13 @@ func (p *Plan) path(written string) string {
 		return absolute
 	}
 	return written
+}
+
+// need is path for a file that a piece will use.
+func (p *Plan) need(written string) string {
+	file := p.path(written)
+	if !filepath.IsAbs(written) {
+		p.relative[file] = true
+	}
+	return file
 }

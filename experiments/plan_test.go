@@ -14,6 +14,7 @@ import (
 	"conan.example/conan/campaign"
 	"conan.example/conan/experiments/bugs"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/yamlfile"
 	"conan.example/conan/results"
 )
 
@@ -219,4 +220,61 @@ func TestGroupsOfBugsRunEachOnce(t *testing.T) {
 	if want := len(slices.DeleteFunc(all, (*bugs.Bug).NeedsClone)); s.Pieces != want {
 		t.Errorf("%d pieces for %d bugs", s.Pieces, want)
 	}
+}
+
+func TestACheckoutDoesNotStandForABugsRelease(t *testing.T) {
+	plan, err := loadText(t, "experiments:\n- {kind: coverage, targets: [etcd@v3.5.4], rounds: 1}\n- {kind: bugs, bugs: [etcd-14370], rounds: 1}")
+	must(t, err)
+	checkout := t.TempDir()
+	const description = "version: 1\nname: kv\ntiming: {election: 100ms}\nnode: {command: [server]}\nworkload: {http: {put: {path: '/{{key}}', body: '{{value}}'}}}\n"
+	must(t, os.WriteFile(filepath.Join(checkout, "conan.yaml"), []byte(description), 0o600))
+	s := schedule(t, plan.file, Options{Out: t.TempDir(), Checkouts: map[string]string{"etcd@v3.5.4": checkout}})
+	if own, bug := s.todo[0].subject.label, s.todo[1].subject.label; !strings.HasPrefix(own, "kv") || bug != "etcd@v3.5.4" {
+		t.Errorf("the checkout is called %s, and the bug's build %s", own, bug)
+	}
+}
+
+// FuzzLoad checks that a plan is either refused as bad input, or gives each piece a folder of its own.
+func FuzzLoad(f *testing.F) {
+	f.Setenv("CONAN_CACHE", f.TempDir())
+	for _, name := range BuiltIn() {
+		text, _ := embedded.ReadFile("plans/" + name + ".yaml")
+		f.Add(string(text))
+	}
+	f.Add("version: 1\nseed: 7\nstrategies: {mine: sh './a b.sh'}\nexperiments: [{kind: points, bugs: [real], strategies: [mine, Random], points: [static], time: 1m}]")
+	f.Add("version: 1\nexperiments:\n- {kind: delays, name: a.b, targets: [ETCD], cap: 8s, bisections: 11}")
+	f.Fuzz(func(t *testing.T, text string) {
+		var file planFile
+		_, _ = yamlfile.Decode("plan", []byte(text), &file)
+		for _, e := range file.Experiments {
+			if slices.ContainsFunc(slices.Concat(e.Targets, e.Points), func(entry string) bool { return !filepath.IsLocal(entry) }) {
+				t.Skip("it would read outside the test's folder")
+			}
+		}
+		path := filepath.Join(t.TempDir(), "plan.yaml")
+		must(t, os.WriteFile(path, []byte(text), 0o600))
+		plan, err := Load(path)
+		if exit.Code(err) == exit.BadInput {
+			return
+		}
+		must(t, err)
+		taken := map[string]bool{}
+		for _, c := range plan.pieces() {
+			if taken[c.dir] || !filepath.IsLocal(c.dir) {
+				t.Fatalf("a piece has the folder %s", c.dir)
+			}
+			taken[c.dir] = true
+		}
+	})
+}
+
+func FuzzParseShard(f *testing.F) {
+	for _, seed := range []string{"1/4", " 8 / 8 ", "0/1", "2/1", "1/2/3", "1/9223372036854775807", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if shard, err := ParseShard(text); err == nil && (shard.Index < 1 || !shard.has(shard.Index-1)) {
+			t.Fatalf("%q gave %+v", text, shard)
+		}
+	})
 }

@@ -58,7 +58,11 @@ func (p *Plan) Schedule(ctx context.Context, options Options) (*Schedule, error)
 		return nil, err
 	}
 	s := &Schedule{Plan: p.name, Out: options.Out, Todo: []string{}, Skipped: []string{}, plan: p, options: options}
-	subjects, builds := map[string]subject{}, map[string]bool{}
+	type source struct {
+		target string
+		ofBug  bool
+	}
+	subjects, builds := map[source]subject{}, map[string]bool{}
 	// Shards are dealt before anything is left out, so that they agree whatever each machine leaves out.
 	for position, c := range all {
 		if !options.Shard.has(position) || (len(options.Only) > 0 && !slices.Contains(options.Only, c.Name)) {
@@ -70,7 +74,8 @@ func (p *Plan) Schedule(ctx context.Context, options Options) (*Schedule, error)
 			}
 			continue
 		}
-		if _, known := subjects[c.target]; !known {
+		from := source{c.target, c.bug != nil}
+		if _, known := subjects[from]; !known {
 			found, err := c.findSubject(ctx, options.Checkouts)
 			if err != nil {
 				return nil, err
@@ -80,9 +85,9 @@ func (p *Plan) Schedule(ctx context.Context, options Options) (*Schedule, error)
 					return nil, exit.Inputf("the results would call both %s and %s %q, and pool their runs; give each a conan.yaml with a \"name\" of its own", other.Target, found.Target, found.label)
 				}
 			}
-			subjects[c.target] = found
+			subjects[from] = found
 		}
-		c.subject, c.position = subjects[c.target], position
+		c.subject, c.position = subjects[from], position
 		s.Pieces++
 		if finished, err := s.finished(c); err != nil {
 			return nil, err

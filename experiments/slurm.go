@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -91,19 +90,4 @@ func (a *JobArray) String() string {
 		return shellquote.Join(a.Command...) + "\n"
 	}
 	return fmt.Sprintf("Submitted %s for the shards %v, which log to %s.\nThe same command submits whatever they leave unfinished.\n", strings.TrimSpace("job "+a.Job), a.Shards, a.Logs)
-}
-
-// arguments gives the command line of any shard, but for its --shard.
-func (o Options) arguments(plan, out string) []string {
-	args := []string{"experiment", plan, "--out=" + out}
-	if len(o.Only) > 0 {
-		args = append(args, "--only="+strings.Join(o.Only, ","))
-	}
-	if o.Jobs > 0 {
-		args = append(args, fmt.Sprint("--jobs=", o.Jobs))
-	}
-	for _, name := range slices.Sorted(maps.Keys(o.Checkouts)) {
-		args = append(args, "--target="+name+"="+o.Checkouts[name])
-	}
-	return args
 }
