@@ -12,6 +12,7 @@ import (
 
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/token"
+	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -28,7 +29,6 @@ const (
 type draft struct {
 	contents
 	path     string
-	mode     fs.FileMode
 	comments []string // those that belong to no point
 }
 
@@ -36,13 +36,13 @@ func openDraft(path string) (*draft, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return &draft{path: path, mode: 0o644}, nil
+		return &draft{path: path}, nil
 	case err != nil:
 		return nil, exit.Inputf("%w", err)
 	case !info.Mode().IsRegular():
 		return nil, exit.Inputf("%s is not a plain file; name one with --out", path)
 	}
-	file := &draft{mode: info.Mode().Perm()}
+	file := &draft{}
 	if file.path, err = filepath.EvalSymlinks(path); err != nil || info.Size() == 0 {
 		return file, err
 	}
@@ -115,17 +115,13 @@ func (d *draft) text() string {
 
 // save replaces the file in one step, so that a full disk or a kill cannot lose a review.
 func (d *draft) save() error {
+	text := d.text()
+	if len(d.Proposed) > yamlfile.MaxKeys || len(text) > yamlfile.MaxMiB<<20 {
+		return exit.Inputf("%d points are more than a points file holds, which is %d or %d MiB; search a smaller folder, or narrow it with --main",
+			len(d.Proposed), yamlfile.MaxKeys, yamlfile.MaxMiB)
+	}
 	if err := os.MkdirAll(filepath.Dir(d.path), 0o755); err != nil {
 		return err
 	}
-	scratch, err := os.CreateTemp(filepath.Dir(d.path), ".points-*")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(scratch.Name()) }()
-	_, err = scratch.WriteString(d.text())
-	if err := errors.Join(err, scratch.Chmod(d.mode), scratch.Close()); err != nil {
-		return err
-	}
-	return os.Rename(scratch.Name(), d.path)
+	return renameio.WriteFile(d.path, []byte(text), 0o644)
 }

@@ -13,16 +13,16 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"conan.example/conan/discover/internal/llm"
+	"conan.example/conan/discover/internal/prompt"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/prompts"
 )
 
 // An interview is one run's requests to a model.
 type interview struct {
-	model  Model
-	prompt *prompts.Prompt
-	client *llm.Client
-	store  *llm.Store
+	model   Model
+	wording *prompt.Prompt
+	client  *llm.Client
+	store   *llm.Store
 
 	mu    sync.Mutex
 	usage Usage
@@ -43,16 +43,16 @@ func newInterview(model Model) (*interview, error) {
 	case model.Budget < 0 || model.MaxRequests < 0:
 		return nil, exit.Inputf("--budget and --max-requests cannot be negative")
 	}
-	prompt, err := prompts.Load(model.Prompts)
+	wording, err := prompt.Load(model.Prompts)
 	if err != nil {
 		return nil, err
 	}
-	store, err := llm.OpenStore(model.Name, prompt.Prefix)
+	store, err := llm.OpenStore(model.Name, wording.Prefix)
 	client := &llm.Client{
 		BaseURL: strings.TrimRight(model.BaseURL, "/"), Key: key, Model: model.Name,
 		AnswerTokens: model.AnswerTokens, Timeout: model.Timeout, Sleep: llm.Sleep,
 	}
-	return &interview{model: model, prompt: prompt, client: client, store: store}, err
+	return &interview{model: model, wording: wording, client: client, store: store}, err
 }
 
 // plan answers what it can from the cache, and returns as many of the rest as the budget pays for.
@@ -121,7 +121,7 @@ func (i *interview) askAll(ctx context.Context, pending []*question) error {
 // ask leaves a reply or a failure in q. It asks a second time after an unreadable answer, if the budget allows.
 func (i *interview) ask(ctx context.Context, q *question) error {
 	for second := false; ; second = true {
-		reply, err := i.client.Ask(ctx, append(slices.Clone(i.prompt.Prefix), q.message))
+		reply, err := i.client.Ask(ctx, append(slices.Clone(i.wording.Prefix), q.message))
 		if errors.Is(err, llm.ErrUnanswered) {
 			q.failure = err
 			return nil

@@ -69,7 +69,7 @@ func WithModel(ctx context.Context, request Request, model Model) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
-	questions, err := questionsFor(candidates, interview.prompt, model)
+	questions, err := questionsFor(candidates, interview.wording, model)
 	if err != nil {
 		return Result{}, err
 	}

@@ -1,5 +1,5 @@
 // Package discover finds the state change points in a system's source, statically or with a
-// language model, and keeps them in a points file. It imports prompts and the helpers under internal.
+// language model, and keeps them in a points file. It imports the helpers under internal.
 package discover
 
 // A Category is one of the paper's two kinds of state change.

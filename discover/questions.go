@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"conan.example/conan/discover/internal/llm"
+	"conan.example/conan/discover/internal/prompt"
 	"conan.example/conan/discover/internal/rules"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/syntax"
-	"conan.example/conan/prompts"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 
 // A question is one request's worth of code. Identical functions share one.
 type question struct {
-	message prompts.Message
+	message prompt.Message
 	tokens  int // with the prefix, without the answer
 	pieces  []piece
 	reply   *llm.Reply
@@ -65,11 +65,11 @@ func candidatesIn(file *rules.File) []candidate {
 }
 
 // questionsFor puts the most promising functions first, and splits those too long for one request.
-func questionsFor(candidates []candidate, prompt *prompts.Prompt, model Model) ([]*question, error) {
+func questionsFor(candidates []candidate, wording *prompt.Prompt, model Model) ([]*question, error) {
 	slices.SortFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(b.promise, a.promise), cmp.Compare(a.file, b.file), cmp.Compare(a.function.Line, b.function.Line))
 	})
-	prefix := estimateTokens(prompt.Prefix...)
+	prefix := estimateTokens(wording.Prefix...)
 	room := model.Context - prefix - model.AnswerTokens
 	if room < minPieceTokens {
 		return nil, exit.Inputf("a context of %d tokens leaves no room for code after the examples (%d) and the answer (%d); raise --context to %d or lower --answer-tokens",
@@ -79,7 +79,7 @@ func questionsFor(candidates []candidate, prompt *prompts.Prompt, model Model) (
 	byText := map[string]*question{}
 	for _, c := range candidates {
 		for first := 1; first <= len(c.function.Lines); {
-			p, message, err := c.pieceFrom(first, prompt, room)
+			p, message, err := c.pieceFrom(first, wording, room)
 			if err != nil {
 				return nil, err
 			}
@@ -101,7 +101,7 @@ func questionsFor(candidates []candidate, prompt *prompts.Prompt, model Model) (
 }
 
 // pieceFrom halves what is left of the function until it fits in room tokens.
-func (c candidate) pieceFrom(first int, prompt *prompts.Prompt, room int) (piece, prompts.Message, error) {
+func (c candidate) pieceFrom(first int, wording *prompt.Prompt, room int) (piece, prompt.Message, error) {
 	for count := len(c.function.Lines) - first + 1; ; count = (count + 1) / 2 {
 		if count > maxPieceLines {
 			continue
@@ -111,14 +111,14 @@ func (c candidate) pieceFrom(first int, prompt *prompts.Prompt, room int) (piece
 			runes := []rune(c.function.Source(c.function.Line + first - 1 + i))
 			lines[i] = string(runes[:min(len(runes), maxLineRunes)])
 		}
-		message, err := prompt.Question(prompts.Snippet{Language: string(c.language), Owner: c.function.Owner, Lines: lines, First: first})
+		message, err := wording.Question(prompt.Snippet{Language: string(c.language), Owner: c.function.Owner, Lines: lines, First: first})
 		if err != nil || count == 1 || estimateTokens(message) <= room {
 			return piece{c.file, c.function, first, first + count - 1}, message, err
 		}
 	}
 }
 
-func estimateTokens(messages ...prompts.Message) int {
+func estimateTokens(messages ...prompt.Message) int {
 	tokens := 0
 	for _, message := range messages {
 		tokens += len(message.Content)/bytesPerToken + tokensPerMessage

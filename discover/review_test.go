@@ -4,12 +4,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/yamlfile"
 )
 
 const reviewed = `void f(node *n) {
@@ -107,6 +109,18 @@ func TestABadPointsFileIsNamedAndLeftAlone(t *testing.T) {
 		if exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), want) || string(must(os.ReadFile(path))) != text {
 			t.Errorf("%s: got %v, want %q", point, err, want)
 		}
+	}
+}
+
+func TestAFileThatCouldNotBeReadAgainIsNotWritten(t *testing.T) {
+	r := newReviewer(t)
+	before := r.text()
+	var result Result
+	for i := range yamlfile.MaxKeys + 1 {
+		result.Points = append(result.Points, Point{ID: strconv.Itoa(i), File: "a.c", Line: i + 1, Category: Error})
+	}
+	if _, err := SavePoints(r.path, result); exit.Code(err) != exit.BadInput || r.text() != before {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -19,8 +19,8 @@ func lines(count int, line func(i int) string) string {
 
 func TestHugeMappingsAreRefusedBeforeTheyAreParsed(t *testing.T) {
 	for want, text := range map[string]string{
-		"f:20001: past the limit": lines(maxKeys+1, func(i int) string { return fmt.Sprintf("k%d: 1", i) }),
-		"f:40001: past the limit": lines(maxKeys+1, func(i int) string { return fmt.Sprintf("k%d:\n- 1", i) }),
+		"f:20001: past the limit": lines(MaxKeys+1, func(i int) string { return fmt.Sprintf("k%d: 1", i) }),
+		"f:40001: past the limit": lines(MaxKeys+1, func(i int) string { return fmt.Sprintf("k%d:\n- 1", i) }),
 		"f:33: past the limit":    lines(maxDepth+1, func(i int) string { return strings.Repeat(" ", i) + "k:" }),
 	} {
 		if _, err := Decode("f", []byte(text), &sample{}); err == nil || !strings.HasPrefix(err.Error(), want) {
@@ -28,7 +28,7 @@ func TestHugeMappingsAreRefusedBeforeTheyAreParsed(t *testing.T) {
 		}
 	}
 	var list []sample
-	if _, err := Decode("f", []byte(lines(maxKeys+1, func(int) string { return "- count: 1\n  fast: on" })), &list); err != nil || len(list) != maxKeys+1 {
+	if _, err := Decode("f", []byte(lines(MaxKeys+1, func(int) string { return "- count: 1\n  fast: on" })), &list); err != nil || len(list) != MaxKeys+1 {
 		t.Errorf("read %d small mappings: %v", len(list), err)
 	}
 }

@@ -25,9 +25,10 @@ import (
 
 const (
 	// MaxMiB is the size of the largest file.
-	MaxMiB    = 16
+	MaxMiB = 16
+	// MaxKeys is the most that one mapping has.
+	MaxKeys   = 20_000
 	maxDepth  = 32
-	maxKeys   = 20_000
 	maxValues = 1 << 20 // bounds what aliases expand to
 )
 
@@ -193,8 +194,8 @@ func (d *Document) checkKeys(tokens token.Tokens) error {
 				open[len(open)-1].keys++
 			}
 		}
-		if len(open) > maxDepth || open[len(open)-1].keys > maxKeys {
-			return d.errorAt(t.Position.Line, "past the limit of %d levels, or of %d keys in one mapping", maxDepth, maxKeys)
+		if len(open) > maxDepth || open[len(open)-1].keys > MaxKeys {
+			return d.errorAt(t.Position.Line, "past the limit of %d levels, or of %d keys in one mapping", maxDepth, MaxKeys)
 		}
 	}
 	return nil

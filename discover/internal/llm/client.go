@@ -1,5 +1,5 @@
 // Package llm asks an OpenAI-compatible server for a function's points, and remembers the answers.
-// It imports prompts and the helpers under internal.
+// It imports prompt and the helpers under internal.
 package llm
 
 import (
@@ -10,15 +10,14 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/sashabaranov/go-openai"
 
+	"conan.example/conan/discover/internal/prompt"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/prompts"
 )
 
 const (
@@ -62,16 +61,21 @@ var formats = []*openai.ChatCompletionResponseFormat{
 var (
 	aboutFormat = regexp.MustCompile(`(?i)response_format|json_schema|grammar`)
 	// Reasoning models take neither max_tokens nor a temperature.
-	aboutReasoning = regexp.MustCompile(`max_completion_tokens|temperature`)
-	aboutContext   = regexp.MustCompile(`(?i)context.(length|size|window)|too long`)
+	aboutReasoning  = regexp.MustCompile(`max_completion_tokens|temperature`)
+	aboutModeration = regexp.MustCompile(`(?i)flagged|moderation`)
+	aboutContext    = regexp.MustCompile(`(?i)context.(length|size|window)|too long`)
 )
 
 // Ask sends one chat. It waits out busy servers, and gives up features that the server refuses.
-func (c *Client) Ask(ctx context.Context, messages []prompts.Message) (Reply, error) {
-	for attempt := 1; ; {
-		format, reasoning := c.formatsRefused.Load(), c.reasoning.Load()
-		exchange := &exchange{}
+func (c *Client) Ask(ctx context.Context, messages []prompt.Message) (Reply, error) {
+	known := c.formatsRefused.Load()
+	for attempt, format := 1, known; ; {
+		reasoning, exchange := c.reasoning.Load(), &exchange{}
 		reply, err := c.send(ctx, exchange, c.request(messages, formats[format], reasoning))
+		if err == nil {
+			// Only now is it sure that the format was to blame, and not this request.
+			c.formatsRefused.CompareAndSwap(known, format)
+		}
 		if err == nil || ctx.Err() != nil || errors.Is(err, ErrUnanswered) {
 			return reply, cmp.Or(ctx.Err(), err)
 		}
@@ -79,12 +83,15 @@ func (c *Client) Ask(ctx context.Context, messages []prompts.Message) (Reply, er
 		invalid := status == http.StatusBadRequest || status == http.StatusUnprocessableEntity || status == http.StatusNotImplemented
 		apiError, _ := errors.AsType[*openai.APIError](err)
 		switch {
-		case apiError != nil && apiError.Type == "insufficient_quota": // a 429 that no wait mends
+		case status == http.StatusPaymentRequired || apiError != nil && apiError.Type == "insufficient_quota": // a 429 that no wait mends
 			return Reply{}, exit.Inputf("the account at the model server has no credit left (%s)", cause)
-		case apiError != nil && apiError.Code == "content_filter":
+		case apiError != nil && (apiError.Code == "content_filter" || apiError.Code == "invalid_prompt") ||
+			status == http.StatusForbidden && aboutModeration.MatchString(cause):
 			return Reply{}, fmt.Errorf("%w: the model server's content filter refused the request (%s)", ErrUnanswered, cause)
 		case invalid && strings.Contains(cause, "output limit was reached"):
 			return Reply{CutOff: true}, nil
+		case status == http.StatusRequestEntityTooLarge || invalid && aboutContext.MatchString(cause): // vLLM's names max_completion_tokens too
+			return Reply{}, fmt.Errorf("%w: the request is too long for the model (%s); lower --context", ErrUnanswered, cause)
 		case !reasoning && (errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) || invalid && aboutReasoning.MatchString(cause)):
 			c.reasoning.Store(true)
 			continue
@@ -92,10 +99,8 @@ func (c *Client) Ask(ctx context.Context, messages []prompts.Message) (Reply, er
 			return Reply{}, exit.Inputf("the model server refused the key (%s); check OPENAI_API_KEY", cause)
 		case status == http.StatusNotFound:
 			return Reply{}, exit.Inputf("the model server has no such model or path (%s); check --model, and that --base-url ends in /v1 or the like", cause)
-		case status == http.StatusRequestEntityTooLarge || invalid && aboutContext.MatchString(cause):
-			return Reply{}, fmt.Errorf("%w: the request is too long for the model (%s); lower --context", ErrUnanswered, cause)
 		case formats[format] != nil && (invalid || status == http.StatusInternalServerError && aboutFormat.MatchString(cause)):
-			c.formatsRefused.CompareAndSwap(format, format+1)
+			format++
 			continue
 		case status/100 == 4 && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout:
 			return Reply{}, fmt.Errorf("%w: the model server refused the request (%s)", ErrUnanswered, cause)
@@ -116,7 +121,7 @@ func (c *Client) Ask(ctx context.Context, messages []prompts.Message) (Reply, er
 	}
 }
 
-func (c *Client) request(messages []prompts.Message, format *openai.ChatCompletionResponseFormat, reasoning bool) openai.ChatCompletionRequest {
+func (c *Client) request(messages []prompt.Message, format *openai.ChatCompletionResponseFormat, reasoning bool) openai.ChatCompletionRequest {
 	request := openai.ChatCompletionRequest{Model: c.Model, ResponseFormat: format}
 	for _, message := range messages {
 		request.Messages = append(request.Messages, openai.ChatCompletionMessage{Role: message.Role, Content: message.Content})
@@ -139,7 +144,13 @@ func (c *Client) send(ctx context.Context, exchange *exchange, request openai.Ch
 	reply := Reply{Tokens: response.Usage.TotalTokens}
 	if len(response.Choices) > 0 {
 		choice := response.Choices[0]
-		reply.Text, reply.CutOff = c.withoutKey(choice.Message.Content), choice.FinishReason == openai.FinishReasonLength
+		text := choice.Message.Content
+		for _, part := range choice.Message.MultiContent {
+			if part.Type == openai.ChatMessagePartTypeText {
+				text += part.Text
+			}
+		}
+		reply.Text, reply.CutOff = c.withoutKey(text), choice.FinishReason == openai.FinishReasonLength
 		if choice.FinishReason == openai.FinishReasonContentFilter || choice.Message.Refusal != "" {
 			err = fmt.Errorf("%w: the model refused (%.300s)", ErrUnanswered, printable(c.withoutKey(cmp.Or(choice.Message.Refusal, "content filter"))))
 		}
@@ -161,27 +172,6 @@ func (c *Client) withoutKey(text string) string {
 		return text
 	}
 	return strings.ReplaceAll(text, c.Key, "[key]")
-}
-
-// An exchange keeps the parts of a response that go-openai's errors leave out.
-type exchange struct {
-	status     int
-	retryAfter time.Duration
-}
-
-func (e *exchange) Do(request *http.Request) (*http.Response, error) {
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	e.status = response.StatusCode
-	header := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(header, 64); err == nil {
-		e.retryAfter = time.Duration(min(seconds, 1e9) * float64(time.Second))
-	} else if date, err := http.ParseTime(header); err == nil {
-		e.retryAfter = time.Until(date)
-	}
-	return response, nil
 }
 
 // Sleep waits for a time, or until ctx ends.

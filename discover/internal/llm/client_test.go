@@ -99,6 +99,11 @@ func TestWhatNoRetryMendsIsAskedOnce(t *testing.T) {
 	}{
 		{429, `{"error":{"message":"quota","type":"insufficient_quota"}}`, "no credit"},
 		{400, `{"error":{"message":"filtered","code":"content_filter"}}`, "content filter"},
+		{402, `{"error":{"message":"pay","code":402}}`, "no credit"},
+		{200, `{"error":{"message":"pay","code":402}}`, "no credit"},
+		{400, `{"error":{"message":"against policy","code":"invalid_prompt"}}`, "content filter"},
+		{403, `{"error":{"message":"your input was flagged","code":403}}`, "content filter"},
+		{400, `{"error":{"message":"'max_completion_tokens' is too large: the maximum context length is 9"}}`, "lower --context"},
 		{400, `{"error":{"message":"max_tokens or model output limit was reached"}}`, "--answer-tokens"},
 		{200, `{"choices":[{"finish_reason":"content_filter","message":{"content":""}}]}`, "content filter"},
 		{200, `{"choices":[{"finish_reason":"stop","message":{"refusal":"I would rather not"}}]}`, "rather not"},
@@ -117,6 +122,33 @@ func TestWhatNoRetryMendsIsAskedOnce(t *testing.T) {
 		}
 		if err == nil || !strings.Contains(err.Error(), test.want) || requests != 1 || client.formatsRefused.Load() != 0 {
 			t.Errorf("%s gave %v after %d requests", test.body, err, requests)
+		}
+	}
+}
+
+func TestOddRepliesAreRead(t *testing.T) {
+	for _, test := range []struct {
+		status     int
+		body, want string
+		requests   int
+	}{
+		{200, `{"choices":[{"message":{"content":[{"type":"thinking"},{"type":"text","text":"hello"}]}}]}`, "hello", 1},
+		{200, `{"error":null,"choices":[{"message":{"content":"hello"}}]}`, "hello", 1},
+		{200, `{"error":{"message":"the provider is down"}}`, "the provider is down", attempts},
+		// A request that fails in every format says nothing of the formats.
+		{400, `{"error":{"message":"this one is odd"}}`, "this one is odd", len(formats)},
+	} {
+		requests := 0
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			requests++
+			w.WriteHeader(test.status)
+			fmt.Fprint(w, test.body)
+		}))
+		client := Client{BaseURL: server.URL, Timeout: time.Minute, Sleep: func(context.Context, time.Duration) error { return nil }}
+		reply, err := client.Ask(t.Context(), nil)
+		server.Close()
+		if !strings.Contains(fmt.Sprint(reply.Text, err), test.want) || requests != test.requests || client.formatsRefused.Load() != 0 {
+			t.Errorf("%s gave %q and %v after %d requests", test.body, reply.Text, err, requests)
 		}
 	}
 }

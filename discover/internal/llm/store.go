@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"conan.example/conan/discover/internal/prompt"
 	"conan.example/conan/internal/cache"
-	"conan.example/conan/prompts"
 )
 
 // A Store keeps one model's replies on disk, by the content of the question.
@@ -19,7 +19,7 @@ type Store struct {
 
 // OpenStore opens the replies that a model gave after prefix. The server's address is no part of
 // the key, so a local server may come back on another port.
-func OpenStore(model string, prefix []prompts.Message) (*Store, error) {
+func OpenStore(model string, prefix []prompt.Message) (*Store, error) {
 	dir, err := cache.Dir("answers-v1")
 	return &Store{dir, sha256.Sum256(fmt.Appendf(nil, "%q %q", model, prefix))}, err
 }
