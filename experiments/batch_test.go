@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,6 +50,20 @@ func TestAJobArrayHasTheShardsWithWorkLeft(t *testing.T) {
 	task, err := shellquote.Split(array.Command[len(array.Command)-1])
 	if want := []string{"experiment", plan.file, "--out=" + out, "--jobs=2", "--shard=$SLURM_ARRAY_TASK_ID/4"}; err != nil || !slices.Equal(task[2:], want) {
 		t.Errorf("a task runs %q: %v", task, err)
+	}
+}
+
+func TestSubmitSaysWhatSbatchDid(t *testing.T) {
+	for _, test := range []struct{ script, flag, want string }{
+		{"echo '7;cluster'", "", "Submitted job 7 "},
+		{"echo 7; exit 3", "--wait", "job 7 ran and failed"},
+		{"echo no such partition >&2; exit 1", "", "refused: no such partition"},
+		{"echo would start at noon >&2", "--test-only", "would start at noon\nsh -c"},
+	} {
+		array := &JobArray{Shards: []int{1}, Logs: t.TempDir(), Command: []string{"sh", "-c", test.script, test.flag}}
+		if err := array.Submit(t.Context()); !strings.Contains(fmt.Sprint(err, array), test.want) {
+			t.Errorf("%s gave %v and %s", test.script, err, array)
+		}
 	}
 }
 

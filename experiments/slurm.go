@@ -29,7 +29,8 @@ type JobArray struct {
 	// Job is Slurm's id for it, once it is submitted.
 	Job string `json:"job,omitempty"`
 
-	submitted bool // sbatch --quiet gives no id
+	submitted bool   // sbatch --quiet gives no id
+	remarks   string // sbatch's standard error
 }
 
 // JobArray cuts the schedule into shards. The tasks run this same binary, and need it and the output
@@ -39,6 +40,9 @@ func (s *Schedule) JobArray(shards int, extra []string) (*JobArray, error) {
 	out, err := filepath.Abs(s.Out)
 	if err := cmp.Or(binaryErr, err); err != nil {
 		return nil, err
+	}
+	if strings.Contains(out, `\`) {
+		return nil, exit.Inputf("Slurm cannot log to %s, which has a backslash; choose another --out", out)
 	}
 	array := &JobArray{Shards: []int{}, Logs: filepath.Join(out, logsDir)}
 	var indexes []string
@@ -73,12 +77,19 @@ func (a *JobArray) Submit(ctx context.Context) error {
 	if err := os.MkdirAll(a.Logs, 0o755); err != nil {
 		return exit.Inputf("creating the output folder: %w", err)
 	}
-	reply, err := exec.CommandContext(ctx, a.Command[0], a.Command[1:]...).Output()
-	if refused, ok := errors.AsType[*exec.ExitError](err); ok {
-		return fmt.Errorf("the job array was refused: %s", bytes.TrimSpace(refused.Stderr))
-	}
+	var remarks bytes.Buffer
+	sbatch := exec.CommandContext(ctx, a.Command[0], a.Command[1:]...)
+	sbatch.Stderr = &remarks
+	reply, err := sbatch.Output()
 	a.Job, _, _ = strings.Cut(strings.TrimSpace(string(reply)), ";") // a cluster's name may follow
-	a.submitted = err == nil
+	a.remarks = remarks.String()
+	switch _, failed := errors.AsType[*exec.ExitError](err); {
+	case failed && a.Job != "": // with --wait, sbatch exits as its tasks did
+		return fmt.Errorf("job %s ran and failed (%w); its logs are in %s", a.Job, err, a.Logs)
+	case failed:
+		return fmt.Errorf("the job array was refused: %s", strings.TrimSpace(a.remarks))
+	}
+	a.submitted = err == nil && !slices.Contains(a.Command, "--test-only")
 	return err
 }
 
@@ -87,7 +98,7 @@ func (a *JobArray) String() string {
 	case len(a.Shards) == 0:
 		return "Nothing is left to submit.\n"
 	case !a.submitted:
-		return shellquote.Join(a.Command...) + "\n"
+		return a.remarks + shellquote.Join(a.Command...) + "\n"
 	}
-	return fmt.Sprintf("Submitted %s for the shards %v, which log to %s.\nThe same command submits whatever they leave unfinished.\n", strings.TrimSpace("job "+a.Job), a.Shards, a.Logs)
+	return a.remarks + fmt.Sprintf("Submitted %s for the shards %v, which log to %s.\nThe same command submits whatever they leave unfinished.\n", strings.TrimSpace("job "+a.Job), a.Shards, a.Logs)
 }
