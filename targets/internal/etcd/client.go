@@ -119,7 +119,7 @@ func (c *client) call(ctx context.Context, call history.Call) (reply history.Rep
 
 // Errors that etcd or gRPC pass on without a telling code, and that a fault explains.
 var excusedText = regexp.MustCompile(`context (deadline exceeded|canceled)|raft proposal dropped|raft: stopped|` +
-	`etcdserver: (leader changed|too many requests|not capable)|RST_STREAM|transport|EOF`)
+	`etcdserver: (leader changed|too many requests|not capable|request cancelled)|RST_STREAM|transport|EOF`)
 
 func excused(err error) bool {
 	code := status.Code(err)
