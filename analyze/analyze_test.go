@@ -51,6 +51,23 @@ func TestOwnStrategyIsNotPooledWithItsNamesake(t *testing.T) {
 	wantIn(t, files, "figure7-statistics.csv", ",Random,1,", ",Random (own),1,")
 }
 
+func TestBaselinesAreComparedWithinTheirPlan(t *testing.T) {
+	root := t.TempDir()
+	for id, run := range map[string]struct {
+		plan, strategy, bug string
+		rounds              int64
+	}{"a": {"alone", "conan", "stale", 1}, "b": {"alone", "conan", "lost", 1}, "c": {"both", "conan", "stale", 2}, "d": {"both", "random", "stale", 6}} {
+		labels := results.Labels{Plan: run.plan, Experiment: "bugs", Bug: run.bug}
+		madeUp{Campaign: results.Campaign{ID: id, Strategy: run.strategy, Labels: labels}, rounds: run.rounds, finding: showing("x", false)}.save(t, root)
+	}
+	must(t, results.Bugs.Write(root, []results.Bug{{ID: "stale", Signatures: "x"}, {ID: "lost", Signatures: "x"}}))
+	_, files := analysed(t, root)
+	wantIn(t, files, "figure10-summary.csv", "Random,default,real,tuning,1,3.00×")
+	if wantIn(t, files, "table4.csv", "lost"); strings.Contains(files["figure10-statistics.csv"], "lost") {
+		t.Error("Figure 10 has a bug with nothing to compare")
+	}
+}
+
 // Refresh testdata/tables.md with UPDATE=1.
 func TestStudy(t *testing.T) {
 	golden, err := filepath.Abs("testdata/tables.md")

@@ -109,7 +109,14 @@ func contests(runs []study.Run, panels, entries grouping) []contest {
 			}
 			return rank
 		}
-		slices.SortFunc(c.entries, func(a, b entry) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.label, b.label)) })
+		// A strategy that ran in several plans leads with the one in which it met the most others.
+		company := map[string]int{}
+		for _, e := range c.entries {
+			company[e.runs[0].Plan]++
+		}
+		slices.SortFunc(c.entries, func(a, b entry) int {
+			return cmp.Or(rank(a)-rank(b), company[b.runs[0].Plan]-company[a.runs[0].Plan], cmp.Compare(a.label, b.label))
+		})
 		// A strategy keeps its colour from panel to panel, and a second entry of it takes a spare one.
 		spare := study.StrategyRank("")
 		for i := range c.entries {

@@ -17,6 +17,10 @@ import (
 const stripCaption = "A dot is a run that found the bug, and a triangle one that stopped without it. A bar is the Kaplan-Meier median, where enough runs found the bug to give one. Under each name: how many runs found it."
 
 func (b *benchmark) roundsSection(hunts []contest) report.Section {
+	// Table IV has the bugs that only one strategy hunted.
+	if compared := slices.DeleteFunc(slices.Clone(hunts), func(c contest) bool { return len(c.entries) == 1 }); len(compared) > 0 {
+		hunts = compared
+	}
 	fig := &figure.Figure{Name: "figure10", Title: "Figure 10. Rounds to each bug, by strategy.", Caption: stripCaption + "\n" + paperFigure10, Columns: 3}
 	if len(hunts) == 4 {
 		fig.Columns = 2

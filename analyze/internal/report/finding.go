@@ -10,6 +10,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/tidwall/gjson"
+
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/analyze/internal/table"
 	"conan.example/conan/campaign/check"
@@ -95,7 +97,8 @@ func (f *finding) describe(c *study.Campaign) {
 		}
 	}
 	if len(h)+len(f.Record.Roles)+len(f.Record.Faults) > 0 {
-		f.Timeline = newTimeline(c.Nodes, f.Record, h, judged.Witness)
+		nodes := cmp.Or(gjson.Get(f.Record.Round.Setting, "nodes").Int(), c.Nodes)
+		f.Timeline = newTimeline(nodes, f.Record, h, judged.Witness)
 	}
 }
 
