@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"conan.example/conan/campaign/check"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/round"
 )
 
 // circumstancesOf gives results.Finding.Circumstances.

@@ -12,11 +12,11 @@ import (
 	"runtime"
 	"strings"
 
-	"conan.example/conan/campaign/cluster"
-	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/live/cluster"
+	"conan.example/conan/internal/live/cluster/network"
 	"conan.example/conan/internal/progress"
 )
 

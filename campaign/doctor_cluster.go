@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"conan.example/conan/campaign/cluster"
-	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/cluster"
+	"conan.example/conan/internal/live/cluster/network"
+	"conan.example/conan/internal/live/round"
 )
 
 // An examination tries out one running cluster.

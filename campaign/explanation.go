@@ -12,7 +12,7 @@ import (
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/internal/version"
 	"conan.example/conan/targets"
 )

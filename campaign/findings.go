@@ -15,7 +15,7 @@ import (
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/internal/progress"
 	"conan.example/conan/results"
 )

@@ -1,8 +1,8 @@
 package campaign
 
 import (
-	"conan.example/conan/campaign/round"
 	"conan.example/conan/discover"
+	"conan.example/conan/internal/live/round"
 )
 
 // scaleWeights divides each point's weight by its count in a round with no fault, so that a point

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fuzz"
-	"conan.example/conan/campaign/round"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/results"
 )
 

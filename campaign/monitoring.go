@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/inject"
-	"conan.example/conan/campaign/monitor"
 	"conan.example/conan/instrument"
 	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/live/inject"
+	"conan.example/conan/internal/live/monitor"
 	"conan.example/conan/internal/progress"
 	"conan.example/conan/results"
 	"conan.example/conan/targets"

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/monitor"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/monitor"
+	"conan.example/conan/internal/live/round"
 )
 
 // novelty holds the features that a campaign's rounds have shown. No feature has a node's name in it.

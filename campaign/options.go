@@ -1,6 +1,6 @@
 // Package campaign is the round loop: it builds a target, asks a strategy for sequences, runs each
-// against a fresh cluster, and saves the results and findings. It imports its own sub-packages, and
-// discover, instrument, targets and results.
+// against a fresh cluster, and saves the results and findings. It imports its own sub-packages, those
+// under internal/live, and discover, instrument, targets and results.
 package campaign
 
 import (

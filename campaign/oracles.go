@@ -1,7 +1,7 @@
 package campaign
 
 import (
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/internal/suggest"
 )
 

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"testing"
 
-	"conan.example/conan/campaign/cluster"
-	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/round"
 	"conan.example/conan/instrument"
+	"conan.example/conan/internal/live/cluster"
+	"conan.example/conan/internal/live/cluster/network"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/targets"
 )
 

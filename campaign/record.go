@@ -8,8 +8,8 @@ import (
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/inject"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/inject"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/results"
 )
 

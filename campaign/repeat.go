@@ -7,7 +7,7 @@ import (
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/round"
 )
 
 // repeat runs one sequence, jobs at a time, for as long as more allows another run after so many.

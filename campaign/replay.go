@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"conan.example/conan/campaign/cluster"
-	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/round"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/live/cluster"
+	"conan.example/conan/internal/live/cluster/network"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/internal/progress"
 	"conan.example/conan/targets/system"
 )

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/internal/workload"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/cluster/network"
+	"conan.example/conan/internal/live/round"
+	"conan.example/conan/internal/live/workload"
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
 	"conan.example/conan/targets/system"

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/targets/system"
 )
 

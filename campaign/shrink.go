@@ -14,8 +14,8 @@ import (
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/shrink"
-	"conan.example/conan/campaign/round"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/internal/progress"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/internal/shrink"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/round"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/shrink"
-	"conan.example/conan/campaign/internal/workload"
-	"conan.example/conan/campaign/monitor"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/monitor"
+	"conan.example/conan/internal/live/round"
+	"conan.example/conan/internal/live/workload"
 	"conan.example/conan/internal/progress"
 )
 

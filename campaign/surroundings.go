@@ -11,7 +11,7 @@ import (
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/round"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
-	"conan.example/conan/campaign/monitor"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/monitor"
+	"conan.example/conan/internal/live/round"
 )
 
 // A survey learns which messages and points really occur, so that few rounds wait on a trigger that

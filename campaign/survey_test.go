@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/inject"
-	"conan.example/conan/campaign/round"
 	"conan.example/conan/discover"
+	"conan.example/conan/internal/live/inject"
+	"conan.example/conan/internal/live/round"
 )
 
 func TestBusyPointDoesNotDrownARareOne(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"conan.example/conan/campaign/check"
-	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/internal/live/cluster/network"
 	"conan.example/conan/results"
 )
 

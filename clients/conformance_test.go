@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/monitor"
+	"conan.example/conan/internal/live/monitor"
 )
 
 // TestConformance holds each client to conan.proto and the mapped file, against the real injector.

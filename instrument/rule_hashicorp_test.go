@@ -12,9 +12,9 @@ import (
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/monitor"
 	"conan.example/conan/discover"
 	"conan.example/conan/instrument"
+	"conan.example/conan/internal/live/monitor"
 )
 
 // The faults' effects are tested on real clusters, in targets/internal/hashicorp.

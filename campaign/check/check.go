@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/monitor"
+	"conan.example/conan/internal/live/monitor"
 )
 
 // An Oracle is one of the paper's four kinds of deviation.

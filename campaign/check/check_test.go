@@ -8,8 +8,8 @@ import (
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/monitor"
 	"conan.example/conan/internal/bounded"
+	"conan.example/conan/internal/live/monitor"
 )
 
 func healthyRound() Round {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/monitor"
+	"conan.example/conan/internal/live/monitor"
 )
 
 // Recovery is one look at a cluster that has no fault in effect.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/monitor"
+	"conan.example/conan/internal/live/monitor"
 )
 
 // twoLeaders checks Raft's election safety. Leaders of different terms may overlap for a while.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/internal/workload"
+	"conan.example/conan/internal/live/workload"
 )
 
 // A Case is a sequence, with all else about its round that shrinking may change.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/internal/workload"
+	"conan.example/conan/internal/live/workload"
 )
 
 const noisy = `[{pause: {node: n3, duration: 215ms}},

@@ -7,10 +7,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"conan.example/conan/campaign/cluster"
-	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/cluster"
+	"conan.example/conan/internal/live/cluster/network"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/results"
 	"conan.example/conan/targets/system"
 )

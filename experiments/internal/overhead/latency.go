@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"conan.example/conan/campaign/cluster"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/round"
+	"conan.example/conan/internal/live/cluster"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/results"
 	"conan.example/conan/targets/system"
 )

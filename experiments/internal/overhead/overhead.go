@@ -1,5 +1,5 @@
 // Package overhead measures Table VI on a system at its stock timing: what instrumentation adds to a
-// write, and the smallest delay that makes requests fail. It imports campaign's sub-packages, instrument,
+// write, and the smallest delay that makes requests fail. It imports the packages under live, history, instrument,
 // targets/system, results and the helpers under internal.
 package overhead
 
@@ -10,10 +10,10 @@ import (
 	"runtime"
 	"time"
 
-	"conan.example/conan/campaign/cluster"
-	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/history"
 	"conan.example/conan/instrument"
+	"conan.example/conan/internal/live/cluster"
+	"conan.example/conan/internal/live/cluster/network"
 	"conan.example/conan/internal/progress"
 	"conan.example/conan/targets/system"
 )

@@ -11,13 +11,13 @@ import (
 	"testing"
 	"time"
 
-	"conan.example/conan/campaign/cluster"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/monitor"
-	"conan.example/conan/campaign/round"
 	"conan.example/conan/discover"
 	"conan.example/conan/instrument"
+	"conan.example/conan/internal/live/cluster"
+	"conan.example/conan/internal/live/monitor"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/targets/internal/hashicorp"
 )
 

@@ -1,5 +1,5 @@
 // Package round runs one round: boot a cluster, run a sequence under the workload, heal, wait for
-// recovery, and judge. It imports system and the other sub-packages of campaign, but for fuzz.
+// recovery, and judge. It imports system, fault, history, check and the other packages under live.
 package round
 
 import (
@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/check"
-	"conan.example/conan/campaign/cluster"
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/inject"
-	"conan.example/conan/campaign/internal/workload"
-	"conan.example/conan/campaign/monitor"
+	"conan.example/conan/internal/live/cluster"
+	"conan.example/conan/internal/live/inject"
+	"conan.example/conan/internal/live/monitor"
+	"conan.example/conan/internal/live/workload"
 )
 
 // The clients go on for this many election timeouts after the last fault, to meet what it left behind.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/internal/live/cluster/network"
 	"conan.example/conan/internal/protocol"
 )
 

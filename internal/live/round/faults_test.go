@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/check"
-	"conan.example/conan/campaign/cluster"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/internal/workload"
-	"conan.example/conan/campaign/monitor"
 	"conan.example/conan/instrument"
+	"conan.example/conan/internal/live/cluster"
+	"conan.example/conan/internal/live/monitor"
+	"conan.example/conan/internal/live/workload"
 	"conan.example/conan/targets"
 	"conan.example/conan/targets/system"
 )

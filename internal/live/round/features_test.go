@@ -7,7 +7,7 @@ import (
 
 	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/internal/workload"
+	"conan.example/conan/internal/live/workload"
 	"conan.example/conan/targets/system"
 )
 

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/check"
-	"conan.example/conan/campaign/cluster"
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/campaign/internal/workload"
+	"conan.example/conan/internal/live/cluster"
+	"conan.example/conan/internal/live/workload"
 	"conan.example/conan/targets/system"
 )
 

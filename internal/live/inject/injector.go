@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/monitor"
+	"conan.example/conan/internal/live/cluster/network"
+	"conan.example/conan/internal/live/monitor"
 )
 
 // Machines are the nodes that faults act on, numbered from 1.

@@ -13,12 +13,12 @@ import (
 	"path/filepath"
 	"sync"
 
-	"conan.example/conan/campaign/cluster/network"
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/inject"
-	"conan.example/conan/campaign/monitor"
 	"conan.example/conan/instrument"
 	"conan.example/conan/internal/child"
+	"conan.example/conan/internal/live/cluster/network"
+	"conan.example/conan/internal/live/inject"
+	"conan.example/conan/internal/live/monitor"
 	"conan.example/conan/targets/system"
 )
 
