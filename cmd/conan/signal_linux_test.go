@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -27,7 +28,7 @@ func leftovers(scratch string) []string {
 }
 
 func TestSignalLeavesRoundsAndNothingElse(t *testing.T) {
-	for signal, wantCode := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGKILL: -1} {
+	for signal, wantCode := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 130, syscall.SIGKILL: -1} {
 		t.Run(signal.String(), func(t *testing.T) {
 			scratch, err := os.MkdirTemp("", "conan")
 			if err != nil {
@@ -48,8 +49,15 @@ func TestSignalLeavesRoundsAndNothingElse(t *testing.T) {
 				t.Log(lines.Text())
 			}
 			await(t, "nodes ran", func() bool { return len(leftovers(scratch)) >= 5 })
+			all := leftovers(scratch)
 			if err := cmd.Process.Signal(signal); err != nil {
 				t.Fatal(err)
+			}
+			// A scheduler ends a job by signalling each of its processes.
+			for _, process := range all {
+				if pid, _ := strconv.Atoi(filepath.Base(process)); signal == syscall.SIGTERM && pid != cmd.Process.Pid {
+					_ = syscall.Kill(pid, signal)
+				}
 			}
 			if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != wantCode {
 				t.Errorf("ended with %s", cmd.ProcessState)

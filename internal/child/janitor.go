@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"sync"
 	"syscall"
@@ -29,6 +30,8 @@ type janitor struct {
 // Here rather than in main, so that it also holds for tests and for programs that import Conan.
 func init() {
 	if scratch := os.Getenv(janitorVariable); scratch != "" {
+		// pkill and schedulers signal every process of a job, and this one must outlast the rest.
+		signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 		sweep(os.Stdin, scratch)
 		os.Exit(0)
 	}
