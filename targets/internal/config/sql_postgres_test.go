@@ -36,6 +36,9 @@ func newPostgres(t *testing.T) *postgres {
 		path, _ := exec.LookPath("initdb")
 		found = []string{path}
 	}
+	if exec.Command("id", "-un").Run() != nil {
+		needs.Skip(t, "PostgreSQL refuses a user that has no name")
+	}
 	// The server's own user must be able to enter it, which rules out t.TempDir.
 	dir, err := os.MkdirTemp("", "conan-postgres-")
 	must(t, err)
