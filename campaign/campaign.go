@@ -157,7 +157,7 @@ func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
 // calibrate runs rounds with no fault, to scale the weights and learn the traffic. They do not count
 // as rounds unless they find something. The target is healthy if it served in one of them.
 func (r *run) calibrate(ctx context.Context) (failures []*round.Result, healthy bool, err error) {
-	r.display.Logf("Testing %s on %d nodes with %d points (strategy %s, seed %d, %d jobs)",
+	r.display.Logf("Testing %s on %d nodes with %d points (strategy %s, seed %d, jobs %d)",
 		r.setup.System.Target, r.Nodes, len(r.setup.Build.Points), r.StrategyName, *r.Seed, r.Jobs)
 	rounds := make([]*round.Result, calibrationRounds)
 	var running sync.WaitGroup
@@ -180,7 +180,7 @@ func (r *run) calibrate(ctx context.Context) (failures []*round.Result, healthy 
 		}
 	}
 	if len(calm) == 0 && len(failures) == 0 {
-		return nil, false, fmt.Errorf("could not test %s: %s", r.setup.System.Target, rounds[0].Inconclusive)
+		return nil, false, fmt.Errorf("could not test %s: %s\n\"conan doctor\" tries each part in turn, with advice", r.setup.System.Target, rounds[0].Inconclusive)
 	}
 	for _, result := range calm {
 		r.novelty.add(featuresOf(result))

@@ -78,7 +78,7 @@ func (s findingSaver) save(t *tally, record *results.Record, result *round.Resul
 			s.announce(shown, record.Round.Round)
 		}
 		if len(e.runs) < maxSightings && (e.Byzantine || !shown.Byzantine) {
-			e.runs = append(e.runs, runOf(result, true))
+			e.runs = append(e.runs, runOf(result, shown.Signature, true))
 		}
 	}
 	return nil

@@ -72,6 +72,7 @@ func Monitor(ctx context.Context, o MonitorOptions) (*Summary, error) {
 	}
 	defer inject.New(counters).Serve(listener)()
 
+	display.Logf("Waiting for a node's first report, which starts round 1")
 	for len(hitsOf(counters.Counts().Points)) == 0 {
 		select {
 		case <-ctx.Done():

@@ -52,13 +52,17 @@ type shrunk struct {
 	trouble string
 }
 
-func runOf(result *round.Result, failed bool) shrink.Run {
+// runOf describes a round in which the signature was looked for.
+func runOf(result *round.Result, signature string, failed bool) shrink.Run {
 	setup := result.Setup
 	run := shrink.Run{Failed: failed, Hit: map[int]shrink.Hit{}, Case: shrink.Case{
 		Sequence: result.Sequence, Nodes: setup.Nodes, Workload: setup.Workload, Knobs: setup.Knobs, Seed: result.Seed,
 	}}
 	for _, fired := range result.Fired {
 		run.Hit[fired.Step] = shrink.Hit{Node: fired.Node, At: fired.Start.Sub(result.Start)}
+	}
+	if i := slices.Index(signaturesOf(result), signature); i >= 0 {
+		run.Seen = result.Violations[i].Seen
 	}
 	run.Elected = slices.ContainsFunc(result.Roles, func(c monitor.RoleChange) bool { return c.Role == fault.Leader && c.Time.After(result.Start) })
 	return run
@@ -130,7 +134,7 @@ func (l *lab) Await() (shrink.Run, bool) {
 	if l.ctx.Err() != nil {
 		return shrink.Run{}, false
 	}
-	run := runOf(result, l.failed(result))
+	run := runOf(result, l.setup.Sought, l.failed(result))
 	if l.runs++; run.Failed {
 		l.failures++
 	}

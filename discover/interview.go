@@ -113,7 +113,7 @@ func (i *interview) askAll(ctx context.Context, pending []*question) error {
 	}
 	err := group.Wait()
 	if err = cmp.Or(ctx.Err(), err); err != nil {
-		return fmt.Errorf("asking %s: %w; answers so far are cached, and the same command goes on from them", i.model.Name, err)
+		return fmt.Errorf("asking %s: %w; the same command goes on from any answers so far", i.model.Name, err)
 	}
 	return nil
 }

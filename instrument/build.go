@@ -53,7 +53,7 @@ func Compile(ctx context.Context, recipe Recipe, options Options) (*Build, error
 	if err != nil {
 		return nil, err
 	}
-	entry, err := openEntry(ctx, "builds", key)
+	entry, err := openEntry(ctx, "builds", key, options.Progress)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"conan.example/conan/internal/cache"
+	"conan.example/conan/internal/progress"
 )
 
 // An entry is a folder in the cache that is either whole or absent. One process holds it at a time.
@@ -21,13 +22,15 @@ type entry struct {
 	lock *flock.Flock
 }
 
-func openEntry(ctx context.Context, shelf, key string) (*entry, error) {
+func openEntry(ctx context.Context, shelf, key string, display *progress.Display) (*entry, error) {
 	parent, err := cache.Dir(shelf)
 	if err != nil {
 		return nil, err
 	}
 	dir := filepath.Join(parent, key)
 	lock := flock.New(dir + ".lock")
+	notice := time.AfterFunc(2*time.Second, func() { display.Logf("Waiting for another run of Conan, which is making %s", dir) })
+	defer notice.Stop()
 	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("locking %s: %w", dir, err)
 	}

@@ -64,7 +64,7 @@ func compileCopy(ctx context.Context, recipe Recipe, options Options) (*Build, e
 	if err != nil {
 		return nil, err
 	}
-	entry, err := openEntry(ctx, "builds", key)
+	entry, err := openEntry(ctx, "builds", key, options.Progress)
 	if err != nil {
 		return nil, err
 	}
@@ -182,7 +182,7 @@ func (j *copyJob) command(ctx context.Context, dir, kept string) *exec.Cmd {
 
 func (j *copyJob) runCommand(ctx context.Context, dir, binary string) error {
 	// The lock lets a command build in the kept folder, and copy the result out.
-	kept, err := openEntry(ctx, "build-caches", digest(j.recipe.Name))
+	kept, err := openEntry(ctx, "build-caches", digest(j.recipe.Name), j.options.Progress)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ var noSuchVersion = regexp.MustCompile(`invalid version|unknown revision|no matc
 
 // generateModule returns the folder of the main module that a recipe without a checkout describes.
 func generateModule(ctx context.Context, recipe Recipe) (string, error) {
-	entry, err := openEntry(ctx, "modules", digest(recipe.Files, recipe.Require))
+	entry, err := openEntry(ctx, "modules", digest(recipe.Files, recipe.Require), nil)
 	if err != nil {
 		return "", err
 	}

@@ -122,7 +122,7 @@ func openTrees(ctx context.Context, recipe Recipe, options Options) ([]sourceTre
 
 func locate(ctx context.Context, recipe Recipe, source Source, options Options) (dir string, err error) {
 	fetch := func(what string, key any, into func(dir string) error) (string, error) {
-		entry, err := openEntry(ctx, "sources", digest(key))
+		entry, err := openEntry(ctx, "sources", digest(key), options.Progress)
 		if err != nil {
 			return "", err
 		}

@@ -150,7 +150,7 @@ func inGoModule(dir string) bool {
 	return filepath.Dir(dir) != dir && inGoModule(filepath.Dir(dir))
 }
 
-var flagDefinition = regexp.MustCompile(`(?i:flags?|fs|flagset|flags\(\))\.(?:String|Bool|Duration|Float64|U?[Ii]nt(?:64)?)(?:Var)?P?\((?:&[\w.]+, )?"([\w.-]+)"`)
+var flagDefinition = regexp.MustCompile(`(?i:flags?|fs|flagset|flags\(\))\.(?:String|Bool|Duration|Float64|Func|U?[Ii]nt(?:64)?)(?:Var)?P?\((?:&[\w.]+, )?"([\w.-]+)"`)
 
 // flagsIn is a hint for the reader, so it may miss some.
 func flagsIn(dir string) (flags []string) {

@@ -32,10 +32,19 @@ type Violation struct {
 	Expected  string
 	// Evidence is the few operations or log lines that show it.
 	Evidence string
+	// Seen is the time of the workload by which clients had seen all of the evidence, or 0 if that is not known.
+	Seen time.Duration
 }
 
 func violation(oracle Oracle, cause, title, expected, evidence string) Violation {
-	return Violation{oracle, string(oracle) + ": " + cause, title, expected, evidence}
+	return Violation{Oracle: oracle, Signature: string(oracle) + ": " + cause, Title: title, Expected: expected, Evidence: evidence}
+}
+
+func (v Violation) seenIn(ops history.History) Violation {
+	for _, op := range ops {
+		v.Seen = max(v.Seen, op.End)
+	}
+	return v
 }
 
 // A Round is the record of one round. Slices by node have node n at n-1.
@@ -155,7 +164,7 @@ func linearizability(h history.History) (violations []Violation, undecided strin
 		// One lost write shows as any of the anomalies, by what the clients happened to ask next.
 		return []Violation{violation(Inconsistency, "history is not linearizable",
 			"Clients saw results that no order of their operations explains ("+string(result.Anomaly)+")",
-			"Every operation takes effect at one moment between its call and its reply.", result.Explanation)}, ""
+			"Every operation takes effect at one moment between its call and its reply.", result.Explanation).seenIn(result.Witness)}, ""
 	case Undecided:
 		return nil, "the linearizability check ran out of time"
 	}

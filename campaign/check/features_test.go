@@ -129,6 +129,20 @@ func TestWatches(t *testing.T) {
 		{"a compaction of nobody's", only("", 2, notice{Compacted: 3}), "a watch ends for a compaction that cannot affect it"},
 		{"a compaction at its start", only("", 4, notice{Compacted: 4}), "a watch ends for a compaction that cannot affect it"},
 	})
+	judgeCases(t, history.History{wrote(a), wrote(b), wrote(gone)}, []featureCase{
+		{"progress past a deletion, with no compaction", only("", 4, notice{Progress: 4}), "a progress notice overtakes events"},
+	})
+}
+
+func TestAWatchIsSeenToFailAtItsNotice(t *testing.T) {
+	a := holds("k", "a", 2)
+	again := events(a)
+	again.Time = 7 * time.Second
+	watch := watched("", 2, events(a), again)
+	watch.End = time.Minute
+	if found := Features(history.History{wrote(a), watch}); len(found) != 1 || found[0].Seen != again.Time {
+		t.Errorf("got %+v", found)
+	}
 }
 
 func TestLeases(t *testing.T) {

@@ -194,7 +194,11 @@ func (r Recovery) String() string {
 
 func bootFailure(round Round) string {
 	if len(round.Exits) > 0 {
-		return "a node would not boot: " + describeExit(round, round.Exits[0])
+		failure := "a node would not boot: " + describeExit(round, round.Exits[0])
+		if round.Exits[0].How == "exit status 0" {
+			failure = strings.TrimSpace(failure) + "\nA node's command must stay in the foreground, and not fork a daemon."
+		}
+		return failure
 	}
 	what := "never took a write"
 	switch recovery := round.Recovery; {

@@ -28,7 +28,7 @@ func (l *ledger) watches(h history.History) []Violation {
 			wrong = w.gap(l)
 		}
 		if wrong == nil {
-			wrong = w.earlyProgress(l)
+			wrong = w.earlyProgress(l, len(compactions) > 0)
 		}
 		if wrong == nil {
 			wrong = w.falseCompaction(compactions)
@@ -129,11 +129,12 @@ func (w watch) missed(missing []change, notice int) []Violation {
 }
 
 // earlyProgress is for a watch whose events are in order and have no gap.
-func (w watch) earlyProgress(l *ledger) []Violation {
+func (w watch) earlyProgress(l *ledger, compacted bool) []Violation {
 	next := w.from
 	for i, notice := range w.notices {
 		if due := l.between(w.Key, next, notice.Progress); len(due) > 0 {
-			if missing := w.missing(l, next, notice.Progress); len(missing) == len(due) && onlyDeletions(missing) {
+			// The watch may have ended just before its events came. Only a compaction makes a lost deletion likelier than that.
+			if missing := w.missing(l, next, notice.Progress); compacted && len(missing) == len(due) && onlyDeletions(missing) {
 				return w.missed(missing, i)
 			}
 			return w.anomaly("a progress notice overtakes events", "A progress notice comes after every event up to its revision.",
@@ -163,6 +164,8 @@ func (w watch) anomaly(cause, expected, sentence string, index int, others ...hi
 		lines = append(lines, fmt.Sprintf("  %.6fs  %s", notice.Time.Seconds(), describeNotice(notice)))
 	}
 	found[0].Evidence = strings.Join(lines, "\n")
+	// The watch itself lasts to the end of the round.
+	found[0].Seen = Violation{Seen: w.notices[index].Time}.seenIn(others).Seen
 	return found
 }
 

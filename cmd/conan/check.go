@@ -31,7 +31,7 @@ func newCheck(out *console) *cobra.Command {
 		Long: "Judge whether a recorded client history is linearizable, with one register for each key.\n" +
 			"HISTORY is one that Conan saved, or a register history of Jepsen's as EDN or as log lines.\n" +
 			"Any transactions, watches, leases and changes of members in it are judged too.",
-		Example: "  conan check store/latest/history.edn",
+		Example: "  conan check DIR/findings/ID/history.jsonl\n  conan check store/latest/history.edn   # from Jepsen",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if timeout < 0 {

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
@@ -39,7 +40,7 @@ func newInit(out *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return out.print(draft, describeDraft(draft))
+			return out.print(draft, describeDraft(draft, args[0]))
 		},
 	}
 	cmd.Flags().StringVar(&path, "out", "", "write to `FILE` (default DIR/conan.yaml)")
@@ -48,12 +49,13 @@ func newInit(out *console) *cobra.Command {
 	return cmd
 }
 
-func describeDraft(draft *targets.Draft) string {
-	found := fmt.Sprintf("The program in %q uses %s.", draft.Main, draft.Library)
+func describeDraft(draft *targets.Draft, dir string) string {
+	main := filepath.Join(dir, draft.Main)
+	found := fmt.Sprintf("The program in %q uses %s.", main, draft.Library)
 	if draft.Main == "" {
 		found = "Found no Go program, so Conan will run a binary that you build."
 	} else if draft.Library == "" {
-		found = fmt.Sprintf("The program in %q uses no Raft library that Conan hooks, so it will get no message faults.", draft.Main)
+		found = fmt.Sprintf("The program in %q uses no Raft library that Conan hooks, so it will get no message faults.", main)
 	}
 	next := "Edit the lines marked GUESS, then run"
 	if draft.Complete {

@@ -74,7 +74,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root.PersistentFlags().BoolVar(&out.json, "json", false, "print one JSON document on standard output")
 	for _, command := range commands {
-		root.AddCommand(command(out))
+		cmd := command(out)
+		completeChoices(cmd)
+		root.AddCommand(cmd)
 	}
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -29,7 +29,7 @@ func newReplay(out *console) *cobra.Command {
 				return err
 			}
 			out.found = len(s.Findings) > 0
-			text := fmt.Sprintf("Reproduced in %d of %d runs, %d inconclusive; %d of %d steps reached\nFaults fired: %s\n%s",
+			text := fmt.Sprintf("Reproduced in %d of %d runs, %d inconclusive; the furthest reached step %d of %d\nFaults fired in all: %s\n%s",
 				s.Reproduced, s.Runs, s.Inconclusive, s.StepsReached, s.Steps, describeFired(s.FaultsFired), describeFindings(s.Findings))
 			return errors.Join(err, out.print(s, text))
 		},

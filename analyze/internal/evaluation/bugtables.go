@@ -83,7 +83,7 @@ func (b *benchmark) foundBy(c contest, strategy string) string {
 			minutes = append(minutes, b.minutes(run))
 		}
 		middle := stats.Median(minutes)
-		cells = append(cells, fmt.Sprintf("%d of %d%s: %s, %s rounds", found, len(e.runs), strings.TrimPrefix(e.withUnfinished(), study.StrategyTitle(strategy)),
+		cells = append(cells, fmt.Sprintf("%d of %d%s: %s, round %s", found, len(e.runs), strings.TrimPrefix(e.withUnfinished(), study.StrategyTitle(strategy)),
 			estimate{value: middle.Value, tooLow: middle.Censored}.format("%.1f min"), median(rounds)))
 	}
 	return cmp.Or(strings.Join(cells, "; "), notMeasured)
@@ -93,15 +93,17 @@ func (b *benchmark) foundBy(c contest, strategy string) string {
 func (b *benchmark) tally(hunts []contest) table.Table {
 	out := table.Table{
 		Name: "table4-summary", Title: "How many bugs each strategy found",
-		Header: []string{"Origin", "Half", "Setting", "Strategy", "Bugs hunted", "Found in most runs", "Found in any run"},
+		Header: []string{"Origin", "Half", "Setting", "Plan", "Strategy", "Bugs hunted", "Found in most runs", "Found in any run"},
 	}
 	type counts struct{ hunted, mostly, ever int }
-	var keys [][4]string
-	sums := map[[4]string]*counts{}
+	var keys [][5]string
+	sums := map[[5]string]*counts{}
 	for _, bug := range b.bugs {
 		for _, c := range huntsOf(bug, hunts) {
 			for _, e := range c.entries {
-				key := [4]string{provenance(bug), half(bug), strings.TrimPrefix(c.title, bugTitle(bug)+", "), e.label}
+				// A label names its plan only on the bugs that several plans hunted.
+				label := strings.Replace(e.label, ", "+plan(e.runs[0]), "", 1)
+				key := [5]string{provenance(bug), half(bug), strings.TrimPrefix(c.title, bugTitle(bug)+", "), e.runs[0].Plan, label}
 				if sums[key] == nil {
 					keys, sums[key] = append(keys, key), &counts{}
 				}
@@ -114,8 +116,9 @@ func (b *benchmark) tally(hunts []contest) table.Table {
 			}
 		}
 	}
+	slices.SortStableFunc(keys, func(x, y [5]string) int { return cmp.Compare(x[3], y[3]) })
 	for _, key := range keys {
-		out.Add(key[0], key[1], key[2], key[3], sums[key].hunted, sums[key].mostly, sums[key].ever)
+		out.Add(key[0], key[1], key[2], key[3], key[4], sums[key].hunted, sums[key].mostly, sums[key].ever)
 	}
 	if len(keys) == 0 {
 		out.Add(notMeasured)

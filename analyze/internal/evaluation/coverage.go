@@ -23,7 +23,7 @@ var (
 	cumulative = measure{"Points triggered, cumulative", func(r study.Run) []float64 { return r.Cumulative }}
 )
 
-const bandCaption = "A line is the mean of its runs, up to the end of the shortest, in its 95% confidence band. A single run has no band."
+const bandCaption = "A line is the mean of its runs, up to the end of the shortest, in its 95% confidence band, which the axis may cut off. A single run has no band."
 
 func coverageSection(runs []study.Run) report.Section {
 	fig := &figure.Figure{Name: "figure7", Title: "Figure 7. State change points triggered over rounds.", Caption: bandCaption + "\n" + paperFigure7, Columns: 2}
@@ -43,7 +43,7 @@ func coverageSection(runs []study.Run) report.Section {
 		}
 		reached, triggered := c.curves(distinct), c.curves(cumulative)
 		reached.Y += fmt.Sprint(", of ", c.sample().PointsTotal)
-		triggered.LegendOnTop = true
+		reached.Limit, triggered.LegendOnTop = float64(c.sample().PointsTotal), true
 		fig.Panels = append(fig.Panels, reached, triggered)
 		c.compareAtEnd(&tab, distinct)
 		c.compareAtEnd(&tab, cumulative)

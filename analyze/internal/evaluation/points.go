@@ -23,7 +23,7 @@ func pointsSection(runs []study.Run, bench *benchmark) report.Section {
 	const caveat = "Each build has its own points, so a higher share need not be a better search. Rounds to a bug are the common measure. The paper has no such comparison."
 	fig := &figure.Figure{
 		Name: "points", Title: "Campaigns steered by different points.", Columns: 2,
-		Caption: caveat + " " + bandCaption + " " + stripCaption,
+		Caption: caveat + " " + bandCaption,
 	}
 	shares := table.Table{
 		Name: "points-share", Title: "Share of own points reached, at the last round that all runs reached",
@@ -35,7 +35,7 @@ func pointsSection(runs []study.Run, bench *benchmark) report.Section {
 	for _, c := range contests(runs, panels, grouping{[]trait{pointsFrom}, []trait{pointSet, plan, faults, network, search}}) {
 		finished := c.preferFinished()
 		panel := finished.curves(ownShare)
-		panel.Top = 100
+		panel.Top, panel.Limit = 100, 100
 		fig.Panels = append(fig.Panels, panel)
 		finished.compareAtEnd(&shares, ownShare)
 		if bench.knows(c.sample().Bug) {
@@ -49,6 +49,8 @@ func pointsSection(runs []study.Run, bench *benchmark) report.Section {
 	}
 	if len(rounds.Rows) == 0 {
 		rounds.Add(notMeasured)
+	} else {
+		fig.Caption += " " + stripCaption
 	}
 	return report.Section{Title: "LLM points and static points", Figure: fig, Tables: []table.Table{shares, rounds}}
 }

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"slices"
@@ -19,6 +20,8 @@ type Curves struct {
 	Curves   []Curve
 	// Top is the least that the Y axis reaches.
 	Top float64
+	// Limit is the most that a value can be, if it is not 0.
+	Limit float64
 	// LegendOnTop suits curves that leave the top left corner free, where others leave the bottom right.
 	LegendOnTop bool
 }
@@ -38,10 +41,14 @@ func (c Curves) plot() *plot.Plot {
 	p := newPlot(c.Title, "Round", c.Y)
 	p.Legend.Top, p.Legend.Left = c.LegendOnTop, c.LegendOnTop
 	var lines []plot.Plotter
+	var highest float64
 	for i, curve := range c.Curves {
 		mean, band := curve.summarise()
 		if len(mean) == 0 {
 			continue
+		}
+		for _, point := range mean {
+			highest = max(highest, point.Y)
 		}
 		ink := palette[curve.Color%len(palette)]
 		if len(band) > 0 {
@@ -58,6 +65,8 @@ func (c Curves) plot() *plot.Plot {
 		p.Legend.Add(curve.Label, mark)
 	}
 	p.Add(lines...)
+	// The band of two runs can be wide enough to flatten every line.
+	p.Y.Max = min(p.Y.Max, 2*highest, cmp.Or(c.Limit, math.Inf(1)))
 	headroom := 1.04
 	if c.LegendOnTop {
 		headroom += 0.07 * float64(len(lines))

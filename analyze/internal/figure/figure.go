@@ -122,8 +122,8 @@ func (f Figure) Draw(format string) ([]byte, error) {
 		return nil, fmt.Errorf("drawing %s.%s: %w", f.Name, format, err)
 	}
 	if format == "svg" {
-		// Few machines have Liberation Sans, and the others named here have its widths.
-		return bytes.ReplaceAll(out.Bytes(), []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,Helvetica,sans-serif")), nil
+		// Few machines have Liberation Sans, and the others named here have its widths. Hinting would widen them.
+		return bytes.ReplaceAll(out.Bytes(), []byte("font-family:Liberation Sans"), []byte("text-rendering:geometricPrecision;font-family:Liberation Sans,Arial,Helvetica,sans-serif")), nil
 	}
 	return out.Bytes(), nil
 }

@@ -41,6 +41,8 @@ type Run struct {
 	Hit map[int]Hit
 	// Elected says that a leader was elected during the faults.
 	Elected bool
+	// Seen is how long after the start the failure had shown, or 0 if that is not known.
+	Seen time.Duration
 }
 
 // A Hit is where a fault acted, and how long after the start.
@@ -49,11 +51,18 @@ type Hit struct {
 	At   time.Duration
 }
 
+// untilSeen forgets the faults that fired once the failure had shown, since they cannot have caused it.
+func (r Run) untilSeen() Run {
+	r.Hit = maps.Clone(r.Hit)
+	maps.DeleteFunc(r.Hit, func(_ int, hit Hit) bool { return r.Seen > 0 && hit.At > r.Seen })
+	return r
+}
+
 // trimmed leaves out the faults that never fired, and the triggers and waits after the last that did.
 // A trigger that ran out of time becomes the wait that it was. The round would be the same, so the
 // result needs no trial.
 func (r Run) trimmed() Run {
-	trimmed := Run{Case: r.Case, Failed: r.Failed, Elected: r.Elected, Hit: map[int]Hit{}}
+	trimmed := Run{Case: r.Case, Failed: r.Failed, Elected: r.Elected, Seen: r.Seen, Hit: map[int]Hit{}}
 	kept, i := fault.Sequence{}, 0
 	for _, episode := range r.Sequence.Episodes() {
 		before := len(kept)
@@ -73,7 +82,10 @@ func (r Run) trimmed() Run {
 			kept[before-1].Time, kept = kept[before-1].Time+kept[before].Time, kept[:before]
 		}
 	}
-	trimmed.Sequence = withoutIdleEnd(kept)
+	if trimmed.Sequence = withoutIdleEnd(kept); len(trimmed.Sequence) < len(r.Sequence) {
+		// What went may have kept the clients running until then.
+		trimmed.Workload.Duration = max(r.Workload.Duration, roundUp(r.Seen))
+	}
 	return trimmed
 }
 

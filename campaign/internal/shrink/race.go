@@ -104,6 +104,7 @@ func (s *search) await() {
 	s.running, r.pending, r.runs = s.running-1, r.pending-1, r.runs+1
 	if run.Failed {
 		r.failures, r.Failed, r.Elected = r.failures+1, true, run.Elected
-		maps.Copy(r.Hit, run.Hit)
+		r.Seen = max(r.Seen, run.Seen)
+		maps.Copy(r.Hit, run.untilSeen().Hit)
 	}
 }

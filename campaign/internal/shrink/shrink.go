@@ -128,7 +128,7 @@ func (s *search) starts() []Case {
 	var starts []Case
 	for _, sighting := range s.Sightings {
 		if sighting.Failed {
-			sighting = sighting.trimmed()
+			sighting = sighting.untilSeen().trimmed()
 			s.recordOf(sighting.Case).Run = sighting
 		}
 		starts = append(starts, sighting.Case)

@@ -163,6 +163,15 @@ func TestDropsWhatNeverFiredWithoutARun(t *testing.T) {
 	}
 }
 
+func TestDropsWhatFiredAfterTheFailureWithoutARun(t *testing.T) {
+	seen := Run{Failed: true, Seen: 2500 * time.Millisecond, Hit: map[int]Hit{0: {Node: 1}, 2: {Node: 2, At: 3 * time.Second}},
+		Case: caseOf(t, "[{restart: {node: n1}}, {wait: {time: 3s}}, {restart: {node: n2}}]")}
+	got, _ := shrinkIn(t, 0, 1, func(Case) float64 { return 1 }, seen)
+	if got.Sequence.String() != "[{restart: {node: n1}}]" || got.Workload.Duration < seen.Seen {
+		t.Errorf("got %s for %s", got.Sequence, got.Workload.Duration)
+	}
+}
+
 func TestSmallerClusterKeepsItsNodesApart(t *testing.T) {
 	start := caseOf(t, `[{trigger: {when: before, role: leader, op: send, node: n1, peer: n5}}, {partition: {node: n4, peers: [n5], duration: 1s}}]`)
 	want := caseOf(t, `[{trigger: {when: before, role: leader, op: send, node: n1, peer: n2}}, {partition: {node: n3, peers: [n2], duration: 1s}}]`)

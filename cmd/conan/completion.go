@@ -1,0 +1,23 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"conan.example/conan/campaign"
+	"conan.example/conan/campaign/fault"
+)
+
+// completeChoices lets shells complete the flags that take one of a few words, on each command that has them.
+func completeChoices(cmd *cobra.Command) {
+	faults := []string{"none"}
+	for _, kind := range fault.Kinds() {
+		faults = append(faults, string(kind))
+	}
+	for flag, choices := range map[string][]string{
+		"baseline": campaign.Baselines(), "oracle": campaign.OptInOracles(), "faults": faults,
+		"network": {"auto", "packet", "proxy"}, "profile": {"default", "paper"},
+	} {
+		// It fails only where the command has no such flag.
+		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+}
