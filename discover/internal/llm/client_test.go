@@ -49,6 +49,19 @@ func ask(t *testing.T, message string, status func(attempt int, body string, hea
 	return o
 }
 
+// askFixed talks to a server that gives every request the same answer.
+func askFixed(t *testing.T, status int, body string) (client *Client, reply Reply, requests int, err error) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests++
+		w.WriteHeader(status)
+		fmt.Fprint(w, body)
+	}))
+	client = &Client{BaseURL: server.URL, Timeout: time.Minute, Sleep: func(context.Context, time.Duration) error { return nil }}
+	reply, err = client.Ask(t.Context(), nil)
+	server.Close()
+	return client, reply, requests, err
+}
+
 func always(code int) func(int, string, http.Header) int {
 	return func(int, string, http.Header) int { return code }
 }
@@ -108,15 +121,7 @@ func TestWhatNoRetryMendsIsAskedOnce(t *testing.T) {
 		{200, `{"choices":[{"finish_reason":"content_filter","message":{"content":""}}]}`, "content filter"},
 		{200, `{"choices":[{"finish_reason":"stop","message":{"refusal":"I would rather not"}}]}`, "rather not"},
 	} {
-		requests := 0
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			requests++
-			w.WriteHeader(test.status)
-			fmt.Fprint(w, test.body)
-		}))
-		client := Client{BaseURL: server.URL, Timeout: time.Minute, Sleep: func(context.Context, time.Duration) error { return nil }}
-		reply, err := client.Ask(t.Context(), nil)
-		server.Close()
+		client, reply, requests, err := askFixed(t, test.status, test.body)
 		if err == nil {
 			_, err = reply.Claims()
 		}
@@ -138,15 +143,7 @@ func TestOddRepliesAreRead(t *testing.T) {
 		// A request that fails in every format says nothing of the formats.
 		{400, `{"error":{"message":"this one is odd"}}`, "this one is odd", len(formats)},
 	} {
-		requests := 0
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			requests++
-			w.WriteHeader(test.status)
-			fmt.Fprint(w, test.body)
-		}))
-		client := Client{BaseURL: server.URL, Timeout: time.Minute, Sleep: func(context.Context, time.Duration) error { return nil }}
-		reply, err := client.Ask(t.Context(), nil)
-		server.Close()
+		client, reply, requests, err := askFixed(t, test.status, test.body)
 		if !strings.Contains(fmt.Sprint(reply.Text, err), test.want) || requests != test.requests || client.formatsRefused.Load() != 0 {
 			t.Errorf("%s gave %q and %v after %d requests", test.body, reply.Text, err, requests)
 		}
