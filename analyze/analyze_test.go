@@ -68,6 +68,24 @@ func TestBaselinesAreComparedWithinTheirPlan(t *testing.T) {
 	}
 }
 
+func TestHeldOutHalfIsSummedApart(t *testing.T) {
+	root := t.TempDir()
+	for bug, rounds := range map[string]int64{"tuned": 1, "real": 2, "seeded": 8} {
+		labels := results.Labels{Experiment: "bugs", Bug: bug}
+		for strategy, rounds := range map[string]int64{"conan": 1, "random": rounds} {
+			madeUp{Campaign: results.Campaign{ID: bug + strategy, Strategy: strategy, Labels: labels}, rounds: rounds, finding: showing("x", false)}.save(t, root)
+		}
+	}
+	must(t, results.Bugs.Write(root, []results.Bug{
+		{ID: "tuned", Signatures: "x"}, {ID: "real", Signatures: "x", HeldOut: true}, {ID: "seeded", Signatures: "x", HeldOut: true, Seeded: true},
+	}))
+	_, files := analysed(t, root)
+	wantIn(t, files, "figure10-summary.csv", "Random,default,both,held-out,2,4.00×", "Random,default,both,both,3,2.52×")
+	if strings.Contains(files["figure10-summary.csv"], "both,tuning") {
+		t.Error("a half with one origin has two rows")
+	}
+}
+
 // Refresh testdata/tables.md with UPDATE=1.
 func TestStudy(t *testing.T) {
 	golden, err := filepath.Abs("testdata/tables.md")

@@ -114,7 +114,7 @@ func (e estimate) format(verb string) string {
 
 const bothKinds = "both"
 
-// speedups sums Figure 10 up as the paper does, for each origin and half, and then for all bugs.
+// speedups sums Figure 10 up as the paper does, for each origin and half, then for each half, and then for all bugs.
 func (b *benchmark) speedups(hunts []contest) table.Table {
 	out := table.Table{
 		Name: "figure10-summary", Title: "How many times more rounds than Conan each baseline needs",
@@ -122,7 +122,7 @@ func (b *benchmark) speedups(hunts []contest) table.Table {
 		Notes:  []string{"The ratios are those of the table of rounds to each bug. The paper's are for its own seven bugs."},
 	}
 	ratios := map[[4]string][]estimate{}
-	var parts, wholes [][4]string
+	var parts, sums [][4]string
 	for _, bug := range b.bugs {
 		for _, c := range huntsOf(bug, hunts) {
 			conan, _ := b.observeAll(c.entries[0])
@@ -130,22 +130,28 @@ func (b *benchmark) speedups(hunts []contest) table.Table {
 				if c.sample().Strategy != "conan" || e.runs[0].Strategy == "conan" {
 					continue
 				}
-				part, whole := [4]string{e.label, c.sample().Profile, origin(bug), half(bug)}, [4]string{e.label, c.sample().Profile, bothKinds, bothKinds}
+				key := func(origin, half string) [4]string { return [4]string{e.label, c.sample().Profile, origin, half} }
+				part := key(origin(bug), half(bug))
+				runs, _ := b.observeAll(e)
+				ratio := meanRounds(runs).over(meanRounds(conan))
+				for _, sum := range [][4]string{key(bothKinds, half(bug)), key(bothKinds, bothKinds)} {
+					// A row that sums parts is wanted once it has a second one.
+					if ratios[part] == nil && ratios[sum] != nil && !slices.Contains(sums, sum) {
+						sums = append(sums, sum)
+					}
+					ratios[sum] = append(ratios[sum], ratio)
+				}
 				if ratios[part] == nil {
 					parts = append(parts, part)
 				}
-				// The row for all bugs is wanted once it has a second part.
-				if ratios[part] == nil && ratios[whole] != nil && !slices.Contains(wholes, whole) {
-					wholes = append(wholes, whole)
-				}
-				runs, _ := b.observeAll(e)
-				ratio := meanRounds(runs).over(meanRounds(conan))
-				ratios[part], ratios[whole] = append(ratios[part], ratio), append(ratios[whole], ratio)
+				ratios[part] = append(ratios[part], ratio)
 			}
 		}
 	}
 	bruteForce := study.StrategyTitle("bruteforce")
-	for _, key := range slices.Concat(parts, wholes) {
+	// By half, last name first: tuning, held-out, both.
+	slices.SortStableFunc(sums, func(x, y [4]string) int { return cmp.Compare(y[3], x[3]) })
+	for _, key := range slices.Concat(parts, sums) {
 		row := append([]any{key[0], key[1], key[2], key[3], len(ratios[key])}, summarise(ratios[key])...)
 		if key[0] == bruteForce {
 			row = append(row, paperMeanSpeedup, paperHighestSpeedup)
