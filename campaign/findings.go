@@ -47,6 +47,7 @@ type findingSaver struct {
 	out     string
 	source  Source
 	profile string
+	unit    string // what the user's command calls a round
 	display *progress.Display
 }
 
@@ -59,7 +60,7 @@ func (s findingSaver) save(t *tally, record *results.Record, result *round.Resul
 		if err := writeRound(dir, result, files); err != nil {
 			return fmt.Errorf("saving an inconclusive round: %w", err)
 		}
-		s.display.Logf("Round %d was inconclusive; its logs are in %s", record.Round.Round, dir)
+		s.display.Logf("Inconclusive %s %d has its logs in %s", s.unit, record.Round.Round, dir)
 	}
 	sightings := t.attribute(record.Findings)
 	for i, shown := range sightings {
@@ -107,7 +108,7 @@ func (s findingSaver) announce(shown attributed, round int64) {
 	case shown.Byzantine:
 		label = "Byzantine finding"
 	}
-	s.display.Logf("%s in round %d: %s", label, round, shown.Title)
+	s.display.Logf("%s in %s %d: %s", label, s.unit, round, shown.Title)
 }
 
 func (s findingSaver) fileOf(result *round.Result, signature string) sequenceFile {

@@ -127,7 +127,7 @@ func (r *run) finish(f finished) error {
 }
 
 func (r *run) save(record results.Record, result *round.Result) error {
-	saver := findingSaver{out: r.Out, source: r.Source, profile: r.Profile, display: r.display}
+	saver := findingSaver{out: r.Out, source: r.Source, profile: r.Profile, unit: "round", display: r.display}
 	if err := saver.save(r.tally, &record, result); err != nil {
 		return err
 	}

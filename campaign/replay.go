@@ -73,7 +73,7 @@ func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) 
 		times = defaultTries
 	}
 	t := newTally(cmp.Or(options.Out, newOutDir("replay")), len(setup.Build.Points), nil)
-	saver := findingSaver{out: t.Out, source: options.Source, profile: file.Profile, display: display}
+	saver := findingSaver{out: t.Out, source: options.Source, profile: file.Profile, unit: "run", display: display}
 	summary := &ReplaySummary{Steps: len(file.Sequence), Network: setup.Network}
 	began := time.Now()
 	for result := range repeat(ctx, setup, file.Sequence, file.Seed, cmp.Or(options.Jobs, defaultJobs()), upTo(times)) {
@@ -151,6 +151,9 @@ func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (
 	}
 	if len(file.Replace) > 0 && len(o.Replace) == 0 {
 		display.Logf("The file was saved with --replace %q; this replay runs without it", file.Replace[0])
+	}
+	if file.Points != "" && o.Points == "" {
+		display.Logf("The file was saved with --points %q; this replay uses the static points", file.Points)
 	}
 	if setup.Build, err = o.buildFor(ctx, target, timing, display); err != nil {
 		return nil, setup, err
