@@ -35,6 +35,7 @@ func newBugs(out *console) *cobra.Command {
 		Example: `  conan bugs
   conan bugs --check conflict-kept
   conan bugs --check --target rqlite=../rqlite`,
+		ValidArgsFunction: completeBugs,
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "replay each sequence on the build that has its bug, and on one that does not")
 	cmd.Flags().IntVar(&options.Times, "times", 10, "runs on each build")

@@ -5,6 +5,7 @@ import (
 
 	"conan.example/conan/campaign"
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/experiments/bugs"
 )
 
 // completeChoices lets shells complete the flags that take one of a few words, on each command that has them.
@@ -20,4 +21,15 @@ func completeChoices(cmd *cobra.Command) {
 		// It fails only where the command has no such flag.
 		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}
+}
+
+func completeBugs(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	all, err := bugs.All()
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	for _, bug := range all {
+		names = append(names, cobra.CompletionWithDesc(bug.ID, bug.Description))
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }

@@ -30,7 +30,8 @@ The same command goes on where an interrupted run stopped.`,
   conan experiment paper --out paper --shard 2/8 --target rqlite=../rqlite
   conan experiment paper --out /shared/paper --slurm 8 --sbatch "--partition=batch --time=4:00:00"
   conan experiment paper --kubernetes 8 --image IMAGE --claim results > job.yaml`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(experiments.BuiltIn(), cobra.ShellCompDirectiveDefault),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Out, "out", "", "write results to `DIR` (default: ./conan-out/PLAN)")
