@@ -30,10 +30,17 @@ experiments:
     rounds: 50
     repetitions: 2
   - kind: overhead
-    targets: [etcd, hashicorp-raft, rqlite, dcf]
+    targets: [hashicorp-raft, dcf]
     nodes: 5
     time: 12s
     repetitions: 4
+  # Two boots of one build differ by more than instrumenting adds, so many short runs tell more than a few long ones.
+  - name: overhead-boots
+    kind: overhead
+    targets: [etcd, rqlite]
+    nodes: 5
+    time: 3s
+    repetitions: 100
   - kind: delays
     targets: [etcd, hashicorp-raft, rqlite]
     nodes: 5
