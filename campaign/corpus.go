@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"conan.example/conan/campaign/fault"
@@ -42,6 +43,17 @@ func readCorpus(dirs []string) (corpus, error) {
 		seeds = append(seeds, proposal)
 	}
 	return seeds, nil
+}
+
+// corpusDirs are absolute, so that a campaign can be resumed from another folder.
+func (r *run) corpusDirs() (dirs []string) {
+	for _, dir := range r.Corpus {
+		if absolute, err := filepath.Abs(dir); err == nil {
+			dir = absolute
+		}
+		dirs = append(dirs, dir)
+	}
+	return dirs
 }
 
 // take returns the next seed of which something fits this campaign, whose target may be another version.

@@ -38,6 +38,7 @@ type settings struct {
 	Build    string            `json:"build"`
 	Sizes    []int             `json:"sizes,omitempty"`
 	Oracles  []string          `json:"oracles,omitempty"`
+	Corpus   []string          `json:"corpus,omitempty"`
 }
 
 // sizes allows for a campaign from before they varied.
@@ -102,7 +103,7 @@ func checkHoldsOnly(dir string, names ...string) error {
 func (r *run) buildKey() string { return filepath.Base(r.setup.Build.Dir) }
 
 func (r *run) describe() results.Campaign {
-	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time, r.setup.Network, r.buildKey(), r.sizes, r.Oracles})
+	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time, r.setup.Network, r.buildKey(), r.sizes, r.Oracles, r.corpusDirs()})
 	row := newCampaignRow(r.setup.System.Name, r.setup.Build)
 	row.Target, row.Replace = cmp.Or(r.TargetLabel, r.setup.System.Target), cmp.Or(r.ReplaceLabel, strings.Join(r.replaceFlags(), ","))
 	row.Strategy, row.Profile, row.Faults, row.Settings = r.StrategyName, r.Profile, join(r.Faults), string(stored)

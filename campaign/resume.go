@@ -33,11 +33,18 @@ func (r *run) inherit(earlier results.Campaign) (err error) {
 	if r.Oracles == nil {
 		r.Oracles = stored.Oracles
 	}
+	if len(r.Corpus) == 0 {
+		// Another campaign's folder may be gone, which must not strand this one.
+		if r.corpus, err = readCorpus(stored.Corpus); err != nil {
+			r.display.Logf("Going on without the earlier corpus: %v", err)
+		}
+	}
 	r.Seed, r.Search = cmp.Or(r.Seed, &earlier.Seed), cmp.Or(r.Search, stored.Search)
 	if r.Faults == nil {
 		r.Faults, err = ParseFaults(earlier.Faults)
+		return err
 	}
-	return err
+	return nil
 }
 
 func (r *run) checkSameCampaign(earlier results.Campaign) error {

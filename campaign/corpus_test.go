@@ -1,0 +1,52 @@
+package campaign
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"conan.example/conan/internal/progress"
+	"conan.example/conan/results"
+)
+
+func TestResumeGoesOnWithItsCorpus(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	dir := filepath.Join(t.TempDir(), "earlier")
+	must(os.Mkdir(dir, 0o750))
+	writer, err := results.Create(dir, results.Campaign{ID: "earlier"}, nil)
+	must(err)
+	for i, row := range []results.Round{
+		{Sequence: "[drop]", Kept: true, Features: []uint64{1}},
+		{Sequence: "[drop]"},
+		{Sequence: "[drop, drop]", Kept: true, Features: []uint64{2, 3}},
+	} {
+		row.Round = int64(i + 1)
+		must(writer.Add(results.Record{Round: row}))
+	}
+	must(writer.Close(1, 1, true))
+
+	t.Chdir(filepath.Dir(dir))
+	stored, err := json.Marshal(settings{Corpus: (&run{Options: Options{Corpus: []string{"earlier"}}}).corpusDirs()})
+	must(err)
+	t.Chdir(t.TempDir())
+	resume := func() (corpus, string) {
+		var log strings.Builder
+		r := &run{display: progress.New(&log)}
+		must(r.inherit(results.Campaign{Settings: string(stored), Faults: "drop"}))
+		return r.corpus, log.String()
+	}
+	if seeds, log := resume(); len(seeds) != 2 || len(seeds[0].Sequence) != 2 || log != "" {
+		t.Errorf("got seeds %v and log %q; want the two kept ones, the more novel first", seeds, log)
+	}
+	must(os.RemoveAll(dir))
+	if seeds, log := resume(); len(seeds) != 0 || !strings.Contains(log, "without the earlier corpus") {
+		t.Errorf("with the folder gone, got seeds %v and log %q", seeds, log)
+	}
+}
