@@ -31,5 +31,5 @@ func completeBugs(*cobra.Command, []string, string) (names []cobra.Completion, _
 	for _, bug := range all {
 		names = append(names, cobra.CompletionWithDesc(bug.ID, bug.Description))
 	}
-	return append(names, "all", "real", "seeded", "tuning", "held-out"), cobra.ShellCompDirectiveNoFileComp
+	return append(names, bugs.Groups()...), cobra.ShellCompDirectiveNoFileComp
 }

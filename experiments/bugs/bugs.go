@@ -92,9 +92,12 @@ var groups = map[string]func(*Bug) bool{
 	heldOut:  func(b *Bug) bool { return b.HeldOut },
 }
 
+// Groups returns the names that Select takes for several bugs at once.
+func Groups() []string { return slices.Sorted(maps.Keys(groups)) }
+
 // Select returns the bug of that name, or those of a group: all, real, seeded, tuning or held-out.
 func Select(name string) ([]*Bug, error) {
-	name, err := suggest.Choose("bug", name, append(bugNames(), slices.Sorted(maps.Keys(groups))...))
+	name, err := suggest.Choose("bug", name, append(bugNames(), Groups()...))
 	if err != nil {
 		return nil, err
 	}
