@@ -35,16 +35,16 @@ func (r *run) inherit(earlier results.Campaign) (err error) {
 	}
 	if len(r.Corpus) == 0 {
 		// Another campaign's folder may be gone, which must not strand this one.
-		if r.corpus, err = readCorpus(stored.Corpus); err != nil {
-			r.display.Logf("Going on without the earlier corpus: %v", err)
+		var unread error
+		if r.corpus, unread = readCorpus(stored.Corpus); unread != nil {
+			r.display.Logf("Going on without the earlier corpus: %v", unread)
 		}
 	}
 	r.Seed, r.Search = cmp.Or(r.Seed, &earlier.Seed), cmp.Or(r.Search, stored.Search)
 	if r.Faults == nil {
 		r.Faults, err = ParseFaults(earlier.Faults)
-		return err
 	}
-	return nil
+	return err
 }
 
 func (r *run) checkSameCampaign(earlier results.Campaign) error {
