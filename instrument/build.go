@@ -16,11 +16,14 @@ const (
 	diffName        = "instrument.diff"
 	sourcesName     = "rewritten"
 	// rewriterVersion is part of every cache key. Raise it when the same input is rewritten differently.
-	rewriterVersion = 2
+	rewriterVersion = 3
 )
 
 // Diff returns what instrumenting would change, as a unified diff, and compiles nothing.
 func Diff(ctx context.Context, recipe Recipe, options Options) (string, *Build, error) {
+	if err := checkRace(recipe, options); err != nil {
+		return "", nil, err
+	}
 	if recipe.Copy != nil {
 		return diffCopy(ctx, recipe, options)
 	}
@@ -39,6 +42,9 @@ func Diff(ctx context.Context, recipe Recipe, options Options) (string, *Build, 
 // Compile returns the instrumented program, from the cache if nothing that goes into it has changed.
 // The folders in Options.Replace must be absolute.
 func Compile(ctx context.Context, recipe Recipe, options Options) (*Build, error) {
+	if err := checkRace(recipe, options); err != nil {
+		return nil, err
+	}
 	if recipe.Copy != nil {
 		return compileCopy(ctx, recipe, options)
 	} else if recipe.Binary != "" {

@@ -122,3 +122,15 @@ func TestCompileErrorNamesTheUsersLine(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestPointsThatAreAllOutsideTheProgramAreRefused(t *testing.T) {
+	recipe := sampleRecipe(t, sampleProgram)
+	if err := writeFile(filepath.Join(recipe.Dir, "other", "main.go"), []byte(sampleProgram)); err != nil {
+		t.Fatal(err)
+	}
+	point := samplePoints[1]
+	point.File = "other/main.go"
+	if _, _, err := Diff(t.Context(), recipe, Options{Points: []discover.Point{point}}); exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), "none of the 1 points") {
+		t.Errorf("got %v", err)
+	}
+}

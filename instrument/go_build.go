@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +27,10 @@ type job struct {
 }
 
 func startJob(ctx context.Context, recipe Recipe, options Options) (j *job, err error) {
-	j = &job{workspace: workspace{recipe: recipe, root: recipe.Dir}, options: options}
+	if options.Race {
+		recipe.Env = slices.Concat(recipe.Env, []string{"CGO_ENABLED=1"})
+	}
+	j = &job{workspace: workspace{recipe: recipe, root: recipe.Dir, race: options.Race}, options: options}
 	if recipe.Dir == "" {
 		if j.root, err = generateModule(ctx, recipe); err != nil {
 			return nil, err
@@ -73,7 +77,7 @@ func (j *job) key(ctx context.Context) (key, goVersion string, err error) {
 	recipe := j.recipe
 	recipe.Dir = ""
 	goVersion, _, _ = strings.Cut(string(toolchain), "\n")
-	return digest(rewriterVersion, discover.Version, content, toolchain, client, rules, recipe, j.options.Points, j.options.Plain), goVersion, err
+	return digest(rewriterVersion, discover.Version, content, toolchain, client, rules, recipe, j.options.Points, j.options.Plain, j.options.Race), goVersion, err
 }
 
 func (j *job) rewrite(ctx context.Context) (*Build, []change, error) {
@@ -85,6 +89,9 @@ func (j *job) rewrite(ctx context.Context) (*Build, []change, error) {
 		}
 		if err := r.count(points); err != nil {
 			return nil, nil, err
+		}
+		if len(j.options.Points) > 0 && len(r.build.Points) == 0 {
+			return nil, nil, exit.Inputf("none of the %d points is in a file that is part of %s; check --points", len(points), j.recipe.Name)
 		}
 		if skipped := len(points) - len(r.build.Points); skipped > 0 && j.options.Points != nil {
 			j.options.Progress.Logf("Skipping %d points in files that are not part of %s", skipped, j.recipe.Name)
@@ -146,8 +153,12 @@ func (j *job) compile(ctx context.Context, changes []change, dir string) (binary
 		binary = filepath.Join("bin", j.recipe.Name)
 		output = filepath.Join(dir, binary)
 	}
-	// Without DWARF the link takes half as long, and tracebacks do not use it.
-	if _, err := j.run(ctx, "build", overlay, "-ldflags=-w", "-o", output, j.pattern()); err != nil {
+	args := []string{overlay, "-o", output}
+	// Without DWARF the link takes half as long, and tracebacks do not use it. But -ldflags here would replace the user's.
+	if _, given := j.flags.value("ldflags"); !given {
+		args = append(args, "-ldflags=-w")
+	}
+	if _, err := j.run(ctx, "build", append(args, j.pattern())...); err != nil {
 		return "", fmt.Errorf("%s does not compile:\n%w", j.recipe.Name, j.withOriginalNames(err, changes))
 	}
 	return binary, nil

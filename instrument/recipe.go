@@ -62,7 +62,9 @@ type Options struct {
 	// Plain leaves out all points and hooks.
 	Plain bool
 	// Stock leaves out the timing patch.
-	Stock    bool
+	Stock bool
+	// Race compiles a Go program with the race detector, and so with cgo. Any other program is refused.
+	Race     bool
 	Progress *progress.Display `json:"-"`
 }
 

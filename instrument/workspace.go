@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 
@@ -34,6 +33,9 @@ type workspace struct {
 	recipe  Recipe
 	root    string // what points' file names are relative to
 	scratch string
+	race    bool
+	// flags are the user's GOFLAGS, from the recipe or else the environment, with the recipe's tags.
+	flags goFlags
 	// One of these two is set.
 	work   *modfile.WorkFile
 	module *modfile.File
@@ -59,7 +61,10 @@ func (w *workspace) env() []string { return slices.Concat(w.recipe.Env, w.variab
 
 // run runs a go command that takes build flags.
 func (w *workspace) run(ctx context.Context, verb string, args ...string) ([]byte, error) {
-	flags := []string{verb, "-trimpath", "-buildvcs=false", "-tags=" + strings.Join(w.recipe.Tags, ",")}
+	flags := []string{verb, "-trimpath", "-buildvcs=false"}
+	if w.race {
+		flags = append(flags, "-race")
+	}
 	if w.module != nil && w.replaced {
 		flags = append(flags, "-mod=mod")
 	}
@@ -102,9 +107,9 @@ func (w *workspace) init(ctx context.Context, replace map[string]string) error {
 
 // adoptProgram starts from the program's own go.work if it has one, and else from its module.
 func (w *workspace) adoptProgram(ctx context.Context) error {
-	var env []string
+	env := w.recipe.Env
 	if w.recipe.Dir == "" {
-		env = []string{"GOWORK=off"}
+		env = slices.Concat(env, []string{"GOWORK=off"})
 	}
 	output, err := goCommand(ctx, w.dir(), env, "env", "-json", "GOWORK", "GOMOD", "GOFLAGS")
 	if err != nil {
@@ -114,7 +119,8 @@ func (w *workspace) adoptProgram(ctx context.Context) error {
 	if err := json.Unmarshal(output, &found); err != nil {
 		return fmt.Errorf("reading the output of go env: %w", err)
 	}
-	flags := "GOFLAGS=" + found.GOFLAGS + " -mod=readonly"
+	w.flags = goFlags(found.GOFLAGS).withTags(w.recipe.Tags)
+	flags := "GOFLAGS=" + string(w.flags) + " -mod=readonly"
 	if found.GOWORK != "" && found.GOWORK != "off" {
 		w.variables = []string{flags, "GOWORK=" + w.path("go.work")}
 		return errors.Join(w.adoptWork(found.GOWORK), w.copySums(found.GOWORK+".sum"))

@@ -78,6 +78,7 @@ func (c *config) validateBuild() error {
 		{b.copies() && (!filepath.IsLocal(b.Binary) || filepath.Clean(b.Binary) == "."), "build.binary", "the command runs in a copy of dir, so binary must lie inside dir"},
 		{!b.copies() && b.Binary != "" && (b.Main != "" || len(b.Tags)+len(b.Search) > 0), "build.binary",
 			`a binary is run as it is, so main, tags and search cannot go with it; for C, C++, Java or Rust, add "instrument: true"`},
+		{b.Binary != "" && len(b.Command) == 0 && len(b.Env) > 0, "build.env", "a binary with no command is not built, so build.env would do nothing; the nodes' variables go in node.env"},
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.Sources)) {
 		s, path := b.Sources[name], "build.sources."+name
@@ -92,14 +93,34 @@ func (c *config) validateBuild() error {
 			mistakes = append(mistakes, mistake{e.File == "" || e.From == "", key + strconv.Itoa(i), "an edit needs file, from and to"})
 		}
 	}
-	if err := c.firstOf(mistakes); err != nil || !b.copies() {
+	if err := c.firstOf(mistakes); err != nil {
 		return err
+	}
+	if !b.copies() {
+		return c.validateBuildEnv()
 	}
 	known := variables{}
 	for _, name := range instrument.CommandVariables(c.sources()) {
 		known[name] = ""
 	}
 	return cmp.Or(b.Command.check(known), inOrder(b.Env).check(known), b.Command.checkProgram(), c.readRule())
+}
+
+// validateBuildEnv is for a build that makes no copy: Conan's own of a Go program, or the user's command in dir.
+func (c *config) validateBuildEnv() error {
+	for _, name := range slices.Sorted(maps.Keys(c.Build.Env)) {
+		value, unset := expandEnvironment(c.Build.Env[name].text)
+		if unset != "" {
+			return c.unsetInBuildEnv(name, unset)
+		}
+		if use := placeholder.FindString(value); use != "" && c.Build.Binary == "" {
+			return c.doc.Errorf("build.env."+name, "a Go build has no variable %s; write an environment variable as ${NAME}", use)
+		}
+		if flag := instrument.ReservedGoFlag(value); flag != "" && name == "GOFLAGS" && c.Build.Binary == "" {
+			return c.doc.Errorf("build.env.GOFLAGS", "Conan sets %s itself when it builds a Go program, so leave it out of GOFLAGS", flag)
+		}
+	}
+	return nil
 }
 
 func (c *config) readRule() (err error) {

@@ -88,6 +88,10 @@ func TestMistakesNameTheirLineAndCure(t *testing.T) {
 		head + start + puts + "    insert: {path: /rows, body: '{{value}}'}":              `:\d: insert and list go together`,
 		head + start + puts + "    cas: {path: '/{{key}}/{{expect}}', body: '{{value}}'}": `:7: say how a cas`,
 		head + start + puts + "logs: {fatal: ['oh (no']}":                                 `:7: .*missing closing \)`,
+		head + start + puts + "build: {binary: sh, env: {A: b}}":                          `:7: .*build.env would do nothing`,
+		head + start + puts + "build: {env: {GOFLAGS: -race -mod=vendor}}":                `:7: Conan sets -mod itself`,
+		head + start + puts + "build: {env: {A: '{{root}}'}}":                             `:7: a Go build has no variable {{root}}`,
+		head + start + puts + "build: {env: {A: '${CONAN_NEVER_SET}'}}":                   `:7: .*CONAN_NEVER_SET, which is not set`,
 		head + start + puts + "build: {command: [make]}":                                  `:7: say which program`,
 	} {
 		_, err := Decode("conan.yaml", "", []byte(text))

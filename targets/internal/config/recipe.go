@@ -27,12 +27,9 @@ func (c *config) recipe() instrument.Recipe {
 		recipe.Command = append(recipe.Command, text(arg))
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.Env)) {
-		value := text(b.Env[name])
-		if b.copies() {
-			var unset string
-			if value, unset = expandEnvironment(value); unset != "" {
-				unready = c.doc.Errorf("build.env."+name, "the build needs the environment variable %s, which is not set", unset)
-			}
+		value, unset := expandEnvironment(text(b.Env[name]))
+		if unset != "" {
+			unready = c.unsetInBuildEnv(name, unset)
 		}
 		recipe.Env = append(recipe.Env, name+"="+value)
 	}
@@ -49,6 +46,10 @@ func (c *config) recipe() instrument.Recipe {
 		recipe.Copy.Rule = b.Rule.read
 	}
 	return recipe
+}
+
+func (c *config) unsetInBuildEnv(name, unset string) error {
+	return c.doc.Errorf("build.env."+name, "the build needs the environment variable %s, which is not set", unset)
 }
 
 func (c *config) sources() (sources []instrument.Source) {
