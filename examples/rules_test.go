@@ -2,8 +2,13 @@ package examples_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,6 +25,37 @@ import (
 func TestRaftRsIsHooked(t *testing.T) {
 	needs.Programs(t, "cargo")
 	checkHooks(t, "raft-rs", "MsgHeartbeat")
+}
+
+func TestRaftRsAddsNothingToAHeldAppend(t *testing.T) {
+	needs.Programs(t, "cargo")
+	if testing.Short() {
+		t.Skip("builds the library")
+	}
+	system, err := targets.Resolve("raft-rs/conan.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The example's build, with another program that may call the rule's helper.
+	recipe := system.Recipe
+	recipe.Dir = t.TempDir()
+	helper := &recipe.Copy.Rule.Helpers[0].Is
+	helper.Code = strings.Replace(helper.Code, "pub(crate) fn conan_hold", "pub fn conan_hold", 1)
+	for _, name := range []string{"Cargo.toml", "Cargo.lock"} {
+		text, readErr := os.ReadFile(filepath.Join("raft-rs", name))
+		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(recipe.Dir, name), text, 0o600))
+	}
+	if err := errors.Join(err, os.CopyFS(filepath.Join(recipe.Dir, "src"), os.DirFS("testdata/held-append"))); err != nil {
+		t.Fatal(err)
+	}
+	build, err := instrument.Compile(t.Context(), recipe, instrument.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "ready: true\nappends: [[2], [3]]\n"
+	if output, err := exec.Command(build.Binary).CombinedOutput(); err != nil || string(output) != want {
+		t.Errorf("got %q, %v; want %q", output, err, want)
+	}
 }
 
 func TestRatisIsHooked(t *testing.T) {

@@ -21,7 +21,7 @@ messages:
   - {name: MsgTransferLeader, value: "MessageType::MsgTransferLeader", term: true}
 
 send:
-  # A held message joins this same queue later, which keeps a reply behind the write that it acknowledges.
+  # A held message leaves with a later Ready, which keeps a reply behind the write that it acknowledges.
   - file: src/raft.rs
     function: RaftCore.send
     statement: msgs.push(m)
@@ -64,6 +64,8 @@ identity:
 
 hooks:
   - {file: src/raw_node.rs, function: RawNode.tick, before: conan_release(&mut self.raft);}
+  - {file: src/raw_node.rs, function: RawNode.has_ready, before: "if conan_has_released() { return true; }"}
+  - {file: src/raw_node.rs, function: RawNode.ready, before: conan_queue_released(&mut self.raft);}
   - file: src/raw_node.rs
     function: RawNode.gen_light_ready
     statement: raft.reduce_uncommitted_size(&rd.committed_entries)
@@ -76,6 +78,9 @@ helpers:
       // A held message lives in this process, so a kill loses it.
       struct ConanHeld { until: std::time::Instant, message: Message, outgoing: bool }
       static CONAN_HELD: std::sync::Mutex<Vec<ConanHeld>> = std::sync::Mutex::new(Vec::new());
+      // Outgoing messages whose time has come. They stay out of the library's queue until it is handed over:
+      // with batch_append, the library adds newer entries and a newer commit index to an append that it finds there.
+      static CONAN_RELEASED: std::sync::Mutex<Vec<Message>> = std::sync::Mutex::new(Vec::new());
       // The messages that the application has been given to send.
       static CONAN_HANDED: std::sync::Mutex<Vec<(MessageType, u64, StateRole)>> = std::sync::Mutex::new(Vec::new());
 
@@ -99,12 +104,16 @@ helpers:
               if std::time::Instant::now() < held.until {
                   CONAN_HELD.lock().unwrap().push(held);
               } else if held.outgoing {
-                  raft.msgs.push(held.message);
+                  CONAN_RELEASED.lock().unwrap().push(held.message);
               } else if raft.prs().get(held.message.from).is_some() || !is_response_msg(held.message.get_msg_type()) {
                   let _ = raft.step(held.message);
               }
           }
       }
+
+      fn conan_has_released() -> bool { !CONAN_RELEASED.lock().unwrap().is_empty() }
+
+      fn conan_queue_released<T: Storage>(raft: &mut Raft<T>) { raft.msgs.append(&mut CONAN_RELEASED.lock().unwrap()); }
 
       // The library hands out a committed entry only once this node has saved it.
       fn conan_hand_over<T: Storage>(raft: &Raft<T>, committed: &[Entry]) {
