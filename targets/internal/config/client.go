@@ -93,10 +93,14 @@ func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
 	rules := c.config.Errors
 	_, unsent := errors.AsType[unsentError](err)
 	_, answered := errors.AsType[refusal](err)
-	failed := reply.Outcome == history.Failed || unsent || answered && rules.Failed.match(err.Error())
+	_, damaged := errors.AsType[damageError](err)
+	// Whether a write may have happened is one question, and whether its error is a finding is another.
+	listedAsFailed := (answered || damaged) && rules.Failed.match(err.Error())
+	failed := reply.Outcome == history.Failed || unsent || listedAsFailed
 	reads := call.Kind == history.Get || call.Kind == history.List
-	expected := len(rules.Expected) == 0 || rules.Expected.match(err.Error()) || reads && rules.Reads.match(err.Error())
-	reply = history.Reply{Outcome: history.Unknown, Error: err.Error(), Unexpected: answered && !failed && !expected}
+	listed := listedAsFailed || rules.Expected.match(err.Error()) || reads && rules.Reads.match(err.Error())
+	suspect := damaged || answered && len(rules.Expected) > 0
+	reply = history.Reply{Outcome: history.Unknown, Error: err.Error(), Unexpected: suspect && !listed}
 	if failed || reads {
 		reply.Outcome = history.Failed
 	}

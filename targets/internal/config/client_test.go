@@ -119,6 +119,12 @@ func TestAnswersBecomeOutcomes(t *testing.T) {
 		{nested, history.CAS, 200, `{"done":true}`, swapped},
 		{nested, history.CAS, 200, `{"done":false}`, ok},
 		{nested, history.CAS, 200, `{}`, unknown},
+		{nested, history.CAS, 200, `{"done":1}`, swapped},
+		{nested, history.CAS, 200, `{"done":"maybe"}`, unknown},
+		{nested + rules, history.CAS, 200, `{}`, unexpected},
+		{nested + rules, history.CAS, 200, `<html>`, unexpected},
+		{nested + rules, history.CAS, 200, `{"done":tr`, unknown},
+		{"workload: {sql: {rqlite: {}}}", history.Put, 200, `{"results":[{"error":"database disk image is malformed"}]}`, unexpected},
 		{plain, history.Insert, 200, `{"problem":null}`, ok},
 		{plain, history.Insert, 200, `{"problem":"timeout"}`, unknown},
 		{plain, history.List, 200, `{"rows":["a","a","b"]}`, read("a a b")},
@@ -200,5 +206,12 @@ func TestStatusAndReplica(t *testing.T) {
 	client.Do(t.Context(), put)
 	if got, err := client.Replica(t.Context()); err != nil || !maps.Equal(got.Data, map[string]string{"k1": "v"}) {
 		t.Errorf("replica by key: %+v, %v", got, err)
+	}
+}
+
+func TestAKeysSecondRowIsPartOfTheReplica(t *testing.T) {
+	client := answering(t, "workload: {sql: {rqlite: {}}}", 200, `{"results":[{"values":[["k1","a"],["k1","b"]]}]}`)
+	if got, err := client.Replica(t.Context()); err != nil || got.Data["k1"] != "a b" {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -66,16 +66,36 @@ type driverRequest struct {
 }
 
 type driverReply struct {
-	ID       int               `json:"id"`
-	Outcome  history.Outcome   `json:"outcome"`
-	Error    string            `json:"error"`
-	Read     string            `json:"read"`
-	Swapped  *bool             `json:"swapped"`
-	Rows     json.RawMessage   `json:"rows"`
-	Leader   bool              `json:"leader"`
-	Term     uint64            `json:"term"`
-	Position uint64            `json:"position"`
-	Data     map[string]string `json:"data"`
+	ID       int             `json:"id"`
+	Outcome  history.Outcome `json:"outcome"`
+	Error    string          `json:"error"`
+	Read     string          `json:"read"`
+	Swapped  *bool           `json:"swapped"`
+	Rows     json.RawMessage `json:"rows"`
+	Leader   bool            `json:"leader"`
+	Term     uint64          `json:"term"`
+	Position uint64          `json:"position"`
+	Data     json.RawMessage `json:"data"`
+}
+
+// lacks names what an ok reply to that kind of request must have and does not, or is empty.
+func (r driverReply) lacks(kind history.Kind) string {
+	switch {
+	case r.Outcome != history.OK:
+	case kind == history.CAS && r.Swapped == nil:
+		return "swapped"
+	case kind == history.List && r.Rows == nil:
+		return "rows"
+	case kind == replicaKind && r.Data == nil:
+		return "data"
+	}
+	return ""
+}
+
+// A waiter is a request that has had no reply yet.
+type waiter struct {
+	kind   history.Kind
+	answer chan driverReply
 }
 
 // A driverSession is a running driver. Replies may come in any order.
@@ -89,7 +109,7 @@ type driverSession struct {
 
 	mu      sync.Mutex
 	lastID  int
-	waiting map[int]chan driverReply
+	waiting map[int]waiter
 }
 
 func (d *driver) open(c *config, node *endpoint, cluster system.Cluster) (session, error) {
@@ -102,7 +122,7 @@ func (d *driver) open(c *config, node *endpoint, cluster system.Cluster) (sessio
 	stderr := &tail{}
 	cmd.Stdout, cmd.Stderr = output, stderr
 	cmd.Env = append(cmd.Env, "CONAN_DRIVER_VERSION="+driverVersion)
-	s := &driverSession{driver: d, requests: make(chan driverRequest), broken: make(chan struct{}), waiting: map[int]chan driverReply{}}
+	s := &driverSession{driver: d, requests: make(chan driverRequest), broken: make(chan struct{}), waiting: map[int]waiter{}}
 	if s.process, err = child.Start(cmd); err != nil {
 		return nil, fmt.Errorf("starting the driver: %w", err)
 	}
@@ -153,11 +173,15 @@ func (s *driverSession) listen(replies io.Reader) error {
 			return fmt.Errorf("the driver's reply %.200s needs the request's id, and an outcome of ok, failed or unknown", lines.Text())
 		}
 		s.mu.Lock()
-		if waiter, ok := s.waiting[reply.ID]; ok {
-			waiter <- reply
-			delete(s.waiting, reply.ID)
-		}
+		asked, waiting := s.waiting[reply.ID]
+		delete(s.waiting, reply.ID)
 		s.mu.Unlock()
+		if field := reply.lacks(asked.kind); field != "" {
+			return fmt.Errorf("the driver's reply to a %s needs %q: %.200s", asked.kind, field, lines.Text())
+		}
+		if waiting {
+			asked.answer <- reply
+		}
 	}
 	return lines.Err()
 }
@@ -174,7 +198,7 @@ func (s *driverSession) ask(ctx context.Context, call history.Call) (driverReply
 	s.mu.Lock()
 	s.lastID++
 	request := driverRequest{s.lastID, call, max(1, time.Until(deadline).Milliseconds())}
-	s.waiting[request.ID] = answer
+	s.waiting[request.ID] = waiter{call.Kind, answer}
 	s.mu.Unlock()
 	select {
 	case s.requests <- request:
@@ -203,12 +227,10 @@ func (s *driverSession) call(ctx context.Context, call history.Call) (history.Re
 	case err != nil:
 	case call.Kind == history.Get:
 		reply.Read = answer.Read
-	case call.Kind == history.List && answer.Rows != nil:
+	case call.Kind == history.List:
 		reply.Read = words(string(answer.Rows))
-	case call.Kind == history.CAS && answer.Swapped != nil:
+	case call.Kind == history.CAS:
 		reply.Swapped = *answer.Swapped
-	case call.Kind == history.List || call.Kind == history.CAS:
-		err = errors.New(`the driver's reply to a cas needs "swapped", and to a list "rows"`)
 	}
 	return reply, err
 }
@@ -220,7 +242,11 @@ func (s *driverSession) status(ctx context.Context) (system.Status, error) {
 
 func (s *driverSession) replica(ctx context.Context) (system.Replica, error) {
 	reply, err := s.ask(ctx, history.Call{Kind: replicaKind})
-	return system.Replica{Position: reply.Position, Data: reply.Data}, err
+	found := system.Replica{Position: reply.Position}
+	if err == nil && json.Unmarshal(reply.Data, &found.Data) != nil {
+		err = fmt.Errorf("the driver's \"data\" is no object of strings: %.200s", reply.Data)
+	}
+	return found, err
 }
 
 func (s *driverSession) Broken() error {

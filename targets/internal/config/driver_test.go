@@ -43,6 +43,24 @@ func TestDriverReplies(t *testing.T) {
 	}
 }
 
+func TestAReplyWithoutItsResultBreaksTheDriver(t *testing.T) {
+	const bare = `read request; echo '{"id":1,"outcome":"ok"}'; read more`
+	client := connectTo(t, "workload: {driver: {operations: [put, replica], command: "+script(bare)+"}}", clusterAt(t, system.Address{}))
+	if _, err := client.Replica(t.Context()); err == nil || client.(system.Breakable).Broken() == nil {
+		t.Errorf("a copy without data gave %v", err)
+	}
+}
+
+func TestADriversFailureCanBeAFinding(t *testing.T) {
+	for text, want := range map[string]bool{"no leader": false, "bad checksum": true} {
+		reply := script(`read request; echo '{"id":1,"outcome":"failed","error":"` + text + `"}'; read more`)
+		client := connectTo(t, "workload: {driver: {operations: [put], command: "+reply+"}}\nerrors: {expected: [leader]}", clusterAt(t, system.Address{}))
+		if got := client.Do(t.Context(), put); got.Outcome != history.Failed || got.Unexpected != want {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
 func TestLateReplyIsNotTakenForTheNext(t *testing.T) {
 	asked := filepath.Join(t.TempDir(), "asked")
 	client := driving(t, `read a; touch '`+asked+`'; read b; echo '{"id":1,"outcome":"ok"}'; echo '{"id":2,"outcome":"ok","leader":true,"term":3}'; read c`)
@@ -89,7 +107,7 @@ func FuzzDriverReplies(f *testing.F) {
 	f.Add([]byte("connecting\n"))
 	f.Fuzz(func(t *testing.T, output []byte) {
 		answer := make(chan driverReply, 1)
-		s := &driverSession{waiting: map[int]chan driverReply{1: answer}}
+		s := &driverSession{waiting: map[int]waiter{1: {history.Put, answer}}}
 		_ = s.listen(bytes.NewReader(output))
 		select {
 		case reply := <-answer:

@@ -73,6 +73,11 @@ type refusal struct {
 
 func (r refusal) Error() string { return r.text }
 
+// A damageError is an answer that no fault explains. It is a finding unless the file's errors list it.
+type damageError struct{ error }
+
+func (e damageError) Unwrap() error { return e.error }
+
 func (c *config) endpoint(n system.Node, cluster system.Cluster) *endpoint {
 	var ours []string
 	for _, member := range cluster.Nodes {

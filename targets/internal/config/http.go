@@ -127,6 +127,5 @@ func (s *swap) try(ctx context.Context, node *endpoint, call variables) (swapped
 	} else if err != nil || s.Swapped == "" {
 		return err == nil, err
 	}
-	answer, err := neededField(body, s.Swapped)
-	return answer.Bool(), err
+	return boolField(body, s.Swapped)
 }

@@ -119,9 +119,14 @@ func (s sqlSession) replica(ctx context.Context) (system.Replica, error) {
 	rows, err := s.query(ctx, everything, true)
 	found := system.Replica{Data: map[string]string{}}
 	for _, row := range rows {
-		if len(row) == 2 {
-			found.Data[row[0]] = row[1]
+		if len(row) != 2 {
+			return found, fmt.Errorf("a row of the node's copy has %d columns, not 2", len(row))
 		}
+		// A damaged index lets a key have two rows, and the second must not hide the first.
+		if earlier, twice := found.Data[row[0]]; twice {
+			row[1] = earlier + " " + row[1]
+		}
+		found.Data[row[0]] = row[1]
 	}
 	return found, err
 }

@@ -78,40 +78,55 @@ func (d postgresDatabase) connect(ctx context.Context) (*pgconn.PgConn, error) {
 	settings, err := pgconn.ParseConfig("host=127.0.0.1 port=5432 password=unused sslmode=disable sslnegotiation=postgres " +
 		"channel_binding=disable require_auth='' target_session_attrs=any connect_timeout=0 min_protocol_version=3.0 max_protocol_version=3.0")
 	if err != nil {
-		return nil, err
+		return nil, unsentError{err}
 	}
 	settings.User, settings.Password, settings.Database = d.User, d.Password, cmp.Or(d.Database, "postgres")
 	settings.DialFunc, settings.RuntimeParams = d.dial, nil
 	// A server that gives up waiting for its replicas warns, and then reports the commit as done.
 	settings.OnNotice = func(conn *pgconn.PgConn, notice *pgconn.Notice) {
 		if cmp.Or(notice.SeverityUnlocalized, notice.Severity) == "WARNING" {
-			conn.CustomData()["warning"] = notice.Message
+			var warning error = refusal{text: "WARNING: " + notice.Message}
+			if notice.Code == dataCorrupted || notice.Code == indexCorrupted {
+				warning = damageError{warning}
+			}
+			earlier, _ := conn.CustomData()["warning"].(error)
+			conn.CustomData()["warning"] = errors.Join(earlier, warning)
 		}
 	}
 	conn, err := pgconn.ConnectConfig(ctx, settings)
 	if failure, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 		// Its own text names the stand-in host above.
-		return nil, fmt.Errorf("logging in as %s: %s", d.User, strings.TrimPrefix(failure.Unwrap().Error(), "127.0.0.1:5432 (127.0.0.1): "))
+		text := strings.TrimPrefix(failure.Unwrap().Error(), "127.0.0.1:5432 (127.0.0.1): ")
+		return nil, markDamage(unsentError{fmt.Errorf("logging in as %s: %s", d.User, text)}, err)
 	}
 	return conn, err
+}
+
+// markDamage makes err a damageError if its cause is a server's error that no fault excuses.
+func markDamage(err, cause error) error {
+	if answer, ok := errors.AsType[*pgconn.PgError](cause); ok && !excusedState(answer.Code) {
+		return damageError{err}
+	}
+	return err
 }
 
 // run sends the statements as one message. The server skips those that follow an error.
 func (d postgresDatabase) run(ctx context.Context, statements ...string) ([]*pgconn.Result, error) {
 	conn, err := d.connect(ctx)
 	if err != nil {
-		return nil, unsentError{err}
+		return nil, err
 	}
 	delete(conn.CustomData(), "warning")
 	results, err := conn.Exec(ctx, strings.Join(statements, "; ")).ReadAll()
-	if warning, warned := conn.CustomData()["warning"]; err == nil && warned {
-		err = refusal{text: fmt.Sprint("WARNING: ", warning)}
+	if warning, warned := conn.CustomData()["warning"].(error); err == nil && warned {
+		err = warning
 	} else if answer, ok := errors.AsType[*pgconn.PgError](err); ok {
 		err = refusal{text: answer.Error()}
 		// The error came in the place of a result. Unless that was the last, no COMMIT has run.
 		if completed(results) < len(statements)-1 {
 			err = unsentError{err}
 		}
+		err = markDamage(err, answer)
 	}
 	if err == nil {
 		select {

@@ -102,7 +102,7 @@ func (p *postgres) interrupt(t *testing.T, client system.Client, call history.Ca
 
 func wantOutcome(t *testing.T, got history.Reply, want history.Outcome, says string) {
 	t.Helper()
-	if got.Outcome != want || !strings.Contains(got.Error, says) {
+	if got.Outcome != want || got.Unexpected || !strings.Contains(got.Error, says) {
 		t.Errorf("got %+v, want %v and %q", got, want, says)
 	}
 }
@@ -151,8 +151,39 @@ func TestPostgres(t *testing.T) {
 		row := history.Call{Kind: history.Insert, Value: "s"}
 		wantOutcome(t, client.Do(t.Context(), row), history.OK, "")
 		// Conan cannot tell how far a COMMIT got.
-		wantOutcome(t, client.Do(t.Context(), row), history.Unknown, "23505")
+		if got := client.Do(t.Context(), row); got.Outcome != history.Unknown || !got.Unexpected || !strings.Contains(got.Error, "23505") {
+			t.Errorf("an error at COMMIT gave %+v", got)
+		}
 		p.ask(t, "DELETE FROM conan_rows WHERE v = 's'")
+	})
+
+	t.Run("errors before COMMIT", func(t *testing.T) {
+		client := p.start(t, "")
+		lenient := connectTo(t, postgresWorkload+"errors: {expected: [XX000]}", p.cluster)
+		for _, test := range []struct {
+			client     system.Client
+			level      string
+			code       string
+			outcome    history.Outcome
+			unexpected bool
+		}{
+			{client, "EXCEPTION", "XX001", history.Failed, true},
+			{client, "EXCEPTION", "XX000", history.Failed, true},
+			{client, "EXCEPTION", "58P01", history.Failed, true},
+			{client, "EXCEPTION", "40001", history.Failed, false},
+			{client, "EXCEPTION", "53100", history.Failed, false},
+			{client, "WARNING", "XX001", history.Unknown, true},
+			{lenient, "EXCEPTION", "XX000", history.Failed, false},
+			{lenient, "EXCEPTION", "25006", history.Failed, false},
+			{lenient, "EXCEPTION", "XX002", history.Failed, true},
+		} {
+			p.ask(t, fmt.Sprintf("CREATE FUNCTION complain() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE %s SQLSTATE '%s'; RETURN NULL; END$$", test.level, test.code))
+			p.ask(t, "CREATE TRIGGER complain BEFORE INSERT ON conan_registers EXECUTE FUNCTION complain()")
+			if got := test.client.Do(t.Context(), put); got.Outcome != test.outcome || got.Unexpected != test.unexpected {
+				t.Errorf("%s %s gave %+v", test.level, test.code, got)
+			}
+			p.ask(t, "DROP FUNCTION complain CASCADE")
+		}
 	})
 
 	t.Run("a server that is down", func(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"conan.example/conan/internal/yamlfile"
@@ -57,6 +58,9 @@ type rqliteResult struct {
 	Values       [][]string `json:"values"`
 }
 
+// How SQLite words SQLITE_CORRUPT and SQLITE_NOTADB.
+var sqliteDamage = regexp.MustCompile(`database disk image is malformed|malformed database schema|file is not a database`)
+
 func (d rqliteDatabase) run(ctx context.Context, path template, statement string) (rqliteResult, error) {
 	list, err := json.Marshal([]string{statement})
 	if err != nil {
@@ -76,7 +80,9 @@ func (d rqliteDatabase) run(ctx context.Context, path template, statement string
 	if err := json.Unmarshal(body, &answer); err != nil || len(answer.Results) != 1 {
 		return rqliteResult{}, refusal{http.StatusOK, fmt.Sprintf("an answer without one result: %.200s", body)}
 	}
-	if problem := answer.Results[0].Error; problem != "" {
+	if problem := answer.Results[0].Error; sqliteDamage.MatchString(problem) {
+		return rqliteResult{}, damageError{refusal{http.StatusOK, problem}}
+	} else if problem != "" {
 		return rqliteResult{}, refusal{http.StatusOK, problem}
 	}
 	return answer.Results[0], nil

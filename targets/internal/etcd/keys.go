@@ -3,6 +3,7 @@ package etcd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
@@ -94,6 +95,13 @@ func (c *client) transact(ctx context.Context, call history.Call) (history.Reply
 	response, err := c.etcd.Txn(ctx).If(holds).Then(slices.Concat(reads, writes)...).Else(reads...).Commit()
 	if err != nil {
 		return history.Reply{}, err
+	}
+	asked := len(reads)
+	if response.Succeeded {
+		asked += len(writes)
+	}
+	if len(response.Responses) != asked {
+		return history.Reply{}, fmt.Errorf("a transaction of %d operations was answered with %d results", asked, len(response.Responses))
 	}
 
 	detail := &history.Detail{Revision: response.Header.Revision}
