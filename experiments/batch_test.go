@@ -97,6 +97,7 @@ func TestAManifestCarriesItsPlan(t *testing.T) {
 	must(t, err)
 	for path, want := range map[string]string{
 		"items.0.binaryData.plan":                                              `"` + base64.StdEncoding.EncodeToString([]byte("version: 1\n"+threeTimings)) + `"`,
+		"items.1.spec.template.spec.shareProcessNamespace":                     "true",
 		"items.1.spec.completions":                                             "3",
 		"items.1.spec.template.spec.containers.0.image":                        `"a: b"`,
 		"items.1.spec.template.spec.containers.0.args":                         `["experiment","/plans/plan.yaml","--out=/results/$$(HOME)"]`,

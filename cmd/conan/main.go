@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -46,6 +47,8 @@ func (c *console) print(document any, text string) error {
 }
 
 func main() {
+	// Go ends a panic or a fatal error with exit code 2, which here means bad usage. This ends them with SIGABRT.
+	debug.SetTraceback("crash")
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second Ctrl-C ends Conan at once.
 	context.AfterFunc(ctx, stop)
