@@ -43,6 +43,11 @@ func newInterview(model Model) (*interview, error) {
 	case model.Budget < 0 || model.MaxRequests < 0:
 		return nil, exit.Inputf("--budget and --max-requests cannot be negative")
 	}
+	if key != "" && !model.DryRun {
+		if err := llm.CheckKeyMayGo(address); err != nil {
+			return nil, err
+		}
+	}
 	wording, err := prompt.Load(model.Prompts)
 	if err != nil {
 		return nil, err
@@ -101,6 +106,9 @@ func (i *interview) askAll(ctx context.Context, pending []*question) error {
 			defer i.mu.Unlock()
 			if done++; i.model.Progress != nil {
 				i.model.Progress(done, len(pending))
+			}
+			if errors.Is(q.failure, llm.ErrServerFailed) {
+				i.usage.Unanswered++
 			}
 			if failedInARow++; q.failure == nil {
 				failedInARow = 0

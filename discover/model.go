@@ -41,6 +41,8 @@ type Usage struct {
 	ReportedTokens int `json:"reported_tokens"`
 	Cached         int `json:"cached"`      // requests that the cache made needless
 	OverBudget     int `json:"over_budget"` // requests left for a later run
+	// Unanswered counts the requests that the server failed in every attempt.
+	Unanswered int `json:"unanswered"`
 	// Moved and Refused count the model's claims that named a line where no call can stand.
 	Moved   int `json:"moved"`
 	Refused int `json:"refused"`

@@ -144,6 +144,29 @@ func TestAFailedRunGoesOnWhereItStopped(t *testing.T) {
 	}
 }
 
+func TestARequestThatTheServerFailsIsCounted(t *testing.T) {
+	fake := newFakeModel(t, threeFunctions, func(question string) any {
+		if strings.Contains(question, "same") {
+			return http.StatusBadGateway
+		}
+		return noPoints
+	})
+	if usage := must(fake.run(t)).Usage; usage.Unanswered != 1 {
+		t.Errorf("got %+v", usage)
+	}
+}
+
+func TestAKeyForPlainHTTPIsRefusedBeforeTheSearch(t *testing.T) {
+	t.Setenv("CONAN_CACHE", t.TempDir())
+	for key, want := range map[string]int{"secret": exit.BadInput, "": exit.Clean} {
+		model := DefaultModel()
+		model.BaseURL, model.Key = "http://model.invalid/v1", key
+		if _, err := newInterview(model); exit.Code(err) != want { // which sends nothing
+			t.Errorf("the key %q gave %v", key, err)
+		}
+	}
+}
+
 func TestAnInterruptIsReportedOnce(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()

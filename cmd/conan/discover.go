@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -131,10 +132,14 @@ func (d *discoverCommand) run(cmd *cobra.Command) error {
 	for _, point := range review.Stale {
 		d.console.progress.Logf("%s: your point %s is stale: %s:%d has no statement %q; correct or delete it", d.out, point.ID, point.File, point.Line, point.Source)
 	}
-	return d.console.print(struct {
+	var incomplete error
+	if usage := result.Usage; usage != nil && usage.Unanswered > 0 {
+		incomplete = fmt.Errorf("the model server did not answer %d of %d requests, so points may be missing; the same command asks for those again", usage.Unanswered, usage.Requests)
+	}
+	return errors.Join(incomplete, d.console.print(struct {
 		discover.Result
 		Out string `json:"out"`
-	}{result, d.out}, d.summary(result, review))
+	}{result, d.out}, d.summary(result, review)))
 }
 
 func (d *discoverCommand) search(cmd *cobra.Command) (discover.Result, error) {

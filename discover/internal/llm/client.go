@@ -28,6 +28,9 @@ const (
 // ErrUnanswered marks a failure that may concern only one request. Any other error would meet them all.
 var ErrUnanswered = errors.New("no answer")
 
+// ErrServerFailed is an ErrUnanswered that a later run may not meet, unlike a model's refusal.
+var ErrServerFailed = fmt.Errorf("%w from the model server", ErrUnanswered)
+
 // A Client is safe for concurrent use.
 type Client struct {
 	BaseURL, Key, Model string
@@ -63,6 +66,7 @@ var (
 	// Reasoning models take neither max_tokens nor a temperature.
 	aboutReasoning  = regexp.MustCompile(`max_completion_tokens|temperature`)
 	aboutModeration = regexp.MustCompile(`(?i)flagged|moderation`)
+	aboutKey        = regexp.MustCompile(`(?i)(invalid|incorrect).api.key|api.key.(is )?(not valid|invalid|expired)`)
 	aboutContext    = regexp.MustCompile(`(?i)context.(length|size|window)|too long`)
 )
 
@@ -76,7 +80,7 @@ func (c *Client) Ask(ctx context.Context, messages []prompt.Message) (Reply, err
 			// Only now is it sure that the format was to blame, and not this request.
 			c.formatsRefused.CompareAndSwap(known, format)
 		}
-		if err == nil || ctx.Err() != nil || errors.Is(err, ErrUnanswered) {
+		if err == nil || ctx.Err() != nil || errors.Is(err, ErrUnanswered) || exit.Code(err) == exit.BadInput {
 			return reply, cmp.Or(ctx.Err(), err)
 		}
 		cause, status := c.describe(err), exchange.status
@@ -95,7 +99,8 @@ func (c *Client) Ask(ctx context.Context, messages []prompt.Message) (Reply, err
 		case !reasoning && (errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) || invalid && aboutReasoning.MatchString(cause)):
 			c.reasoning.Store(true)
 			continue
-		case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		case status == http.StatusUnauthorized || status == http.StatusForbidden || invalid && aboutKey.MatchString(cause) ||
+			apiError != nil && apiError.Code == "invalid_api_key":
 			return Reply{}, exit.Inputf("the model server refused the key (%s); check OPENAI_API_KEY", cause)
 		case status == http.StatusNotFound:
 			return Reply{}, exit.Inputf("the model server has no such model or path (%s); check --model, and that --base-url ends in /v1 or the like", cause)
@@ -105,7 +110,7 @@ func (c *Client) Ask(ctx context.Context, messages []prompt.Message) (Reply, err
 		case status/100 == 4 && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout:
 			return Reply{}, fmt.Errorf("%w: the model server refused the request (%s)", ErrUnanswered, cause)
 		case attempt == attempts:
-			return Reply{}, fmt.Errorf("%w from the model server in %d attempts (%s)", ErrUnanswered, attempts, cause)
+			return Reply{}, fmt.Errorf("%w in %d attempts (%s)", ErrServerFailed, attempts, cause)
 		}
 		wait := max(exchange.retryAfter, time.Second<<attempt/4)
 		if status == http.StatusTooManyRequests && exchange.retryAfter <= 0 {

@@ -17,7 +17,7 @@ type exchange struct {
 }
 
 func (e *exchange) Do(request *http.Request) (*http.Response, error) {
-	response, err := http.DefaultClient.Do(request)
+	response, err := guarded.Do(request)
 	if err != nil {
 		return nil, err
 	}
