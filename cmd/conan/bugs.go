@@ -52,13 +52,13 @@ func newBugs(out *console) *cobra.Command {
 		var listed []listedBug
 		var text strings.Builder
 		var failures error
-		checked := 0
+		skipped := 0
 		for _, bug := range chosen {
 			entry := listedBug{Bug: bug.Bug, Target: bug.Target, Fixed: bug.Fixed, Unfixed: bug.Unfixed}
 			if check && bug.NeedsClone() && options.Clones[bug.System] == "" {
 				entry.Skipped = fmt.Sprintf("it needs a git clone of %s: pass --target %s=DIR", bug.System, bug.System)
+				skipped++
 			} else if check && cmd.Context().Err() == nil {
-				checked++
 				out.progress.Logf("Checking %s", bug.ID)
 				proof, err := bug.Check(cmd.Context(), options)
 				if failures = errors.Join(failures, err); err == nil {
@@ -68,10 +68,10 @@ func newBugs(out *console) *cobra.Command {
 			listed = append(listed, entry)
 			text.WriteString(entry.String())
 		}
-		if check && checked == 0 {
-			failures = errors.New("could not test: every bug was skipped")
+		if skipped > 0 {
+			failures = errors.Join(failures, fmt.Errorf("could not test %d of %d bugs, for want of a clone; pass it with --target, or name the other bugs", skipped, len(chosen)))
 		}
-		return errors.Join(failures, out.print(map[string]any{"bugs": listed}, text.String()))
+		return errors.Join(cmd.Context().Err(), failures, out.print(map[string]any{"bugs": listed}, text.String()))
 	}
 	return cmd
 }

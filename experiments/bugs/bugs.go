@@ -43,6 +43,9 @@ type Bug struct {
 
 	patch    patch
 	sequence []byte
+	// nodes and calls are the sequence's cluster size and kinds of call, if it names them.
+	nodes int
+	calls []string
 }
 
 type bugFile struct {
@@ -174,15 +177,17 @@ func (b *Bug) readSequence(folders fs.FS) (err error) {
 		}
 	}
 	b.SequenceLength, b.Faults = int64(file.steps.Faults()), strings.Join(kinds, ",")
-	b.Oracles = strings.Join(file.oracles, ",")
+	b.Oracles, b.nodes, b.calls = strings.Join(file.oracles, ","), file.nodes, file.calls
 	b.IgnoreByzantine = !slices.Contains(kinds, string(fault.Term))
 	return nil
 }
 
-// A sequenceDigest is the steps and oracles of a sequence file. Its other keys are left to replay.
+// A sequenceDigest is what the benchmark needs of a sequence file. Its other keys are left to replay.
 type sequenceDigest struct {
 	steps   fault.Sequence
 	oracles []string
+	nodes   int
+	calls   []string
 }
 
 func (s *sequenceDigest) DecodeYAML(value yamlfile.Value) error {
@@ -193,6 +198,26 @@ func (s *sequenceDigest) DecodeYAML(value yamlfile.Value) error {
 			err = cmp.Or(err, entry.Value.Decode(&s.steps))
 		case "oracles":
 			err = cmp.Or(err, entry.Value.Decode(&s.oracles))
+		case "nodes":
+			err = cmp.Or(err, entry.Value.Decode(&s.nodes))
+		case "workload":
+			err = cmp.Or(err, s.decodeCalls(entry.Value))
+		}
+	}
+	return err
+}
+
+func (s *sequenceDigest) decodeCalls(workload yamlfile.Value) error {
+	entries, err := workload.Entries()
+	var mix map[string]float64
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Key, "mix") {
+			err = cmp.Or(err, entry.Value.Decode(&mix))
+		}
+	}
+	for kind, weight := range mix {
+		if weight > 0 {
+			s.calls = append(s.calls, kind)
 		}
 	}
 	return err

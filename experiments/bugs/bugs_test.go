@@ -7,6 +7,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"conan.example/conan/campaign"
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/results"
 )
@@ -121,6 +123,50 @@ func TestCircumstancesTellBugsOfOneSignatureApart(t *testing.T) {
 	} {
 		if bug.Shows(results.Finding{Signature: "inconsistency: history is not linearizable", Circumstances: circumstances}) != want {
 			t.Errorf("with %q, want %t", circumstances, want)
+		}
+	}
+}
+
+func TestCheckHeedsWithAndWithout(t *testing.T) {
+	const signature = "inconsistency: history is not linearizable"
+	found := []campaign.Finding{{Signature: signature}}
+	asSymptom := []campaign.Finding{{Signature: "another", Symptoms: []campaign.Symptom{{Signature: signature, Count: 1}}}}
+	for _, test := range []struct {
+		rule     string
+		restarts int
+		findings []campaign.Finding
+		want     bool
+	}{
+		{"with: [restart, nodes=1]", 1, found, true},
+		{"with: [restart]", 0, found, false},
+		{"with: [nodes=3]", 1, found, false},
+		{"without: [defragment]", 1, found, false},
+		{"with: [restart]", 1, asSymptom, true},
+		{"without: [symptom]", 1, asSymptom, false},
+	} {
+		bug, err := load(fstest.MapFS{
+			"b/bug.yaml":      {Data: []byte("version: 1\ndescription: d\nsource: s\ndepth: 1\nhalf: tuning\ntarget: etcd@v3.5.2\nunfixed: open\nsignatures: [linearizable]\n" + test.rule)},
+			"b/sequence.yaml": {Data: []byte("version: 1\nnodes: 1\nworkload: {mix: {put: 9, defragment: 1}}\nsequence: [restart: {node: n1}]")},
+		}, "b")
+		if err != nil {
+			t.Fatal(err)
+		}
+		replay := &campaign.ReplaySummary{FaultsFired: map[fault.Kind]int{fault.Restart: test.restarts}, Findings: test.findings}
+		if shown := bug.shownBy(replay, bug.nodes) != ""; shown != test.want {
+			t.Errorf("%+v: shown is %t", test, shown)
+		}
+	}
+}
+
+func TestInconclusiveRunsDoNotClearTheFixedBuild(t *testing.T) {
+	bug, err := load(files, "etcd-14370")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for inconclusive, cleared := range map[int]bool{2: true, 3: false} {
+		replay := &campaign.ReplaySummary{Runs: 10, Inconclusive: inconclusive, FaultsFired: map[fault.Kind]int{fault.Restart: 1}}
+		if err := bug.checkAbsent(replay, 1); (err == nil) != cleared {
+			t.Errorf("%d inconclusive runs gave %v", inconclusive, err)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"strconv"
 
 	"conan.example/conan/campaign"
-	"conan.example/conan/results"
+	"conan.example/conan/targets"
 )
 
 // Threads and timers differ from run to run, so a sequence does not show its bug every time.
@@ -43,6 +43,11 @@ func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err
 	if err != nil {
 		return proof, err
 	}
+	target, err := targets.Resolve(buggy.Target)
+	if err != nil {
+		return proof, err
+	}
+	nodes := cmp.Or(b.nodes, target.Nodes)
 	dir, err := os.MkdirTemp("", "conan-bug-")
 	if err != nil {
 		return proof, err
@@ -63,7 +68,7 @@ func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err
 		if summary == nil || ctx.Err() != nil {
 			return proof, fmt.Errorf("replaying %s: %w", b.ID, err)
 		}
-		if signature := b.shownBy(summary.Findings); signature != "" {
+		if signature := b.shownBy(summary, nodes); signature != "" {
 			proof.Shown, proof.Signature = proof.Shown+1, cmp.Or(proof.Signature, signature)
 		}
 		replay.Progress = nil // the later runs would say the same
@@ -82,29 +87,21 @@ func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err
 	if err != nil {
 		return proof, fmt.Errorf("replaying %s on %s: %w", b.ID, b.Fixed, err)
 	}
-	if signature := b.shownBy(summary.Findings); signature != "" {
-		return proof, fmt.Errorf("%s should not have the bug %s, but its sequence shows %q there", b.Fixed, b.ID, signature)
+	proof.CleanRuns = summary.Runs - summary.Inconclusive
+	return proof, b.checkAbsent(summary, nodes)
+}
+
+// checkAbsent returns an error unless the runs on the fixed build were a fair try at the bug, and did not show it.
+func (b *Bug) checkAbsent(summary *campaign.ReplaySummary, nodes int) error {
+	if signature := b.shownBy(summary, nodes); signature != "" {
+		return fmt.Errorf("%s should not have the bug %s, but its sequence shows %q there", b.Fixed, b.ID, signature)
 	}
 	if b.SequenceLength > 0 && !slices.ContainsFunc(slices.Collect(maps.Values(summary.FaultsFired)), func(count int) bool { return count > 0 }) {
-		return proof, fmt.Errorf("no fault of the sequence of %s fired on %s, so its runs prove nothing", b.ID, b.Fixed)
+		return fmt.Errorf("no fault of the sequence of %s fired on %s, so its runs prove nothing", b.ID, b.Fixed)
 	}
-	proof.CleanRuns = summary.Runs - summary.Inconclusive
-	return proof, nil
-}
-
-func (b *Bug) shownBy(findings []campaign.Finding) (signature string) {
-	for _, finding := range findings {
-		signature = cmp.Or(signature, b.signatureIn(finding))
+	// Replay does not say so if any run had a finding, even one of another bug.
+	if 5*summary.Inconclusive > summary.Runs {
+		return fmt.Errorf("%d of %d runs of %s on %s were inconclusive, so they prove nothing", summary.Inconclusive, summary.Runs, b.ID, b.Fixed)
 	}
-	return signature
-}
-
-// signatureIn returns the finding's signature, or that of a symptom, if it is this bug's.
-func (b *Bug) signatureIn(finding campaign.Finding) string {
-	for _, signature := range finding.Signatures() {
-		if b.Shows(results.Finding{Signature: signature, Byzantine: finding.Byzantine}) {
-			return signature
-		}
-	}
-	return ""
+	return nil
 }
