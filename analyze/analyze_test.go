@@ -51,6 +51,17 @@ func TestOwnStrategyIsNotPooledWithItsNamesake(t *testing.T) {
 	wantIn(t, files, "figure7-statistics.csv", ",Random,1,", ",Random (own),1,")
 }
 
+func TestARunThatCouldNotTestIsNotCompared(t *testing.T) {
+	root := t.TempDir()
+	madeUp{Campaign: results.Campaign{ID: "good"}, rounds: 5, reach: 5}.save(t, root)
+	madeUp{Campaign: results.Campaign{ID: "broken", Strategy: "random"}, rounds: 5, verdict: "inconclusive"}.save(t, root)
+	summary, files := analysed(t, root)
+	wantIn(t, files, "campaigns.csv", "could not test")
+	if strings.Contains(files["figure7-statistics.csv"], "Random") || !strings.Contains(strings.Join(summary.Warnings, ""), "5 of its 5 rounds") {
+		t.Errorf("warned of %q, and compared\n%s", summary.Warnings, files["figure7-statistics.csv"])
+	}
+}
+
 func TestBaselinesAreComparedWithinTheirPlan(t *testing.T) {
 	root := t.TempDir()
 	for id, run := range map[string]struct {

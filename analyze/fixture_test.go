@@ -22,6 +22,7 @@ type madeUp struct {
 	results.Campaign
 	rounds, reach int64
 	unfinished    bool
+	verdict       string          // of every round, if not "pass"
 	finding       *results.Record // of its last round
 }
 
@@ -43,7 +44,7 @@ func (m madeUp) save(t testing.TB, root string) string {
 		if round == m.rounds && m.finding != nil {
 			record = *m.finding
 		}
-		record.Round = results.Round{Round: round, Elapsed: 30 * float64(round), Verdict: "pass", Operator: "insert", Fitness: float64(round), Kept: round%2 == 0, Sequence: "[drop]"}
+		record.Round = results.Round{Round: round, Elapsed: 30 * float64(round), Verdict: cmp.Or(m.verdict, "pass"), Operator: "insert", Fitness: float64(round), Kept: round%2 == 0, Sequence: "[drop]"}
 		for point := range min(round, m.reach) {
 			record.Hits = append(record.Hits, results.Hit{Point: point, Count: 1})
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -12,16 +13,28 @@ import (
 	"conan.example/conan/results"
 )
 
+// pendingSuffix names a file beside a campaign's folder. The tables do not say whether a campaign could
+// test, so this stays until one has ended without an error.
+const pendingSuffix = ".pending"
+
+func markUntilDone(dir string, run func() error) error {
+	if err := os.WriteFile(dir+pendingSuffix, nil, 0o666); err != nil {
+		return err
+	}
+	if err := run(); err != nil {
+		return err
+	}
+	return os.Remove(dir + pendingSuffix)
+}
+
 // finished reports whether the piece's folder holds all that the plan asks of it.
 func (s *Schedule) finished(c piece) (done bool, err error) {
 	dir := filepath.Join(s.Out, c.dir)
 	switch c.Kind {
 	case overheadKind:
-		_, err = results.Overheads.Read(dir)
-		done = err == nil
+		done, err = timingFinished(c, dir, results.Overheads, func(row results.Overhead) string { return row.Target })
 	case delaysKind:
-		_, err = results.Delays.Read(dir)
-		done = err == nil
+		done, err = timingFinished(c, dir, results.Delays, func(row results.Delay) string { return row.Target })
 	default:
 		done, err = s.campaignFinished(c, dir)
 	}
@@ -29,6 +42,18 @@ func (s *Schedule) finished(c piece) (done bool, err error) {
 		return false, nil
 	}
 	return done, err
+}
+
+func timingFinished[T any](c piece, dir string, table results.Table[T], targetOf func(T) string) (bool, error) {
+	rows, err := table.Read(dir)
+	if len(rows) > 0 && targetOf(rows[0]) != c.subject.label {
+		return false, changedError(dir, "target", targetOf(rows[0]), c.subject.label)
+	}
+	return err == nil, err
+}
+
+func changedError(dir, setting string, was, is any) error {
+	return exit.Inputf("%s was run with the %s %q, which is now %q; choose another --out", dir, setting, fmt.Sprint(was), fmt.Sprint(is))
 }
 
 func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
@@ -44,7 +69,7 @@ func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
 		{"nodes", int(earlier.Nodes), cmp.Or(c.Nodes, c.subject.Nodes)}, {"seed", earlier.Seed, c.seed(s.plan.seed)},
 	} {
 		if field.was != field.is {
-			return false, exit.Inputf("%s was run with the %s %q, which is now %q; choose another --out", dir, field.name, fmt.Sprint(field.was), fmt.Sprint(field.is))
+			return false, changedError(dir, field.name, field.was, field.is)
 		}
 	}
 	if !earlier.Finished {
@@ -61,5 +86,6 @@ func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
 	spent := (c.Rounds > 0 && len(rounds) >= c.Rounds) || (c.Time > 0 && earlier.Seconds >= c.Time.Seconds())
 	judged := len(slices.DeleteFunc(slices.Clone(rounds), func(r results.Round) bool { return r.Verdict == "inconclusive" }))
 	// A campaign that could not test is resumed, so that it says so again.
-	return spent && (len(findings) > 0 || 5*judged >= 4*len(rounds)), nil
+	_, err = os.Stat(dir + pendingSuffix)
+	return spent && errors.Is(err, fs.ErrNotExist) && (len(findings) > 0 || 5*judged >= 4*len(rounds)), nil
 }

@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -183,6 +184,36 @@ func TestWhenAPieceIsFinished(t *testing.T) {
 		if got := schedule(t, "quick", options).Finished == 1; got != test.want {
 			t.Errorf("%s: finished is %t", test.name, got)
 		}
+		if !test.want || test.signature != "" {
+			continue
+		}
+		// Its tables look the same whether or not the campaign said that it could not test.
+		for _, ended := range []error{errors.New("no fault fired"), nil} {
+			err := markUntilDone(dir, func() error { return ended })
+			if finished := schedule(t, "quick", options).Finished == 1; !errors.Is(err, ended) || finished != (ended == nil) {
+				t.Errorf("%s, ending with %v: finished is %t, %v", test.name, ended, finished, err)
+			}
+		}
+	}
+}
+
+func TestATimingOfAnotherTargetIsRefused(t *testing.T) {
+	plan, err := loadText(t, threeTimings)
+	must(t, err)
+	out := t.TempDir()
+	dir := filepath.Join(out, "overhead/etcd/1")
+	must(t, os.MkdirAll(dir, 0o755))
+	must(t, results.Overheads.Write(dir, []results.Overhead{{Target: "etcd@v3.5.4"}}))
+	if _, err := plan.Schedule(t.Context(), Options{Out: out}); exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), "v3.5.4") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPlanThatSkipsEveryPieceIsUntested(t *testing.T) {
+	plan, err := loadText(t, "experiments: [{kind: coverage, targets: [rqlite], rounds: 1}]")
+	must(t, err)
+	if _, err := schedule(t, plan.file, Options{Out: t.TempDir()}).Run(t.Context()); exit.Code(err) != exit.Untested {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -38,6 +38,10 @@ type Outcome struct {
 func (s *Schedule) Run(ctx context.Context) ([]Outcome, error) {
 	display := progress.New(s.options.Progress)
 	outcomes, failed := []Outcome{}, 0
+	// One shard of many may well be dealt nothing that it can run.
+	if s.Pieces == 0 && len(s.Skipped) > 0 && s.options.Shard == (Shard{}) {
+		return outcomes, fmt.Errorf("could not test: every piece needs a checkout; pass --target %s=DIR", s.Skipped[0])
+	}
 	if err := s.describeBenchmark(); err != nil {
 		return outcomes, err
 	}
@@ -81,7 +85,7 @@ func (s *Schedule) runOnce(ctx context.Context, c piece, outcome *Outcome, displ
 	case finished:
 		outcome.Summary = "another process has finished it"
 	case c.isCampaign():
-		err = s.runCampaign(ctx, c, outcome)
+		err = markUntilDone(outcome.Dir, func() error { return s.runCampaign(ctx, c, outcome) })
 	default:
 		err = s.runTiming(ctx, c, outcome, display)
 	}

@@ -107,5 +107,8 @@ func describeOutcomes(schedule *experiments.Schedule, outcomes []experiments.Out
 			}
 		}
 	}
+	for _, name := range schedule.Skipped {
+		fmt.Fprintf(&text, "Not run: the pieces of %s, which need --target %s=DIR\n", name, name)
+	}
 	return text.String() + fmt.Sprintf("%d of %d pieces are finished. \"conan analyze %s\" draws them.\n", finished, schedule.Pieces, schedule.Out)
 }

@@ -25,6 +25,9 @@ func Evaluate(found *study.Study, runs []study.Run) (report.Index, error) {
 	for _, run := range runs {
 		switch {
 		case len(run.Distinct) == 0:
+		case run.Untested():
+			bench.warnings = append(bench.warnings, fmt.Sprintf("%s is left out of the comparisons: %d of its %d rounds were inconclusive, and it found nothing.",
+				run.Dir, run.Inconclusive, len(run.Distinct)))
 		case run.Experiment == results.PointsExperiment:
 			pointRuns = append(pointRuns, run)
 		case run.Bug != "" && run.Experiment != results.CoverageExperiment:
@@ -54,7 +57,9 @@ func campaignsTable(runs []study.Run, bench *benchmark) table.Table {
 	}}
 	for _, run := range runs {
 		state, round := "unfinished", ""
-		if run.Finished {
+		if run.Untested() {
+			state = "could not test"
+		} else if run.Finished {
 			state = "finished"
 		}
 		if bench.knows(run.Bug) {

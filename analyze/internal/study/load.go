@@ -208,3 +208,7 @@ func (r Run) Reached() int {
 	}
 	return int(r.Distinct[len(r.Distinct)-1])
 }
+
+// Untested reports whether more than a fifth of the rounds were inconclusive and none found anything.
+// Such a run is no evidence that its strategy misses a bug or reaches few points.
+func (r Run) Untested() bool { return r.Signatures == 0 && 5*r.Inconclusive > len(r.Distinct) }

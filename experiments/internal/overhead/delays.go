@@ -44,9 +44,17 @@ func (b Bench) Delays(ctx context.Context, limit time.Duration, bisections int) 
 		}
 		b.Progress.Logf("Delay %s: %d of %d requests failed", delay, row.Failures, row.Requests)
 		rows = append(rows, row)
-		return row.Failures > 0, nil
+		return anyFailed(row)
 	})
 	return rows, err
+}
+
+// anyFailed does not let a delay pass as tolerated when no request was answered at all.
+func anyFailed(trial results.Delay) (bool, error) {
+	if trial.Requests == 0 {
+		return false, fmt.Errorf("delaying %s by %g ms: no request was answered, so the trial measured nothing", trial.Target, trial.DelayMS)
+	}
+	return trial.Failures > 0, nil
 }
 
 // search doubles the delay until it fails or reaches limit, and then halves the gap below the failure.

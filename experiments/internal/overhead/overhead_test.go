@@ -5,8 +5,17 @@ import (
 	"testing"
 	"time"
 
+	"conan.example/conan/results"
 	"conan.example/conan/targets"
 )
+
+func TestADelayWithNoAnswerIsNotTolerated(t *testing.T) {
+	for requests, measured := range map[int64]bool{0: false, 1: true} {
+		if failed, err := anyFailed(results.Delay{Requests: requests}); failed || (err == nil) != measured {
+			t.Errorf("%d answers gave %t, %v", requests, failed, err)
+		}
+	}
+}
 
 func TestSearch(t *testing.T) {
 	for _, test := range []struct {
