@@ -41,10 +41,11 @@ type run struct {
 	writer   *results.Writer
 	tally    *tally
 	known    knownList
-	// honest holds sequences to run before the strategy's next.
-	honest  []fuzz.Proposal
-	elastic bool
-	corpus  corpus
+	// rerunErr is why what was found after the rounds could not be saved.
+	rerunErr error
+	inputs   map[string]string
+	elastic  bool
+	corpus   corpus
 	// began is set back by the time of earlier runs.
 	began time.Time
 	// recorded has the settings of earlier runs, if there were any.
@@ -53,14 +54,18 @@ type run struct {
 
 // Run runs a campaign. Once rounds have started it returns their summary, also beside an error: every
 // finished round is saved. A campaign that could not test its target ends in an error.
-func Run(ctx context.Context, options Options) (*Summary, error) {
+func Run(ctx context.Context, options Options) (_ *Summary, err error) {
 	r := &run{Options: options, display: progress.New(options.Progress), novelty: novelty{}, elastic: options.Jobs == 0}
 	defer r.display.Done()
-	// In this order, since the JUnit file may lie in the output folder, and must be renewed even after a refusal.
 	earlier, err := r.openOut()
-	if err := cmp.Or(err, beginJUnit(r.JUnit, "campaign")); err != nil {
+	if err := cmp.Or(err, checkJUnit(r.JUnit)); err != nil {
 		return nil, err
 	}
+	defer func() {
+		if r.writer == nil {
+			err = errors.Join(err, failJUnit(r.JUnit, "campaign", err))
+		}
+	}()
 	if err := r.beginReport(); err != nil {
 		return nil, err
 	}
@@ -93,19 +98,15 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 	if r.writer == nil {
 		return nil, err
 	}
+	err = errors.Join(err, failJUnit(r.JUnit, "campaign", errUnfinished))
 	for _, result := range failures {
-		if err == nil {
-			err = r.save(r.recordOf(result, fuzz.Proposal{Operator: calibrationOperator, Setting: fault.Setting{Nodes: r.Nodes}}), result)
-		}
+		err = errors.Join(err, r.save(r.recordOf(result, fuzz.Proposal{Operator: calibrationOperator, Setting: fault.Setting{Nodes: r.Nodes}}), result))
 	}
 	if err == nil && healthy {
 		err = r.loop(ctx)
 	}
 	r.tally.Seconds = time.Since(r.began).Seconds()
-	if err = errors.Join(err, r.writer.Close(r.tally.Seconds, r.tally.BuildSeconds, err == nil)); err == nil {
-		err = r.tally.untested(len(r.Faults) > 0)
-	}
-	return &r.tally.Summary, errors.Join(err, r.endReport(ctx, err))
+	return &r.tally.Summary, r.conclude(ctx, err)
 }
 
 func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
@@ -139,6 +140,9 @@ func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
 		r.Out = newOutDir(target.Name)
 	}
 	if r.setup.Build, err = r.build(ctx, target, r.display); err != nil {
+		return err
+	}
+	if r.inputs, err = digestInputs(r.setup); err != nil {
 		return err
 	}
 	r.display.Logf("Network: %s", choice)
@@ -175,8 +179,11 @@ func (r *run) calibrate(ctx context.Context) (failures []*round.Result, healthy 
 		if r.survey.observe(result); result.Booted && result.Inconclusive == "" {
 			calm = append(calm, result)
 		}
-		if len(result.Violations) > 0 && len(failures) == 0 {
+		if len(result.Violations) > 0 && (len(failures) == 0 || !slices.Equal(result.Causes(), failures[0].Causes())) {
 			failures = append(failures, result)
+		} else {
+			// These calls tell a broken kind of call from one that a short campaign's faults happened to block.
+			r.tally.calls.add(jsonText(callsOf(result.History)))
 		}
 	}
 	if len(calm) == 0 && len(failures) == 0 {
@@ -217,12 +224,34 @@ func (r *run) beginReport() (err error) {
 	return err
 }
 
-// endReport runs once the rounds are saved. Failure is how they ended.
-func (r *run) endReport(ctx context.Context, failure error) error {
-	began := time.Now()
-	err := r.shrinkFindings(ctx, began.Add(r.shrinkBudget()))
+// conclude follows up the findings of the rounds, which ended with failure, and closes the results. The folder
+// stays locked until then, since shrinking rewrites the findings' files.
+func (r *run) conclude(ctx context.Context, failure error) error {
+	began, finished := time.Now(), failure == nil
+	if finished && !r.Strict && !r.tally.stopped {
+		r.confirmByzantine(ctx)
+	}
+	err := r.shrinkFindings(ctx, time.Now().Add(r.shrinkBudget()))
 	r.tally.ShrinkSeconds = time.Since(began).Seconds()
 	r.tally.group()
+	if finished {
+		if failure = r.tally.untested(demand{len(r.Faults) > 0, nodesPerServer(r.setup)}); failure != nil {
+			r.writer.MarkUntested(failure.Error())
+		} else {
+			r.writer.MarkUntested("")
+		}
+	}
+	failure = errors.Join(failure, err, r.rerunErr, r.writer.Close(r.tally.Seconds, r.tally.BuildSeconds, finished))
+	if failure == nil {
+		failure = ctx.Err()
+	}
 	report := junitReport{command: "campaign", target: r.setup.System.Target, tally: r.tally, strict: r.Strict, failure: failure}
-	return errors.Join(err, report.write(r.JUnit))
+	return errors.Join(failure, report.write(r.JUnit))
+}
+
+func nodesPerServer(setup round.Setup) int {
+	if setup.System.LeaderOnly {
+		return setup.Nodes
+	}
+	return 1
 }

@@ -48,51 +48,57 @@ func (f Finding) Signatures() []string {
 	return signatures
 }
 
-// An attributed finding is a signature in one round, with its place among the round's others.
-type attributed struct {
-	results.Finding
-	// root is the signature that explains it, or "" if none does.
-	root  string
-	known bool
+// causeOf reads the cause of a stored finding.
+func causeOf(f results.Finding) check.Cause {
+	if f.Kind == "" {
+		return check.CauseOfVersion1(f.Signature)
+	}
+	return check.Cause{Kind: check.Kind(f.Kind), Name: f.Name, Detail: f.Detail}
 }
 
-// attribute finds the roots among the findings of a round.
+// An attributed finding is a cause in one round, with its place among the round's others.
+type attributed struct {
+	results.Finding
+	// root is the deepest cause that explains it, or else its own.
+	cause, root check.Cause
+	known       bool
+}
+
+// attribute finds the roots among the findings of one run.
 func (t *tally) attribute(findings []results.Finding) []attributed {
-	var signatures []string
+	var causes []check.Cause
 	for _, f := range findings {
-		signatures = append(signatures, check.Current(f.Signature))
+		causes = append(causes, causeOf(f))
 	}
-	sightings := make([]attributed, len(findings))
+	all := make([]attributed, len(findings))
 	for i, f := range findings {
-		f.Signature = signatures[i]
-		root := check.RootOf(f.Signature, signatures)
+		cause, root := causes[i], causes[i].RootAmong(causes)
 		// A crash that nobody has listed is news, whatever else went wrong in its round.
-		if t.known.covers(root, f.Byzantine) && check.IsCrash(f.Signature) && !t.known.covers(f.Signature, f.Byzantine) {
-			root = f.Signature
+		if t.known.covers(root, f.Byzantine) && cause.IsCrash() && !t.known.covers(cause, f.Byzantine) {
+			root = cause
 		}
-		sightings[i] = attributed{Finding: f, known: t.known.covers(root, f.Byzantine)}
-		if root != f.Signature {
-			sightings[i].root = root
-		}
+		all[i] = attributed{Finding: f, cause: cause, root: root, known: t.known.covers(root, f.Byzantine)}
 	}
-	return sightings
+	return all
 }
 
 // An entry counts the sightings of a signature that have the same root, and are all known or all new.
 type entry struct {
 	Finding
-	root  string
-	known bool
+	cause, root check.Cause
+	known       bool
 	// stored is File within the campaign's folder.
 	stored string
 	// runs are the first few of its rounds in this run of the campaign, for shrinking to start from.
 	runs []shrink.Run
 	// replayedAs counts the replays of its sequence by the root that they showed.
-	replayedAs map[string]int
+	replayedAs map[check.Cause]int
 }
 
-func (t *tally) find(signature, root string, known bool) *entry {
-	if i := slices.IndexFunc(t.entries, func(e *entry) bool { return e.Signature == signature && e.root == root && e.known == known }); i >= 0 {
+func (e *entry) isRoot() bool { return e.root == e.cause }
+
+func (t *tally) find(cause, root check.Cause, known bool) *entry {
+	if i := slices.IndexFunc(t.entries, func(e *entry) bool { return e.cause == cause && e.root == root && e.known == known }); i >= 0 {
 		return t.entries[i]
 	}
 	return nil
@@ -100,11 +106,11 @@ func (t *tally) find(signature, root string, known bool) *entry {
 
 // entryFor returns an entry with no count yet if the sighting is the first of its kind.
 func (t *tally) entryFor(shown attributed) *entry {
-	e := t.find(shown.Signature, shown.root, shown.known)
+	e := t.find(shown.cause, shown.root, shown.known)
 	if e == nil {
-		e = &entry{root: shown.root, known: shown.known, Finding: Finding{
-			ID: shown.ID, Oracle: shown.Oracle, Signature: shown.Signature, Title: shown.Title, Byzantine: true,
-			Note: t.known.note(shown.Signature, shown.Byzantine),
+		e = &entry{cause: shown.cause, root: shown.root, known: shown.known, Finding: Finding{
+			ID: shown.ID, Oracle: shown.Oracle, Signature: shown.Signature, Title: shown.Title, Byzantine: shown.Byzantine,
+			Note: t.known.note(shown.cause, shown.Byzantine),
 		}}
 		t.entries = append(t.entries, e)
 	}
@@ -114,7 +120,7 @@ func (t *tally) entryFor(shown attributed) *entry {
 func (t *tally) count(shown attributed) {
 	e := t.entryFor(shown)
 	if e.Count++; e.Count == 1 {
-		e.Round, e.stored, e.File = t.Rounds, shown.File, filepath.Join(t.Out, shown.File)
+		e.Round, e.stored, e.File = int(shown.Round), shown.File, filepath.Join(t.Out, shown.File)
 	}
 	e.Byzantine = e.Byzantine && shown.Byzantine
 }
@@ -122,28 +128,28 @@ func (t *tally) count(shown attributed) {
 // suspects returns the findings that could be the cause of one that showed alone. A known or byzantine
 // finding takes in none that is not, since that would change the exit code.
 func (t *tally) suspects(e *entry) []*entry {
-	return slices.DeleteFunc(slices.Clone(t.entries), func(cause *entry) bool {
-		return cause.root != "" || cause.known != e.known || cause.Byzantine != e.Byzantine || !check.Explains(cause.Signature, e.Signature)
+	return slices.DeleteFunc(slices.Clone(t.entries), func(other *entry) bool {
+		return !other.isRoot() || other.known != e.known || other.Byzantine != e.Byzantine || !other.cause.Explains(e.cause)
 	})
 }
 
-// causeOf returns the finding that an entry is listed under, which may be the entry itself. A signature
+// listedUnder returns the finding that an entry is listed under, which may be the entry itself. A signature
 // that showed alone is a symptom only on evidence: replays of its sequence mostly show the deeper cause,
 // or, if replays say nothing, most rounds that showed it also showed that cause.
-func (t *tally) causeOf(e *entry) *entry {
-	if e.root != "" {
-		return t.causeOf(t.find(e.root, "", e.known))
+func (t *tally) listedUnder(e *entry) *entry {
+	if !e.isRoot() {
+		return t.listedUnder(t.find(e.root, e.root, e.known))
 	}
-	for _, cause := range t.suspects(e) {
-		together, alone := e.replayedAs[cause.Signature], e.replayedAs[e.Signature]
+	for _, suspect := range t.suspects(e) {
+		together, alone := e.replayedAs[suspect.cause], e.replayedAs[e.cause]
 		if together == 1 && alone == 0 {
 			together = 0 // one replay may have met an unrelated bug
 		}
-		if symptom := t.find(e.Signature, cause.Signature, e.known); together == alone && symptom != nil {
+		if symptom := t.find(e.cause, suspect.cause, e.known); together == alone && symptom != nil {
 			together, alone = symptom.Count, e.Count
 		}
 		if together > alone {
-			return t.causeOf(cause)
+			return t.listedUnder(suspect)
 		}
 	}
 	return e
@@ -154,7 +160,7 @@ func (t *tally) group() {
 	t.Findings, t.KnownFindings, t.KnownNotSeen = []Finding{}, []Finding{}, []string{}
 	for _, e := range t.entries {
 		switch {
-		case t.causeOf(e) != e:
+		case t.listedUnder(e) != e:
 		case e.known:
 			t.KnownFindings = append(t.KnownFindings, t.withSymptoms(e))
 		default:
@@ -162,7 +168,7 @@ func (t *tally) group() {
 		}
 	}
 	for _, listed := range t.known {
-		if !slices.ContainsFunc(t.entries, func(e *entry) bool { return e.Signature == listed.Signature }) {
+		if !slices.ContainsFunc(t.entries, func(e *entry) bool { return e.cause.IsNamedBy(listed.Signature) }) {
 			t.KnownNotSeen = append(t.KnownNotSeen, listed.Signature)
 		}
 	}
@@ -172,7 +178,7 @@ func (t *tally) withSymptoms(cause *entry) Finding {
 	finding := cause.Finding
 	finding.Symptoms = []Symptom{}
 	for _, e := range t.entries {
-		if e == cause || t.causeOf(e) != cause {
+		if e == cause || t.listedUnder(e) != cause {
 			continue
 		}
 		i := slices.IndexFunc(finding.Symptoms, func(s Symptom) bool { return s.Signature == e.Signature })
@@ -180,7 +186,7 @@ func (t *tally) withSymptoms(cause *entry) Finding {
 			i, finding.Symptoms = len(finding.Symptoms), append(finding.Symptoms, Symptom{Signature: e.Signature, Title: e.Title, File: e.File})
 		}
 		symptom := &finding.Symptoms[i]
-		if symptom.Count += e.Count; e.root == "" {
+		if symptom.Count += e.Count; e.isRoot() {
 			symptom.Alone, symptom.File = e.Count, e.File
 			finding.Round = min(finding.Round, e.Round)
 			finding.Count += e.Count

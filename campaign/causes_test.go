@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"conan.example/conan/campaign/check"
 	"conan.example/conan/results"
 )
 
@@ -23,7 +24,7 @@ func tallyOf(rounds string, known knownList) *tally {
 		var record results.Record
 		round, forged := strings.CutPrefix(strings.TrimSpace(round), "forged")
 		for name := range strings.FieldsSeq(round) {
-			record.Findings = append(record.Findings, results.Finding{Title: name, Signature: signatureOf[name], Byzantine: forged})
+			record.Findings = append(record.Findings, results.Finding{Round: int64(t.Rounds + 1), Title: name, Signature: signatureOf[name], Byzantine: forged})
 		}
 		t.add(record, func(results.Finding) bool { return true })
 	}
@@ -80,7 +81,7 @@ func TestReplaysOutweighCounts(t *testing.T) {
 		{"order; commits order; commits order", "order", "order1 commits2+order2"},
 	} {
 		tally := tallyOf(c.rounds, nil)
-		tally.entries[0].replayedAs = map[string]int{signatureOf[c.replaysShow]: 3}
+		tally.entries[0].replayedAs = map[check.Cause]int{check.CauseOfVersion1(signatureOf[c.replaysShow]): 3}
 		if tally.group(); outline(tally.Findings) != c.want {
 			t.Errorf("%s: got %q", c.rounds, outline(tally.Findings))
 		}
@@ -89,7 +90,7 @@ func TestReplaysOutweighCounts(t *testing.T) {
 
 func TestOneReplayMakesNoSymptom(t *testing.T) {
 	tally := tallyOf("order; commits", nil)
-	tally.entries[0].replayedAs = map[string]int{signatureOf["commits"]: 1}
+	tally.entries[0].replayedAs = map[check.Cause]int{check.CauseOfVersion1(signatureOf["commits"]): 1}
 	if tally.group(); len(tally.Findings) != 2 {
 		t.Errorf("got %q", outline(tally.Findings))
 	}
@@ -98,7 +99,7 @@ func TestOneReplayMakesNoSymptom(t *testing.T) {
 func TestKnownCrashAtBootIsNoPass(t *testing.T) {
 	tally := newTally("out", 0, knownList{{Signature: signatureOf["panic"]}})
 	tally.add(results.Record{Round: results.Round{Operator: calibrationOperator}, Findings: []results.Finding{{Signature: signatureOf["panic"]}}}, nil)
-	if tally.untested(true) == nil {
+	if tally.untested(demand{faults: true}) == nil {
 		t.Error("a cluster that never booted passed")
 	}
 }

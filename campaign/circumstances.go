@@ -11,7 +11,7 @@ import (
 )
 
 // circumstancesOf gives results.Finding.Circumstances.
-func circumstancesOf(result *round.Result, signature string) string {
+func circumstancesOf(result *round.Result, cause check.Cause) string {
 	words := map[string]bool{fmt.Sprint("nodes=", result.Setup.Nodes): true}
 	for _, fired := range result.Fired {
 		words[string(fired.Kind)] = true
@@ -19,7 +19,7 @@ func circumstancesOf(result *round.Result, signature string) string {
 	for _, operation := range result.History {
 		words[string(operation.Kind)] = true
 	}
-	if check.RootOf(signature, signaturesOf(result)) != signature {
+	if cause.RootAmong(result.Causes()) != cause {
 		words["symptom"] = true
 	}
 	return strings.Join(slices.Sorted(maps.Keys(words)), " ")

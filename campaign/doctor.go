@@ -18,6 +18,7 @@ import (
 	"conan.example/conan/internal/live/cluster"
 	"conan.example/conan/internal/live/cluster/network"
 	"conan.example/conan/internal/progress"
+	"conan.example/conan/results"
 )
 
 // DoctorOptions say what Doctor examines. A zero field takes its default.
@@ -34,6 +35,9 @@ type Diagnosis struct {
 	Target string  `json:"target"`
 	Ready  bool    `json:"ready"`
 	Checks []Check `json:"checks"`
+	// Judged names what a campaign will judge, and ChecksOff what it cannot on this target.
+	Judged    []string        `json:"judged"`
+	ChecksOff []results.Check `json:"checks_off"`
 }
 
 // A Check is one thing that a campaign needs.
@@ -78,7 +82,7 @@ func Doctor(ctx context.Context, options DoctorOptions) (*Diagnosis, error) {
 	}
 	display := progress.New(options.Progress)
 	config := cluster.Config{System: target, Nodes: cmp.Or(options.Nodes, target.Nodes), Timing: target.Timing, Network: choice.Backend}
-	d := &Diagnosis{Target: target.Target, Ready: true}
+	d := &Diagnosis{Target: target.Target, Ready: true, Judged: []string{}, ChecksOff: []results.Check{}}
 	d.note("machine", checkMachine)
 	d.note("network", func() (string, error) { return choice.String(), nil })
 	if target.Recipe.Binary == "" {

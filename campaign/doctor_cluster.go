@@ -13,6 +13,7 @@ import (
 	"conan.example/conan/internal/live/cluster"
 	"conan.example/conan/internal/live/cluster/network"
 	"conan.example/conan/internal/live/round"
+	"conan.example/conan/results"
 )
 
 // An examination tries out one running cluster.
@@ -44,7 +45,25 @@ func examine(ctx context.Context, d *Diagnosis, config cluster.Config) {
 	if config.Nodes >= 3 && !d.note("partition", e.partition) {
 		return
 	}
-	d.note("restart", e.restart)
+	if d.note("restart", e.restart) {
+		d.note("oracles", func() (string, error) { return e.oracles(d) })
+	}
+}
+
+// oracles ends the cluster, judges all that it did, and lists the checks that a campaign on it can make.
+func (e *examination) oracles(d *Diagnosis) (string, error) {
+	verdict, err := round.Conclude(e.ctx, e.Cluster, e.config)
+	for _, check := range verdict.Checks {
+		if check.Unavailable {
+			d.ChecksOff = append(d.ChecksOff, results.Check{Name: check.Name, Why: check.Why})
+		} else {
+			d.Judged = append(d.Judged, check.Name)
+		}
+	}
+	if err == nil && len(verdict.Violations) > 0 {
+		err = limitedf("even this short run has a finding, which a campaign will report: %s", verdict.Violations[0].Title)
+	}
+	return "none objects to this short run", err
 }
 
 func (e *examination) boot() (_ string, err error) {

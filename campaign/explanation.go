@@ -10,7 +10,6 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/internal/live/round"
 	"conan.example/conan/internal/version"
@@ -48,7 +47,7 @@ func printable(text string) string {
 
 // explain writes the round as a report of the file's signature, which could be pasted into a bug tracker.
 func explain(result *round.Result, file sequenceFile, path string) string {
-	violation := result.Violations[slices.Index(signaturesOf(result), file.Signature)]
+	violation, _ := violationNamed(result, file.Signature)
 	var d document
 	d.heading(1, violation.Title)
 	if result.Byzantine() {
@@ -60,9 +59,9 @@ func explain(result *round.Result, file sequenceFile, path string) string {
 	d.quote(violation.Evidence)
 	for _, other := range result.Violations {
 		switch {
-		case check.Explains(violation.Signature, other.Signature):
+		case violation.Explains(other.Cause):
 			d.heading(3, "Symptom: "+other.Title)
-		case check.Explains(other.Signature, violation.Signature):
+		case other.Explains(violation.Cause):
 			d.heading(3, "Likely cause: "+other.Title)
 		default:
 			continue

@@ -40,7 +40,7 @@ func lostWrite(t *testing.T) *round.Result {
 		}},
 		Fired: []inject.Fired{{Step: 1, Kind: fault.Partition, Node: 1, Start: at(100), End: at(400)}, {Step: 3, Kind: fault.Restart, Node: 3, Start: at(500), End: at(500)}},
 		Round: check.Round{
-			Booted: true,
+			Booted: true, Exits: []check.Exit{{Node: 1, How: "exit status 2", Output: "panic: x"}},
 			Events: monitor.Events{
 				Roles:   []monitor.RoleChange{{Node: 1, Time: at(-200), Role: fault.Leader, Term: 2}, {Node: 2, Time: at(250), Role: fault.Leader, Term: 3}},
 				Commits: []monitor.Commit{{Node: 1, Index: 9, Term: 2, Checksum: 1}, {Node: 2, Index: 9, Term: 3, Checksum: 2}},
@@ -77,7 +77,7 @@ func compareWithGolden(t *testing.T, name, got string) {
 
 func TestExplanation(t *testing.T) {
 	result := lostWrite(t)
-	for name, signature := range map[string]string{"explanation-root.md": signatureOf["commits"], "explanation-crash.md": result.Violations[0].Signature} {
+	for name, signature := range map[string]string{"explanation-root.md": signatureOf["commits"], "explanation-crash.md": result.Violations[0].Signature()} {
 		file := findingSaver{profile: defaultProfile, source: Source{Replace: map[string]string{"go.etcd.io/raft/v3": "/my raft"}}}.fileOf(result, signature)
 		file.Replays = replays{Reproduced: 9, Runs: 10}
 		text := strings.Replace(explain(result, file, "out/sequence.yaml"), "Conan      "+version.String(), "Conan      VERSION", 1)
@@ -85,11 +85,11 @@ func TestExplanation(t *testing.T) {
 	}
 }
 
-func TestRefusalLeavesNoOlderJUnit(t *testing.T) {
+func TestRefusalLeavesTheJUnitFileAlone(t *testing.T) {
 	used := t.TempDir()
 	path := writeTestFile(t, filepath.Join(used, "junit.xml"), "last night's")
 	_, err := Run(t.Context(), Options{Out: used, JUnit: path})
-	if text, _ := os.ReadFile(path); err == nil || !strings.Contains(string(text), "<error") {
+	if text, _ := os.ReadFile(path); err == nil || string(text) != "last night's" {
 		t.Errorf("%v:\n%s", err, text)
 	}
 }
@@ -98,8 +98,8 @@ func TestJUnit(t *testing.T) {
 	result, out := lostWrite(t), t.TempDir()
 	tally := newTally(out, 0, knownList{{Signature: signatureOf["silent"], Note: "reported"}, {Signature: signatureOf["leaders"]}})
 	silent, forged := *result, *result
-	silent.Violations = []check.Violation{{Oracle: check.OutOfService, Signature: signatureOf["silent"]}}
-	forged.Violations, forged.Fired = []check.Violation{{Oracle: check.UnexpectedOutput, Signature: signatureOf["panic"]}}, []inject.Fired{{Kind: fault.Term}}
+	silent.Violations = []check.Violation{{Cause: check.CauseOfVersion1(signatureOf["silent"])}}
+	forged.Violations, forged.Fired = []check.Violation{{Cause: check.CauseOfVersion1(signatureOf["panic"])}}, []inject.Fired{{Kind: fault.Term}}
 	for i, shown := range []*round.Result{result, &silent, &forged} {
 		record := newRecord(i+1, shown)
 		if err := (findingSaver{out: out}).save(tally, &record, shown); err != nil {

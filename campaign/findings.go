@@ -25,6 +25,7 @@ const (
 	knownDir        = "known"
 	symptomsDir     = "symptoms"
 	firstRoundDir   = "first-round"
+	roundsDir       = "rounds"
 	inconclusiveDir = "inconclusive"
 
 	sequenceName    = "sequence.yaml"
@@ -33,13 +34,15 @@ const (
 
 	// Shrinking starts from at most this many rounds of a finding.
 	maxSightings = 6
+	// A finding's folder keeps this many rounds beside its first.
+	maxFurtherRounds = 3
 	// The logs of this many inconclusive rounds are kept.
 	maxInconclusiveKept = 3
 )
 
 func findingID(violation check.Violation) string {
-	sum := sha256.Sum256([]byte(violation.Signature))
-	return fmt.Sprintf("%s-%x", violation.Oracle, sum[:3])
+	sum := sha256.Sum256([]byte(violation.Signature()))
+	return fmt.Sprintf("%s-%x", violation.Kind.Oracle(), sum[:3])
 }
 
 // A findingSaver writes a folder for each finding.
@@ -51,10 +54,10 @@ type findingSaver struct {
 	display *progress.Display
 }
 
-// save keeps the first round that shows a signature, or the first that shows it without a forged term.
-// It comes before the tally adds the record.
-func (s findingSaver) save(t *tally, record *results.Record, result *round.Result) error {
-	if result.Inconclusive != "" && t.Inconclusive < maxInconclusiveKept {
+// save keeps the first round that shows a cause, or the first that shows it without a forged term, and a few
+// more. It comes before the tally adds the record, which it must do even if saving fails.
+func (s findingSaver) save(t *tally, record *results.Record, result *round.Result) (err error) {
+	if record.Round.Verdict == inconclusiveVerdict && t.Inconclusive < maxInconclusiveKept {
 		dir := filepath.Join(s.out, inconclusiveDir, fmt.Sprint("round-", record.Round.Round))
 		files := map[string][]byte{"reason.txt": []byte(result.Inconclusive + "\n"), sequenceName: []byte(s.fileOf(result, "").String())}
 		if err := writeRound(dir, result, files); err != nil {
@@ -62,33 +65,37 @@ func (s findingSaver) save(t *tally, record *results.Record, result *round.Resul
 		}
 		s.display.Logf("Inconclusive %s %d has its logs in %s", s.unit, record.Round.Round, dir)
 	}
-	sightings := t.attribute(record.Findings)
-	for i, shown := range sightings {
+	inRound := t.attribute(record.Findings)
+	for i, shown := range inRound {
 		e := t.entryFor(shown)
 		if e.Count == 0 {
-			e.stored = path.Join(folderOf(shown, sightings), sequenceName)
+			e.stored = path.Join(folderOf(shown, inRound), sequenceName)
 		}
 		record.Findings[i].File = e.stored
-		if e.Count == 0 || (e.Byzantine && !shown.Byzantine) {
-			dir := filepath.Join(s.out, path.Dir(e.stored))
-			if err := s.writeFolder(dir, s.fileOf(result, shown.Signature), result); err != nil {
-				return fmt.Errorf("saving a finding: %w", err)
-			}
-			record.Findings[i].Evidence, e.runs = result.Violations[i].Evidence, nil
+		dir, evidence := filepath.Join(s.out, path.Dir(e.stored)), result.Violations[i].Evidence
+		switch {
+		case e.Count == 0 || (e.Byzantine && !shown.Byzantine):
+			record.Findings[i].Evidence, e.runs = evidence, nil
 			addTimeline(record, result)
 			s.announce(shown, record.Round.Round)
+			if failure := s.writeFolder(dir, s.fileOf(result, shown.Signature), result); failure != nil {
+				err = errors.Join(err, fmt.Errorf("saving the finding %q: %w\n%s\n%s", shown.Title, failure, evidence, s.fileOf(result, shown.Signature)))
+			}
+		case e.isRoot() && !e.known && e.Count <= maxFurtherRounds && e.Byzantine == shown.Byzantine:
+			// Two bugs can share a signature, and another round may tell more than the first.
+			err = errors.Join(err, s.writeFolder(filepath.Join(dir, roundsDir, fmt.Sprint(record.Round.Round)), s.fileOf(result, shown.Signature), result))
 		}
 		if len(e.runs) < maxSightings && (e.Byzantine || !shown.Byzantine) {
 			e.runs = append(e.runs, runOf(result, shown.Signature, true))
 		}
 	}
-	return nil
+	return err
 }
 
 // folderOf puts a symptom inside the folder of its root.
 func folderOf(shown attributed, inRound []attributed) string {
 	for _, other := range inRound {
-		if other.Signature == shown.root {
+		if other.cause == shown.root && other.cause != shown.cause {
 			return path.Join(folderOf(other, nil), symptomsDir, shown.ID)
 		}
 	}
@@ -101,12 +108,15 @@ func folderOf(shown attributed, inRound []attributed) string {
 func (s findingSaver) announce(shown attributed, round int64) {
 	label := "Finding"
 	switch {
-	case shown.root != "":
+	case shown.root != shown.cause:
 		return
 	case shown.known:
 		label = "Known finding"
 	case shown.Byzantine:
 		label = "Byzantine finding"
+	}
+	if shown.Rerun != 0 {
+		label += ", in a rerun of what was found"
 	}
 	s.display.Logf("%s in %s %d: %s", label, s.unit, round, shown.Title)
 }
@@ -114,6 +124,9 @@ func (s findingSaver) announce(shown attributed, round int64) {
 func (s findingSaver) fileOf(result *round.Result, signature string) sequenceFile {
 	file := newSequenceFile(s.source, result.Setup, s.profile)
 	file.Seed, file.Signature, file.Sequence = result.Seed, signature, result.Sequence
+	if signature != "" {
+		file.FaultsFired = new(len(result.Fired))
+	}
 	return file
 }
 
@@ -168,7 +181,10 @@ func keepFirstRound(dir string) error {
 	files, err := os.ReadDir(dir)
 	err = errors.Join(err, os.MkdirAll(filepath.Join(dir, firstRoundDir), 0o755))
 	for _, file := range files {
-		if name := file.Name(); err == nil && (strings.HasPrefix(name, "history.") || strings.HasSuffix(name, ".log")) {
+		name := file.Name()
+		// If it is there already, an earlier run was killed while it replaced the files.
+		_, missing := os.Stat(filepath.Join(dir, firstRoundDir, name))
+		if err == nil && missing != nil && (strings.HasPrefix(name, "history.") || strings.HasSuffix(name, ".log")) {
 			err = os.Rename(filepath.Join(dir, name), filepath.Join(dir, firstRoundDir, name))
 		}
 	}

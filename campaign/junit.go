@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,10 +52,25 @@ type junitReport struct {
 	failure error
 }
 
-// beginJUnit writes a report that says "unfinished", so that a run that dies leaves no older one to be read.
-func beginJUnit(path, command string) error {
-	report := junitReport{command: command, tally: newTally("", 0, nil), failure: errors.New("it ended before it could report; its standard error says why")}
-	if err := report.write(path); err != nil {
+// checkJUnit finds what is wrong with the report's path, and leaves the file as it is.
+func checkJUnit(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return exit.Inputf("%s is a folder; --junit takes a file", path)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return exit.Inputf("cannot write the JUnit report: %w", err)
+	}
+	return nil
+}
+
+// errUnfinished stands in the report while a run lasts, so that one that dies leaves no older report to be read.
+var errUnfinished = errors.New("it ended before it could report; its standard error says why")
+
+// failJUnit reports a run that has no results. A command that is refused writes nothing.
+func failJUnit(path, command string, failure error) error {
+	if exit.Code(failure) == exit.BadInput {
+		return nil
+	}
+	if err := (junitReport{command: command, tally: newTally("", 0, nil), failure: failure}).write(path); err != nil {
 		return exit.Inputf("%w", err)
 	}
 	return nil
@@ -82,6 +98,9 @@ func (r junitReport) suite() junitSuite {
 	suite := junitSuite{Name: strings.TrimSpace("conan " + r.command + " " + r.target), Time: fmt.Sprintf("%.3f", t.Seconds)}
 	whole := junitCase{Class: "conan", Name: r.command, Time: suite.Time, Output: fmt.Sprintf("%d rounds, %d inconclusive; %d operations ok; %d faults fired",
 		t.Rounds, t.Inconclusive, t.Operations, t.fired())}
+	for _, check := range t.ChecksOff {
+		whole.Output += "\nNot checked: " + check.Name + ", because " + printable(check.Why)
+	}
 	for _, signature := range t.KnownNotSeen {
 		whole.Output += "\nKnown, but not seen: " + signature
 	}

@@ -22,16 +22,16 @@ type knownEntry struct {
 
 type knownList []knownEntry
 
-func (l knownList) index(signature string, byzantine bool) int {
-	return slices.IndexFunc(l, func(e knownEntry) bool { return e.Signature == signature && (byzantine || !e.Byzantine) })
+func (l knownList) index(cause check.Cause, byzantine bool) int {
+	return slices.IndexFunc(l, func(e knownEntry) bool { return cause.IsNamedBy(e.Signature) && (byzantine || !e.Byzantine) })
 }
 
-func (l knownList) covers(signature string, byzantine bool) bool {
-	return l.index(signature, byzantine) >= 0
+func (l knownList) covers(cause check.Cause, byzantine bool) bool {
+	return l.index(cause, byzantine) >= 0
 }
 
-func (l knownList) note(signature string, byzantine bool) string {
-	if i := l.index(signature, byzantine); i >= 0 {
+func (l knownList) note(cause check.Cause, byzantine bool) string {
+	if i := l.index(cause, byzantine); i >= 0 {
 		return strings.TrimSpace(l[i].Note)
 	}
 	return ""
@@ -56,7 +56,7 @@ func (f knownFile) check(doc *yamlfile.Document) error {
 		return err
 	}
 	for i, listed := range f.Findings {
-		signature, err := parseSignature(listed.Signature)
+		signature, err := tidySignature(listed.Signature)
 		if err != nil {
 			return doc.Errorf(fmt.Sprintf("findings.%d.signature", i), "%w", err)
 		}
@@ -65,11 +65,12 @@ func (f knownFile) check(doc *yamlfile.Document) error {
 	return nil
 }
 
-func parseSignature(text string) (string, error) {
+// tidySignature checks a signature that a person may have typed.
+func tidySignature(text string) (string, error) {
 	name, cause, _ := strings.Cut(text, ":")
 	oracle, err := suggest.Choose("oracle", name, []check.Oracle{check.Inconsistency, check.OutOfService, check.ClusterStatus, check.UnexpectedOutput})
 	if cause = strings.TrimSpace(cause); err != nil || cause == "" {
-		return "", fmt.Errorf("%q is not a signature; copy one from a finding's sequence.yaml, such as \"inconsistency: replicas differ\"", text)
+		return "", fmt.Errorf("%q is not a signature; copy one from a finding's sequence.yaml, such as \"cluster-status: no leader\"", text)
 	}
-	return check.Current(string(oracle) + ": " + cause), nil
+	return string(oracle) + ": " + cause, nil
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/internal/bounded"
 	"conan.example/conan/internal/exit"
@@ -45,7 +44,10 @@ func AddKnown(path string, sources []string, note string) (added []string, err e
 			return nil, err
 		}
 		for _, e := range found {
-			if e.Note = note; !list.covers(e.Signature, e.Byzantine) {
+			e.Note = note
+			if !slices.ContainsFunc(list, func(listed knownEntry) bool {
+				return listed.Signature == e.Signature && (e.Byzantine || !listed.Byzantine)
+			}) {
 				list, added = append(list, e), append(added, e.Signature)
 			}
 		}
@@ -78,7 +80,7 @@ func entriesOf(source string) (list knownList, err error) {
 		if file.Signature == "" {
 			return nil, file.document.Errorf("signature", "there is no signature, so this is not a saved finding")
 		}
-		signature, err := parseSignature(file.Signature)
+		signature, err := tidySignature(file.Signature)
 		if err != nil {
 			return nil, file.document.Errorf("signature", "%w", err)
 		}
@@ -88,13 +90,11 @@ func entriesOf(source string) (list knownList, err error) {
 	_, _, records, err := results.Read(source)
 	t := newTally(source, 0, nil)
 	for _, record := range records {
-		for _, shown := range t.attribute(record.Findings) {
-			t.count(shown)
-		}
+		t.addFindings(record.Findings, nil)
 	}
 	for _, byzantine := range []bool{false, true} {
 		for _, e := range t.entries {
-			if e.Byzantine == byzantine && (e.root == "" || check.IsCrash(e.Signature)) {
+			if e.Byzantine == byzantine && (e.isRoot() || e.cause.IsCrash()) {
 				list = append(list, knownEntry{Signature: e.Signature, Byzantine: byzantine})
 			}
 		}

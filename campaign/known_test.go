@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"conan.example/conan/campaign/check"
 )
 
 func writeTestFile(t rapid.TB, path, text string) string {
@@ -37,8 +39,8 @@ func TestAddKnownKeepsWhatWasThere(t *testing.T) {
 		}
 		list, err := readKnown(path)
 		text, _ := os.ReadFile(path)
-		if err != nil || list.note(signature, false) != note || !strings.Contains(string(text), "# ours") ||
-			list.covers("cluster-status: no leader", false) != strings.Contains(before, "no leader") {
+		if err != nil || list.note(check.CauseOfVersion1(signature), false) != note || !strings.Contains(string(text), "# ours") ||
+			list.covers(check.CauseOfVersion1("cluster-status: no leader"), false) != strings.Contains(before, "no leader") {
 			t.Fatalf("%v:\n%s", err, text)
 		}
 	})
@@ -94,11 +96,11 @@ func FuzzAddKnown(f *testing.F) {
 			return
 		}
 		after, err := readKnown(path)
-		if err != nil || !after.covers("inconsistency: replicas differ", false) {
+		if err != nil || !after.covers(check.CauseOfVersion1("inconsistency: replicas differ"), false) {
 			t.Fatalf("read %v: %v", after, err)
 		}
 		for _, e := range before {
-			if after.note(e.Signature, e.Byzantine) != before.note(e.Signature, e.Byzantine) || !after.covers(e.Signature, e.Byzantine) {
+			if after.note(check.CauseOfVersion1(e.Signature), e.Byzantine) != before.note(check.CauseOfVersion1(e.Signature), e.Byzantine) || !after.covers(check.CauseOfVersion1(e.Signature), e.Byzantine) {
 				t.Fatalf("%v became %v", before, after)
 			}
 		}

@@ -71,11 +71,6 @@ func (r *run) withinBudget(started int) bool {
 }
 
 func (r *run) next(number int) (fuzz.Proposal, error) {
-	if len(r.honest) > 0 {
-		proposal := r.honest[0]
-		r.honest = r.honest[1:]
-		return proposal, nil
-	}
 	space := r.space(number)
 	// Every second round, so that a short campaign also tries something new.
 	if number%2 == 1 {
@@ -105,20 +100,12 @@ func (r *run) next(number int) (fuzz.Proposal, error) {
 func (r *run) finish(f finished) error {
 	r.survey.observe(f.result)
 	record := r.recordOf(f.result, f.proposal)
-	var err error
-	if f.proposal.Operator != withoutTermOperator {
-		var feedback fuzz.Feedback
-		outcome := r.outcomeOf(record)
-		outcome.Openings = openings(f.result)
-		feedback, err = r.strategy.Report(f.proposal, outcome)
-		record.Round.Threshold, record.Round.Kept = feedback.Threshold, feedback.Kept
-	}
+	outcome := r.outcomeOf(record)
+	outcome.Openings = openings(f.result)
+	feedback, err := r.strategy.Report(f.proposal, outcome)
+	record.Round.Threshold, record.Round.Kept = feedback.Threshold, feedback.Kept
 	if err = errors.Join(err, r.save(record, f.result)); err != nil {
 		return err
-	}
-	if r.Profile != paperProfile && r.tally.stillByzantine(f.result.Violations) {
-		// The forged term may have been a bystander, and then it would hide a real bug.
-		r.honest = append(r.honest, fuzz.Proposal{Sequence: withoutTerm(f.result.Sequence), Operator: withoutTermOperator, Setting: f.proposal.Setting})
 	}
 	if r.tally.inconclusiveStreak == maxInconclusiveStreak {
 		return fmt.Errorf("could not test: %d rounds in a row were inconclusive; the last because %s", maxInconclusiveStreak, f.result.Inconclusive)
@@ -126,17 +113,16 @@ func (r *run) finish(f finished) error {
 	return nil
 }
 
+func (r *run) saver() findingSaver {
+	return findingSaver{out: r.Out, source: r.Source, profile: r.Profile, unit: "round", display: r.display}
+}
+
+// save counts a round even if it cannot be written, so that a full disk hides no finding.
 func (r *run) save(record results.Record, result *round.Result) error {
-	saver := findingSaver{out: r.Out, source: r.Source, profile: r.Profile, unit: "round", display: r.display}
-	if err := saver.save(r.tally, &record, result); err != nil {
-		return err
-	}
-	if err := r.writer.Add(record); err != nil {
-		return err
-	}
+	err := r.saver().save(r.tally, &record, result)
 	r.tally.add(record, r.StopAt)
 	r.showProgress()
-	return nil
+	return errors.Join(err, r.writer.Add(record))
 }
 
 func (r *run) showProgress() {

@@ -38,6 +38,8 @@ type Source struct {
 	Replace map[string]string
 	// Points is a points file. Without one, points are found statically.
 	Points string
+	// Race builds a Go target with the race detector, whose reports are findings.
+	Race bool
 }
 
 // Options describe a campaign. A zero field takes its default.

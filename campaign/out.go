@@ -3,9 +3,11 @@ package campaign
 import (
 	"cmp"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,6 +21,7 @@ import (
 	"conan.example/conan/instrument"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/live/cluster/network"
+	"conan.example/conan/internal/live/round"
 	"conan.example/conan/internal/live/workload"
 	"conan.example/conan/internal/version"
 	"conan.example/conan/results"
@@ -39,6 +42,9 @@ type settings struct {
 	Sizes    []int             `json:"sizes,omitempty"`
 	Oracles  []string          `json:"oracles,omitempty"`
 	Corpus   []string          `json:"corpus,omitempty"`
+	// Inputs has a digest of each file that the build's key does not cover. Format version 1 has none.
+	Inputs map[string]string `json:"inputs"`
+	Race   bool              `json:"race,omitempty"`
 }
 
 // sizes allows for a campaign from before they varied.
@@ -102,8 +108,33 @@ func checkHoldsOnly(dir string, names ...string) error {
 // buildKey changes with whatever goes into the binary. A ready binary has none.
 func (r *run) buildKey() string { return filepath.Base(r.setup.Build.Dir) }
 
+// digestInputs covers the description of the system, the scripts that it names, and a binary that Conan did not build.
+func digestInputs(setup round.Setup) (map[string]string, error) {
+	digests, paths := map[string]string{}, slices.Clone(setup.System.Inputs)
+	if setup.Build.Dir == "" {
+		paths = append(paths, setup.Build.Binary)
+	}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		sum := sha256.New()
+		_, err = io.Copy(sum, file)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+		// By name alone, since a plan's shards may keep the same files in different places.
+		digests[filepath.Base(path)] += fmt.Sprintf("%.8x", sum.Sum(nil))
+	}
+	return digests, nil
+}
+
 func (r *run) describe() results.Campaign {
-	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time, r.setup.Network, r.buildKey(), r.sizes, r.Oracles, r.corpusDirs()})
+	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time, r.setup.Network, r.buildKey(), r.sizes, r.Oracles, r.corpusDirs(), r.inputs, r.Race})
 	row := newCampaignRow(r.setup.System.Name, r.setup.Build)
 	row.Target, row.Replace = cmp.Or(r.TargetLabel, r.setup.System.Target), cmp.Or(r.ReplaceLabel, strings.Join(r.replaceFlags(), ","))
 	row.Strategy, row.Profile, row.Faults, row.Settings = r.StrategyName, r.Profile, join(r.Faults), string(stored)

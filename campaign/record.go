@@ -18,7 +18,7 @@ const (
 	findingVerdict      = "finding"
 	inconclusiveVerdict = "inconclusive"
 
-	// The operators of the rounds that no strategy proposed.
+	// The operators of the rounds that no strategy proposed. Only results of format version 1 have the second.
 	calibrationOperator = "calibrate"
 	withoutTermOperator = "without-term"
 )
@@ -69,6 +69,7 @@ func newRecord(number int, result *round.Result) results.Record {
 			record.Round.Unknown++
 		}
 	}
+	record.Round.Calls, record.Round.Checks = jsonText(callsOf(result.History)), jsonText(checksOf(result))
 	record.Hits = hitsOf(result.Counts.Points[:min(len(result.Counts.Points), len(result.Setup.Build.Points))])
 	for _, fired := range result.Fired {
 		record.Faults = append(record.Faults, results.Fault{
@@ -80,12 +81,25 @@ func newRecord(number int, result *round.Result) results.Record {
 		record.Round.Verdict = findingVerdict
 		id := findingID(violation)
 		record.Findings = append(record.Findings, results.Finding{
-			ID: id, Oracle: string(violation.Oracle), Signature: violation.Signature, Title: violation.Title,
-			Circumstances: circumstancesOf(result, violation.Signature),
+			Round: int64(number), ID: id, Oracle: string(violation.Kind.Oracle()), Signature: violation.Signature(), Title: violation.Title,
+			Kind: string(violation.Kind), Name: violation.Name, Detail: violation.Detail,
+			Circumstances: circumstancesOf(result, violation.Cause),
 			Byzantine:     result.Byzantine(), File: findingsDir + "/" + id + "/" + sequenceName,
 		})
 	}
 	return record
+}
+
+func jsonText(value any) string {
+	text, _ := json.Marshal(value) // plain structs and maps always encode
+	return string(text)
+}
+
+func checksOf(result *round.Result) (checks []results.Check) {
+	for _, check := range result.Checks {
+		checks = append(checks, results.Check{Name: check.Name, Why: check.Why, Required: check.Required})
+	}
+	return checks
 }
 
 func hitsOf(counts []uint64) []results.Hit {

@@ -46,27 +46,34 @@ type ReplayOptions struct {
 type ReplaySummary struct {
 	Runs int `json:"runs"`
 	// Reproduced counts the runs that showed the file's signature, if only as a symptom, or any finding if it has none.
-	Reproduced   int                `json:"reproduced"`
+	Reproduced int `json:"reproduced"`
+	// Reached counts the runs that got to the faults which the finding needs.
+	Reached      int                `json:"reached"`
 	Inconclusive int                `json:"inconclusive"`
 	Operations   int                `json:"operations"`
 	Steps        int                `json:"steps"`
 	StepsReached int                `json:"steps_reached"` // by the run that got furthest
 	FaultsFired  map[fault.Kind]int `json:"faults_fired"`
 	Network      network.Backend    `json:"network"`
-	Findings     []Finding          `json:"findings"`
+	Coverage
+	Findings []Finding `json:"findings"`
 }
 
 // Replay runs a sequence file. Once runs have started it returns their summary, also beside an error.
 func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) {
 	display := progress.New(options.Progress)
 	defer display.Done()
-	if err := cmp.Or(options.checkOut(), beginJUnit(options.JUnit, "replay")); err != nil {
+	if err := cmp.Or(options.checkOut(), checkJUnit(options.JUnit)); err != nil {
 		return nil, err
 	}
 	file, setup, err := options.prepare(ctx, display)
 	if err != nil {
+		return nil, errors.Join(err, failJUnit(options.JUnit, "replay", err))
+	}
+	if err := failJUnit(options.JUnit, "replay", errUnfinished); err != nil {
 		return nil, err
 	}
+	options.Race = options.Race || file.Race
 	untilShown := options.Times == 0 && file.Signature != ""
 	times := max(1, options.Times)
 	if untilShown {
@@ -78,34 +85,44 @@ func Replay(ctx context.Context, options ReplayOptions) (*ReplaySummary, error) 
 	began := time.Now()
 	for result := range repeat(ctx, setup, file.Sequence, file.Seed, cmp.Or(options.Jobs, defaultJobs()), upTo(times)) {
 		record := newRecord(t.Rounds+1, result)
-		if err = saver.save(t, &record, result); err != nil {
-			break
-		}
+		err = saver.save(t, &record, result)
 		t.add(record, nil)
 		if shows(result, file.Signature) {
 			summary.Reproduced++
 		}
+		if file.reachedBy(result) && result.Inconclusive == "" {
+			summary.Reached++
+		}
 		summary.StepsReached = max(summary.StepsReached, result.StepsReached)
 		display.Update(t.Rounds, times, fmt.Sprintf("run %d/%d  reproduced %d", t.Rounds, times, summary.Reproduced))
 		hopeless := t.Inconclusive == t.Rounds && t.Rounds == calibrationRounds
-		if hopeless || (untilShown && summary.Reproduced > 0) {
+		if err != nil || hopeless || (untilShown && summary.Reproduced > 0) {
 			break
 		}
 	}
 	err = cmp.Or(err, ctx.Err())
 	summary.Runs, summary.Inconclusive, summary.Operations = t.Rounds, t.Inconclusive, t.Operations
-	summary.FaultsFired, summary.Findings = t.FaultsFired, t.Findings
+	summary.FaultsFired, summary.Findings, summary.Coverage = t.FaultsFired, t.Findings, t.Coverage
 	if err == nil && len(t.Findings) == 0 {
-		err = t.untested(false)
-	}
-	if err == nil && len(t.Findings) == 0 && file.Signature != "" && file.Sequence.Faults() > 0 && t.fired() == 0 {
-		// It must not read as "fixed".
-		err = errors.New("could not test: none of the finding's faults fired in any run")
+		err = summary.untested(t, file, setup)
 	}
 	t.Seconds = time.Since(began).Seconds()
 	// Whoever replays a forged term asks for it, so it fails like any other finding.
 	report := junitReport{command: "replay", target: setup.System.Target, tally: t, strict: true, failure: err}
 	return summary, errors.Join(err, report.write(options.JUnit))
+}
+
+// untested returns an error if runs that found nothing must not read as "fixed".
+func (s *ReplaySummary) untested(t *tally, file *sequenceFile, setup round.Setup) error {
+	var wanted demand
+	// One run of a hand-written outage may well block every call, and still test the recovery.
+	if file.Signature != "" || t.fired() == 0 || t.Operations == 0 {
+		wanted.nodesPerServer = nodesPerServer(setup)
+	}
+	if err := t.untested(wanted); err != nil || file.Signature == "" || s.Reached > 0 {
+		return err
+	}
+	return fmt.Errorf("could not test: no run got to all the faults that the finding needs; the furthest reached step %d of %d", s.StepsReached, s.Steps)
 }
 
 func (o ReplayOptions) checkOut() error {
@@ -122,6 +139,7 @@ func (o ReplayOptions) prepare(ctx context.Context, display *progress.Display) (
 	if file, err = readSequenceFile(o.File); err != nil {
 		return nil, setup, err
 	}
+	o.Race = o.Race || file.Race
 	choice, err := network.ChooseAgain(o.Network, file.Network)
 	if err != nil {
 		return nil, setup, err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -23,7 +24,7 @@ func (r *run) inherit(earlier results.Campaign) (err error) {
 	if r.Baseline == "" && !r.ownStrategy() && slices.Contains(Baselines(), earlier.Strategy) {
 		r.Baseline = earlier.Strategy
 	}
-	r.recorded = stored
+	r.recorded, r.Race = stored, r.Race || stored.Race
 	if r.Rounds == 0 && r.Time == 0 {
 		r.Rounds, r.Time = stored.Rounds, stored.Time
 	}
@@ -59,10 +60,22 @@ func (r *run) checkSameCampaign(earlier results.Campaign) error {
 		{"network", r.recorded.Network, r.setup.Network}, {"search settings", r.recorded.Search, r.Search},
 		{"cluster sizes", fmt.Sprint(r.recorded.sizes(earlier)), fmt.Sprint(r.sizes)},
 		{"opt-in oracles", fmt.Sprint(r.recorded.Oracles), fmt.Sprint(r.Oracles)},
-		{"build (source, points and toolchain)", r.recorded.Build, r.buildKey()},
+		{"library", earlier.Library, now.Library}, {"timing", r.recorded.Timing, r.setup.Timing},
 	} {
 		if field.was != field.isTo {
 			return exit.Inputf("cannot resume %s: its %s was %q, and is now %q", r.Out, field.name, fmt.Sprint(field.was), fmt.Sprint(field.isTo))
+		}
+	}
+	if r.recorded.Inputs == nil {
+		// Format version 1 has only a key that also covers that release's hooks. The points still have to match.
+		return nil
+	}
+	if r.recorded.Build != r.buildKey() {
+		return exit.Inputf("cannot resume %s: its build (source, points, hooks or toolchain) has changed", r.Out)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.recorded.Inputs)) {
+		if r.recorded.Inputs[name] != r.inputs[name] {
+			return exit.Inputf("cannot resume %s: %s has changed since its rounds were run; start a new campaign, with --corpus %s to keep its seeds", r.Out, name, r.Out)
 		}
 	}
 	return nil

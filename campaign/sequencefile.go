@@ -29,8 +29,10 @@ type sequenceFile struct {
 	Version int    `yaml:"version"`
 	Target  string `yaml:"target"`
 	// Replace and Points are notes of what was in use. Only the flags apply them.
-	Points    string            `yaml:"points"`
-	Replace   []string          `yaml:"replace"`
+	Points  string   `yaml:"points"`
+	Replace []string `yaml:"replace"`
+	// Race says that the finding needs the race detector.
+	Race      bool              `yaml:"race"`
 	Nodes     int               `yaml:"nodes"`
 	Profile   string            `yaml:"profile"`
 	Network   network.Backend   `yaml:"network"`
@@ -40,8 +42,10 @@ type sequenceFile struct {
 	Knobs     map[string]string `yaml:"knobs"`
 	Oracles   []string          `yaml:"oracles"`
 	Signature string            `yaml:"signature"`
-	Replays   replays           `yaml:"replays"`
-	Sequence  fault.Sequence    `yaml:"sequence"`
+	// FaultsFired is how many faults took effect in the run that showed the signature.
+	FaultsFired *int           `yaml:"faults_fired"`
+	Replays     replays        `yaml:"replays"`
+	Sequence    fault.Sequence `yaml:"sequence"`
 
 	document *yamlfile.Document
 }
@@ -60,7 +64,7 @@ func newSequenceFile(source Source, setup round.Setup, profile string) sequenceF
 		Points:  source.Points,
 		Version: sequenceVersion, Target: setup.System.Target, Replace: source.replaceFlags(), Nodes: setup.Nodes,
 		Profile: profile, Timing: setup.Timing, Workload: setup.Workload, Network: setup.Network,
-		Knobs: setup.Knobs, Oracles: setup.Oracles,
+		Race: source.Race, Knobs: setup.Knobs, Oracles: setup.Oracles,
 	}
 }
 
@@ -109,6 +113,14 @@ func (f *sequenceFile) validate(nodes int, messages []fault.MessageType) error {
 	return f.locate(f.Sequence.Validate(nodes, messages))
 }
 
+// reachedBy reports whether a run got as far as the faults that the file's finding needs.
+func (f *sequenceFile) reachedBy(result *round.Result) bool {
+	if f.FaultsFired != nil {
+		return len(result.Fired) >= min(*f.FaultsFired, f.Sequence.Faults())
+	}
+	return f.Sequence.Faults() == 0 || len(result.Fired) > 0 && f.Sequence[result.StepsReached:].Faults() == 0
+}
+
 // checkKnobs takes only the values that the target lists, since they become part of a node's command.
 func (f *sequenceFile) checkKnobs(target *system.System) error {
 	for _, name := range slices.Sorted(maps.Keys(f.Knobs)) {
@@ -147,6 +159,9 @@ func (f sequenceFile) String() string {
 	if f.Points != "" {
 		fmt.Fprintf(&text, "points: %s # a note: only the --points flag applies it\n", yamlString(f.Points))
 	}
+	if f.Race {
+		text.WriteString("race: true\n")
+	}
 	fmt.Fprintf(&text, "nodes: %d\nprofile: %s\nseed: %d\n", f.Nodes, f.Profile, f.Seed)
 	fmt.Fprintf(&text, "network: %s\n", cmp.Or(f.Network, network.Auto))
 	fmt.Fprintf(&text, "timing: {heartbeat: %s, election: %s}\n", f.Timing.Heartbeat, f.Timing.Election)
@@ -160,6 +175,9 @@ func (f sequenceFile) String() string {
 	}
 	if len(f.Oracles) > 0 {
 		fmt.Fprintf(&text, "oracles: [%s]\n", strings.Join(f.Oracles, ", "))
+	}
+	if f.FaultsFired != nil {
+		fmt.Fprintf(&text, "faults_fired: %d\n", *f.FaultsFired)
 	}
 	if f.Replays.Runs > 0 {
 		fmt.Fprintf(&text, "replays: {reproduced: %d, runs: %d}\n", f.Replays.Reproduced, f.Replays.Runs)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,6 +43,8 @@ type ShrinkSummary struct {
 	Nodes     int            `json:"nodes"`
 	Sequence  fault.Sequence `json:"sequence"`
 	Out       string         `json:"out"`
+	// OtherFindings showed in the runs that shrinking made.
+	OtherFindings []Finding `json:"other_findings"`
 }
 
 // Shrink cuts a failing sequence down, and writes the result as a sequence file.
@@ -56,31 +59,62 @@ func Shrink(ctx context.Context, options ShrinkOptions) (*ShrinkSummary, error) 
 	if err != nil {
 		return nil, err
 	}
-	signature := check.Current(file.Signature)
+	options.Race = options.Race || file.Race
+	signature, others := file.Signature, map[check.Cause]*round.Result{}
 	setup.Sought = signature
 	s := shrinker{setup: setup, sizes: setup.System.SmallerSizes, kinds: fault.Kinds(), jobs: cmp.Or(options.Jobs, defaultJobs()), display: display}
 	if file.Profile == paperProfile {
 		s.kinds = fault.PaperKinds()
 	}
 	s.failed = func(result *round.Result) bool {
-		if seen := signaturesOf(result); signature == "" && len(seen) > 0 {
-			signature = check.RootOf(seen[0], seen)
+		causes := result.Causes()
+		if signature == "" && len(causes) > 0 {
+			signature = causes[0].RootAmong(causes).Signature()
+		}
+		for _, cause := range causes {
+			if !cause.IsNamedBy(signature) && cause.RootAmong(causes) == cause && others[cause] == nil {
+				others[cause] = result
+			}
 		}
 		return shows(result, signature)
 	}
+	saver := findingSaver{source: options.Source, profile: file.Profile, display: display}
 	best, failed := s.search(ctx, []shrink.Run{{Case: s.caseOf(file)}}, cmp.Or(options.Time, defaultShrinkTime))
 	if !failed {
 		if best.trouble != "" {
 			best.trouble = "; a run was inconclusive because " + best.trouble
 		}
-		return nil, cmp.Or(ctx.Err(), fmt.Errorf("could not shrink %s: its failure never showed%s", options.File, best.trouble))
+		_, err := saveOthers(others, out, saver)
+		return nil, errors.Join(err, cmp.Or(ctx.Err(), fmt.Errorf("could not shrink %s: its failure never showed%s", options.File, best.trouble)))
 	}
 	s.measure(ctx, &best, upTo(finalRuns))
 
 	written := newSequenceFile(options.Source, s.setupOf(best.Case), file.Profile)
 	written.Seed, written.Signature, written.Sequence, written.Replays = best.Seed, signature, best.Sequence, best.replays
+	if best.witness != nil {
+		written.FaultsFired = new(len(best.witness.Fired))
+	}
 	summary := &ShrinkSummary{Shrinking: compare(*file, written, options.File), Signature: signature, Nodes: best.Nodes, Sequence: best.Sequence, Out: out}
-	return summary, errors.Join(os.WriteFile(out, []byte(written.String()), 0o644), ctx.Err())
+	summary.OtherFindings, err = saveOthers(others, out, saver)
+	return summary, errors.Join(err, os.WriteFile(out, []byte(written.String()), 0o644), ctx.Err())
+}
+
+// saveOthers writes a sequence beside the output for each cause that showed while another was being shrunk.
+func saveOthers(others map[check.Cause]*round.Result, out string, saver findingSaver) (findings []Finding, err error) {
+	findings = []Finding{}
+	for cause, result := range others {
+		violation := result.Violations[slices.Index(result.Causes(), cause)]
+		id := findingID(violation)
+		path := strings.TrimSuffix(out, filepath.Ext(out)) + "." + id + ".yaml"
+		err = errors.Join(err, os.WriteFile(path, []byte(saver.fileOf(result, cause.Signature()).String()), 0o644))
+		saver.display.Logf("Another finding showed while shrinking: %s\n  %s", violation.Title, path)
+		findings = append(findings, Finding{
+			ID: id, Oracle: string(cause.Kind.Oracle()), Signature: cause.Signature(), Title: violation.Title,
+			Count: 1, Byzantine: result.Byzantine(), File: path, Symptoms: []Symptom{},
+		})
+	}
+	slices.SortFunc(findings, func(a, b Finding) int { return cmp.Compare(a.ID, b.ID) })
+	return findings, err
 }
 
 func compare(before, after sequenceFile, original string) Shrinking {

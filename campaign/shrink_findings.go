@@ -36,7 +36,7 @@ func (o *Options) shrinkBudget() time.Duration {
 func (r *run) shrinkFindings(ctx context.Context, deadline time.Time) error {
 	var waiting []*entry
 	for _, e := range r.tally.entries {
-		if e.root != "" || e.known {
+		if !e.isRoot() || e.known {
 			continue
 		}
 		if e.Shrunk = shrunkEarlier(e.File); e.Shrunk == nil && (r.Strict || !e.Byzantine) {
@@ -53,7 +53,7 @@ func (r *run) shrinkFindings(ctx context.Context, deadline time.Time) error {
 			r.replaySuspect(ctx, e, deadline)
 		}
 	}
-	waiting = slices.DeleteFunc(waiting, func(e *entry) bool { return r.tally.causeOf(e) != e })
+	waiting = slices.DeleteFunc(waiting, func(e *entry) bool { return r.tally.listedUnder(e) != e })
 	for _, byzantine := range []bool{false, true} {
 		group := slices.DeleteFunc(slices.Clone(waiting), func(e *entry) bool { return e.Byzantine != byzantine })
 		for i, e := range group {
@@ -84,8 +84,9 @@ func (r *run) shrinkerFor(e *entry) shrinker {
 	setup := r.setup
 	setup.Sought = e.Signature
 	return shrinker{setup: setup, sizes: r.sizes, kinds: r.Faults, jobs: r.Jobs, display: r.display, failed: func(result *round.Result) bool {
+		r.noteRerun(result, e.Round)
 		return slices.ContainsFunc(r.tally.attribute(newRecord(0, result).Findings), func(shown attributed) bool {
-			return shown.Signature == e.Signature && !shown.known && (e.Byzantine || !shown.Byzantine)
+			return shown.cause.IsNamedBy(e.Signature) && !shown.known && (e.Byzantine || !shown.Byzantine)
 		})
 	}}
 }
@@ -100,10 +101,10 @@ func (r *run) replaySuspect(ctx context.Context, e *entry, deadline time.Time) {
 	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)/4)
 	defer cancel()
 	s := r.shrinkerFor(e)
-	e.replayedAs = map[string]int{}
+	e.replayedAs = map[check.Cause]int{}
 	for result := range repeat(ctx, s.setupOf(s.caseOf(file)), file.Sequence, file.Seed, r.Jobs, upTo(suspectRuns)) {
-		seen := signaturesOf(result)
-		if root := check.RootOf(e.Signature, seen); slices.Contains(seen, root) {
+		r.noteRerun(result, e.Round)
+		if root := e.cause.RootAmong(result.Causes()); slices.Contains(result.Causes(), root) {
 			e.replayedAs[root]++
 		}
 	}
@@ -144,8 +145,8 @@ func (r *run) shrinkFinding(ctx context.Context, e *entry, share time.Duration) 
 	if err := keepFirstRound(dir); err != nil {
 		return err
 	}
-	saver := findingSaver{source: r.Source, profile: r.Profile}
-	file := saver.fileOf(&round.Result{Setup: s.setupOf(best.Case), Sequence: best.Sequence, Seed: best.Seed}, e.Signature)
+	saver := r.saver()
+	file := saver.fileOf(&round.Result{Setup: s.setupOf(best.Case), Sequence: best.Sequence, Seed: best.Seed, Fired: best.witness.Fired}, e.Signature)
 	file.Replays = best.replays
 	e.Shrunk = new(compare(*found, file, original))
 	r.display.Logf("Shrunk from %d faults to %d, which reproduced in %d of %d runs: %s", e.Shrunk.FaultsBefore, e.Shrunk.FaultsAfter, e.Shrunk.Reproduced, e.Shrunk.Runs, e.Title)

@@ -61,8 +61,8 @@ func runOf(result *round.Result, signature string, failed bool) shrink.Run {
 	for _, fired := range result.Fired {
 		run.Hit[fired.Step] = shrink.Hit{Node: fired.Node, At: fired.Start.Sub(result.Start)}
 	}
-	if i := slices.Index(signaturesOf(result), signature); i >= 0 {
-		run.Seen = result.Violations[i].Seen
+	if violation, found := violationNamed(result, signature); found {
+		run.Seen = violation.Seen
 	}
 	run.Elected = slices.ContainsFunc(result.Roles, func(c monitor.RoleChange) bool { return c.Role == fault.Leader && c.Time.After(result.Start) })
 	return run

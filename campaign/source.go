@@ -20,7 +20,7 @@ import (
 
 // BuildOptions reads the points file, and makes the folders of Replace absolute.
 func (s Source) BuildOptions() (options instrument.Options, err error) {
-	options.Replace = map[string]string{}
+	options.Replace, options.Race = map[string]string{}, s.Race
 	for module, dir := range s.Replace {
 		if options.Replace[module], err = filepath.Abs(dir); err != nil {
 			return options, err

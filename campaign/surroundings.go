@@ -38,7 +38,7 @@ var nodeName = regexp.MustCompile(`\bn(\d{1,2})\b`)
 func surroundingsOf(result *round.Result, violation check.Violation) surroundings {
 	s := surroundings{result: result, from: result.Start, to: result.Start}
 	for _, v := range result.Violations {
-		if v.Signature == violation.Signature || check.Explains(violation.Signature, v.Signature) {
+		if v.Cause == violation.Cause || violation.Explains(v.Cause) {
 			s.quoted += v.Evidence + "\n"
 		}
 	}
@@ -70,7 +70,7 @@ func surroundingsOf(result *round.Result, violation check.Violation) surrounding
 			extend(change.Time.Add(result.Setup.Timing.Election))
 		}
 	}
-	if check.IsCrash(violation.Signature) || len(result.Fired) == 0 {
+	if violation.IsCrash() || len(result.Fired) == 0 {
 		// A crash ends its round, and its node's log.
 		extend(result.Start.Add(result.Duration))
 	}

@@ -1,12 +1,6 @@
 package campaign
 
 import (
-	"errors"
-	"fmt"
-	"math/bits"
-	"slices"
-
-	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/internal/live/cluster/network"
 	"conan.example/conan/results"
@@ -28,6 +22,7 @@ type Summary struct {
 	FaultsFired   map[fault.Kind]int `json:"faults_fired"`
 	Network       network.Backend    `json:"network"`
 	Out           string             `json:"out"`
+	Coverage
 	// Findings are the new ones, one for each cause.
 	Findings      []Finding `json:"findings"`
 	KnownFindings []Finding `json:"known_findings"`
@@ -46,11 +41,16 @@ type tally struct {
 	inconclusiveStreak int
 	lastReason         string
 	stopped            bool
+	// reruns is the number of the last run after the rounds that found something.
+	reruns int64
+	calls  calls
+	checks results.Checks
 }
 
 func newTally(out string, points int, known knownList) *tally {
-	t := &tally{Summary: Summary{Out: out, PointsTotal: points, FaultsFired: noneFired()}, known: known, reached: make([]bool, points)}
+	t := &tally{Summary: Summary{Out: out, PointsTotal: points, FaultsFired: noneFired()}, known: known, calls: calls{}, reached: make([]bool, points)}
 	t.group()
+	t.Checks, t.ChecksOff = t.checks.Split()
 	return t
 }
 
@@ -61,7 +61,10 @@ func (t *tally) add(record results.Record, stopAt func(results.Finding) bool) {
 	if record.Round.Operator != calibrationOperator {
 		t.proposed++
 	}
-	if record.Round.Verdict == inconclusiveVerdict {
+	t.calls.add(record.Round.Calls)
+	t.addChecks(record.Round.Checks)
+	// A finding that leaves the exit code alone cannot make up for what the round failed to judge.
+	if fails := t.addFindings(record.Findings, stopAt); record.Round.Reason != "" && !fails {
 		t.Inconclusive++
 		t.inconclusiveStreak++
 		t.lastReason = record.Round.Reason
@@ -77,22 +80,29 @@ func (t *tally) add(record results.Record, stopAt func(results.Finding) bool) {
 	for _, fired := range record.Faults {
 		t.FaultsFired[fault.Kind(fired.Kind)]++
 	}
-	for _, shown := range t.attribute(record.Findings) {
-		t.count(shown)
-		t.stopped = t.stopped || (stopAt != nil && !shown.known && stopAt(shown.Finding))
-	}
-	if len(record.Findings) > 0 {
-		t.group()
-	}
 }
 
-// stillByzantine reports whether a cause has not shown without a forged term, and is due another
-// try at that: on its first, second, fourth, eighth... sighting.
-func (t *tally) stillByzantine(violations []check.Violation) bool {
-	return slices.ContainsFunc(t.entries, func(e *entry) bool {
-		return e.root == "" && e.Byzantine && bits.OnesCount(uint(e.Count)) == 1 &&
-			slices.ContainsFunc(violations, func(v check.Violation) bool { return v.Signature == e.Signature })
-	})
+func (t *tally) addChecks(column string) {
+	t.checks.Add(column)
+	t.Checks, t.ChecksOff = t.checks.Split()
+}
+
+// addFindings counts those of a round, and of its reruns. It reports whether any is new and not byzantine.
+func (t *tally) addFindings(findings []results.Finding, stopAt func(results.Finding) bool) (fails bool) {
+	for len(findings) > 0 {
+		inRun := 1
+		for inRun < len(findings) && findings[inRun].Rerun == findings[0].Rerun {
+			inRun++
+		}
+		for _, shown := range t.attribute(findings[:inRun]) {
+			t.count(shown)
+			t.stopped = t.stopped || (stopAt != nil && !shown.known && stopAt(shown.Finding))
+			fails = fails || !shown.known && !shown.Byzantine
+		}
+		t.reruns, findings = max(t.reruns, findings[0].Rerun), findings[inRun:]
+		t.group()
+	}
+	return fails
 }
 
 func (t *tally) fired() (total int) {
@@ -100,23 +110,4 @@ func (t *tally) fired() (total int) {
 		total += count
 	}
 	return total
-}
-
-// Enough rounds that firing no fault in any of them is no accident.
-const roundsToExpectAFault = 10
-
-// untested returns an error if the rounds found nothing new and are too poor to count as a pass.
-func (t *tally) untested(faultsAllowed bool) error {
-	switch {
-	case slices.ContainsFunc(t.Findings, func(f Finding) bool { return !f.Byzantine }):
-	case t.proposed == 0 && len(t.KnownFindings) > 0:
-		return errors.New("could not test: a known finding stops the cluster before any fault")
-	case t.Rounds == 0:
-		return errors.New("could not test: the strategy proposed no sequence")
-	case 5*t.Inconclusive > t.Rounds:
-		return fmt.Errorf("could not test: %d of %d rounds were inconclusive; the last because %s", t.Inconclusive, t.Rounds, t.lastReason)
-	case faultsAllowed && t.fired() == 0 && t.Rounds >= roundsToExpectAFault:
-		return fmt.Errorf("could not test: no fault fired in %d rounds", t.Rounds)
-	}
-	return nil
 }

@@ -3,20 +3,18 @@ package campaign
 import (
 	"testing"
 
-	"conan.example/conan/campaign/check"
 	"conan.example/conan/results"
 )
 
 func TestFindingIsByzantineOnlyWhileEveryRoundForgedATerm(t *testing.T) {
 	tally, stopAt := newTally("out", 0, nil), func(f results.Finding) bool { return !f.Byzantine }
 	tally.add(results.Record{}, stopAt)
-	tally.add(results.Record{Findings: []results.Finding{{Signature: "a", Byzantine: true}}}, stopAt)
-	shown := []check.Violation{{Signature: "a"}}
-	if !tally.Findings[0].Byzantine || tally.stopped || !tally.stillByzantine(shown) {
+	tally.add(results.Record{Findings: []results.Finding{{Round: 2, Signature: "a", Byzantine: true}}}, stopAt)
+	if !tally.Findings[0].Byzantine || tally.stopped {
 		t.Errorf("after a forged term: %+v, stopped %v", tally.Findings, tally.stopped)
 	}
 	tally.add(results.Record{Findings: []results.Finding{{Signature: "a"}}}, stopAt)
-	if f := tally.Findings[0]; len(tally.Findings) != 1 || f.Byzantine || f.Count != 2 || f.Round != 2 || !tally.stopped || tally.stillByzantine(shown) {
+	if f := tally.Findings[0]; len(tally.Findings) != 1 || f.Byzantine || f.Count != 2 || f.Round != 2 || !tally.stopped {
 		t.Errorf("after an honest round: %+v, stopped %v", tally.Findings, tally.stopped)
 	}
 }
@@ -30,15 +28,40 @@ func TestCampaignThatTestedNothingIsNotGreen(t *testing.T) {
 		"more than a fifth":      {rounds: 10, inconclusive: 3, fired: 1, untested: true},
 		"more, but with finding": {rounds: 10, inconclusive: 9, finding: true},
 		"no round":               {untested: true},
-		"no fault ever fired":    {rounds: 10, untested: true},
+		"no fault ever fired":    {rounds: 1, untested: true},
 	} {
 		tally := newTally("out", 0, nil)
+		tally.proposed = c.rounds
 		tally.Rounds, tally.Inconclusive, tally.FaultsFired["drop"] = c.rounds, c.inconclusive, c.fired
 		if c.finding {
 			tally.Findings = []Finding{{}}
 		}
-		if err := tally.untested(true); (err != nil) != c.untested {
+		if err := tally.untested(demand{faults: true}); (err != nil) != c.untested {
 			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestAKnownFindingCannotMakeUpForAnUnjudgedRound(t *testing.T) {
+	shown := []results.Finding{{Signature: signatureOf["commits"]}}
+	for name, round := range map[string]results.Round{
+		"inconclusive":   {Reason: "the disk is full"},
+		"never recovers": {Checks: `[{"check": "recovery", "why": "a node crashed", "required": true}]`},
+	} {
+		tally := newTally("out", 0, knownList{{Signature: signatureOf["commits"]}})
+		if tally.add(results.Record{Round: round, Findings: shown}, nil); tally.untested(demand{}) == nil {
+			t.Errorf("%s: it passed", name)
+		}
+	}
+}
+
+func TestCallsMustSucceedNowAndThen(t *testing.T) {
+	for _, c := range []struct {
+		made, ok, nodesPerServer int
+		enough                   bool
+	}{{1000, 500, 1, true}, {1000, 20, 1, false}, {1000, 20, 15, true}, {10, 0, 1, false}, {3, 0, 1, true}} {
+		if err := (calls{"cas": {Made: c.made, OK: c.ok}, "chore": {Made: 100}}).tooFew(c.nodesPerServer); (err == nil) != c.enough {
+			t.Errorf("%+v: %v", c, err)
 		}
 	}
 }

@@ -5,27 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/results"
 )
-
-// pendingSuffix names a file beside a campaign's folder. The tables do not say whether a campaign could
-// test, so this stays until one has ended without an error.
-const pendingSuffix = ".pending"
-
-func markUntilDone(dir string, run func() error) error {
-	if err := os.WriteFile(dir+pendingSuffix, nil, 0o666); err != nil {
-		return err
-	}
-	if err := run(); err != nil {
-		return err
-	}
-	return os.Remove(dir + pendingSuffix)
-}
 
 // finished reports whether the piece's folder holds all that the plan asks of it.
 func (s *Schedule) finished(c piece) (done bool, err error) {
@@ -86,6 +71,5 @@ func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
 	spent := (c.Rounds > 0 && len(rounds) >= c.Rounds) || (c.Time > 0 && earlier.Seconds >= c.Time.Seconds())
 	judged := len(slices.DeleteFunc(slices.Clone(rounds), func(r results.Round) bool { return r.Verdict == "inconclusive" }))
 	// A campaign that could not test is resumed, so that it says so again.
-	_, err = os.Stat(dir + pendingSuffix)
-	return spent && errors.Is(err, fs.ErrNotExist) && (len(findings) > 0 || 5*judged >= 4*len(rounds)), nil
+	return spent && earlier.WhyUntested == "" && (len(findings) > 0 || 5*judged >= 4*len(rounds)), nil
 }

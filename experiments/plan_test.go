@@ -1,7 +1,6 @@
 package experiments
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -187,12 +186,12 @@ func TestWhenAPieceIsFinished(t *testing.T) {
 		if !test.want || test.signature != "" {
 			continue
 		}
-		// Its tables look the same whether or not the campaign said that it could not test.
-		for _, ended := range []error{errors.New("no fault fired"), nil} {
-			err := markUntilDone(dir, func() error { return ended })
-			if finished := schedule(t, "quick", options).Finished == 1; !errors.Is(err, ended) || finished != (ended == nil) {
-				t.Errorf("%s, ending with %v: finished is %t, %v", test.name, ended, finished, err)
-			}
+		if writer, _, _, _, err = results.Resume(dir); err == nil {
+			writer.MarkUntested("no fault fired")
+			err = writer.Close(1, 0, true)
+		}
+		if err != nil || schedule(t, "quick", options).Finished == 1 {
+			t.Errorf("%s: a campaign that could not test counts as finished: %v", test.name, err)
 		}
 	}
 }

@@ -85,7 +85,7 @@ func (s *Schedule) runOnce(ctx context.Context, c piece, outcome *Outcome, displ
 	case finished:
 		outcome.Summary = "another process has finished it"
 	case c.isCampaign():
-		err = markUntilDone(outcome.Dir, func() error { return s.runCampaign(ctx, c, outcome) })
+		err = s.runCampaign(ctx, c, outcome)
 	default:
 		err = s.runTiming(ctx, c, outcome, display)
 	}

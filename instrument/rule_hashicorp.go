@@ -24,8 +24,8 @@ var hashicorpRaft = rule{
 			{"raftState.setState", hashicorpChange},
 			{"raftState.setCurrentTerm", hashicorpChange},
 			{"raftState.setLastLog", "$0.conanLogEndsAt($1)"},
-			{"Raft.prepareLog", `{{if has ") prepareLog("}}conanCommitted($1){{end}}`},
-			{"Raft.processLog", `{{if not (has ") prepareLog(")}}conanCommitted($1){{end}}`},
+			{"Raft.prepareLog", `{{if has ") prepareLog("}}$0.conanCommitted($1){{end}}`},
+			{"Raft.processLog", `{{if not (has ") prepareLog(")}}$0.conanCommitted($1){{end}}`},
 		},
 	},
 	// Heartbeats change a node's role and term on other threads, so a step may start from a check that no

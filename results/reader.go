@@ -38,6 +38,10 @@ func Read(dir string) (Campaign, []Point, []Record, error) {
 	var records []Record
 	header, err := readJournal(dir, func(r Record) {
 		r.label(c.ID)
+		if earlier := int(r.Round.Round) - 1; r.Amends && earlier >= 0 && earlier < len(records) {
+			records[earlier].Findings = append(records[earlier].Findings, r.Findings...)
+			return
+		}
 		records = append(records, r)
 		c.Seconds = max(c.Seconds, r.Round.Elapsed)
 	})

@@ -29,10 +29,12 @@ type Campaign struct {
 
 	Labels
 
-	// These three are known when the campaign stops.
+	// These are known when the campaign stops.
 	Seconds      float64 `json:"seconds"`
 	BuildSeconds float64 `json:"build_seconds"`
 	Finished     bool    `json:"finished"` // false if it was interrupted
+	// WhyUntested says why its rounds were too poor to count as a pass, if they were.
+	WhyUntested string `json:"untested"`
 }
 
 // Labels place a campaign in a plan. They are empty for a campaign run by hand.
@@ -63,7 +65,7 @@ type Round struct {
 	Elapsed  float64 `json:"elapsed"` // the campaign's seconds when the round finished
 	Seconds  float64 `json:"seconds"`
 	Verdict  string  `json:"verdict"`  // "pass", "finding" or "inconclusive"
-	Reason   string  `json:"reason"`   // why it was inconclusive
+	Reason   string  `json:"reason"`   // why a part of it could not be judged
 	Sequence string  `json:"sequence"` // a one-line YAML list
 	Steps    int64   `json:"steps"`
 	// StepsReached is how many steps ran before the round ended.
@@ -76,6 +78,10 @@ type Round struct {
 	OK        int64   `json:"ok"`   // client operations, by outcome
 	Failed    int64   `json:"failed"`
 	Unknown   int64   `json:"unknown"`
+	// Calls is JSON: for each kind of call, how many were made and how many ended ok.
+	Calls string `json:"calls"`
+	// Checks is JSON: each check that applies to the target, and why it did not run if it did not.
+	Checks string `json:"checks"`
 	// Setting is JSON: the round's cluster size, load and knobs.
 	Setting string `json:"setting"`
 	// Features are the search's novelty keys that no earlier round had. Parquet holds eight little-endian bytes for each.
@@ -109,6 +115,12 @@ type Finding struct {
 	ID        string `json:"id"` // the same for every round with this signature
 	Oracle    string `json:"oracle"`
 	Signature string `json:"signature"`
+	// Kind, Name and Detail are the cause from which the signature is printed.
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Detail string `json:"detail"`
+	// Rerun is 0 if the round itself showed it. Else it numbers the later run that did, of a variant of the round's sequence.
+	Rerun     int64  `json:"rerun"`
 	Title     string `json:"title"`
 	Byzantine bool   `json:"byzantine"` // a term fault fired in this round
 	// Circumstances has a word for the cluster's size ("nodes=3"), and for each kind of fault and of call in the round.
@@ -154,4 +166,6 @@ type Record struct {
 	Findings   []Finding
 	Roles      []RoleChange
 	Operations []Operation
+	// Amends says that the record only adds the findings of a rerun to an earlier round.
+	Amends bool `json:",omitempty"`
 }

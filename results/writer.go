@@ -99,6 +99,14 @@ func (w *Writer) Add(record Record) error {
 	return nil
 }
 
+// Amend adds the findings of a rerun to a round that has been saved.
+func (w *Writer) Amend(round int64, findings []Finding) error {
+	return w.Add(Record{Round: Round{Round: round}, Findings: findings, Amends: true})
+}
+
+// MarkUntested sets the campaign's WhyUntested column.
+func (w *Writer) MarkUntested(why string) { w.campaign.WhyUntested = why }
+
 // Close turns the journal into Parquet and unlocks the folder. The times are totals over all runs of the campaign.
 // If Close fails or is killed, the journal stays and Resume finds every round.
 func (w *Writer) Close(seconds, buildSeconds float64, finished bool) error {
@@ -128,7 +136,9 @@ func (w *Writer) writeTables() error {
 	campaigns.Add(w.campaign)
 	_, err := readJournal(w.dir, func(r Record) {
 		r.label(w.campaign.ID)
-		rounds.Add(r.Round)
+		if !r.Amends {
+			rounds.Add(r.Round)
+		}
 		hits.Add(r.Hits...)
 		faults.Add(r.Faults...)
 		findings.Add(r.Findings...)

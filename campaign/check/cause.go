@@ -5,93 +5,115 @@ import (
 	"strings"
 )
 
-// A layer is how deep in a system a violation lies. Damage spreads outward, never inward.
-type layer int
+// An Oracle is one of the paper's four kinds of deviation.
+type Oracle string
 
+// The oracles.
 const (
-	termLayer     layer = iota // a term that wraps around
-	memoryLayer                // a vote forgotten
-	voteLayer                  // two votes in one term
-	electionLayer              // two leaders in one term
-	removalLayer               // committed entries removed
-	logLayer                   // different entries committed
-	replicaLayer               // different data
-	processLayer               // a crash
-	answerLayer                // a wrong answer to a client
-	serviceLayer               // no leader, no answer, or an error
-	noLayer                    // it happens to a correct system too, so nothing explains it
+	Inconsistency    Oracle = "inconsistency"
+	OutOfService     Oracle = "out-of-service"
+	ClusterStatus    Oracle = "cluster-status"
+	UnexpectedOutput Oracle = "unexpected-output"
 )
 
-func layerOf(signature string) layer {
-	oracle, cause, _ := strings.Cut(signature, ": ")
-	switch {
-	case cause == "a term wraps around":
-		return termLayer
-	case cause == "a vote is forgotten":
-		return memoryLayer
-	case cause == "two votes in one term":
-		return voteLayer
-	case cause == "committed entries removed from a log":
-		return removalLayer
-	case cause == "two leaders in one term":
-		return electionLayer
-	case strings.HasPrefix(cause, "different entries committed at one index"):
-		return logLayer
-	case cause == "a write reported as failed took effect":
-		return noLayer
-	case Oracle(oracle) == Inconsistency && (strings.HasPrefix(cause, "replicas ") || strings.HasPrefix(cause, "nodes disagree ")):
-		return replicaLayer
-	case Oracle(oracle) == Inconsistency:
-		return answerLayer
-	case Oracle(oracle) == UnexpectedOutput && !strings.HasPrefix(cause, "client error: "):
-		return processLayer
-	}
-	return serviceLayer
-}
+// A Kind is a class of causes. It decides a cause's oracle, and which other causes it can explain.
+type Kind string
 
-// One lost write or stale read shows as the first of these that the clients' calls happen to prove.
-var lostWriteSigns = []string{
-	"inconsistency: history is not linearizable", "inconsistency: two writes have one revision", "inconsistency: one write has two revisions",
-	"inconsistency: the revision goes back", "inconsistency: a read does not match its revision",
-}
+// The kinds.
+const (
+	TermWraps      Kind = "term-wraps"
+	VoteForgotten  Kind = "vote-forgotten"
+	TwoVotes       Kind = "two-votes"
+	TwoLeaders     Kind = "two-leaders"
+	CommitsRemoved Kind = "commits-removed"
+	CommitsDiffer  Kind = "commits-differ"
 
-// IsCrash reports whether a signature is that of a node that crashed.
-func IsCrash(signature string) bool { return layerOf(signature) == processLayer }
+	ReplicasDiverge Kind = "replicas-diverge"
+	// ReplicasUnsettled is a replica that never comes to agree, though it may only be behind.
+	ReplicasUnsettled Kind = "replicas-unsettled"
 
-// Explains reports whether a violation with the first signature is enough to cause one with the second.
-// Once a safety rule of Raft is broken, anything may follow. A crash, though, excuses no wrong answer,
-// and two crashes or two unrelated wrong answers may be two bugs.
-func Explains(cause, symptom string) bool {
-	switch from, to := layerOf(cause), layerOf(symptom); from {
-	case termLayer, memoryLayer, voteLayer, electionLayer, removalLayer, logLayer:
-		return from < to && to != noLayer
-	case replicaLayer:
-		return to == answerLayer
-	case processLayer:
-		return to == serviceLayer
+	StaleRead        Kind = "stale-read"
+	NotLinearizable  Kind = "not-linearizable" // in any other way
+	RevisionReused   Kind = "revision-reused"
+	RevisionGoesBack Kind = "revision-goes-back"
+	WrongAnswer      Kind = "wrong-answer" // any other that a client or the system's own oracle got
+	// LateWrite happens to a correct system too, so it is reported only on request.
+	LateWrite Kind = "late-write"
+
+	Crash     Kind = "crash"
+	FatalLine Kind = "fatal-line"
+	DataRace  Kind = "data-race"
+
+	NoSingleLeader Kind = "no-single-leader"
+	NoService      Kind = "no-service"
+	ClientError    Kind = "client-error"
+)
+
+// Oracle returns the oracle that reports causes of this kind.
+func (k Kind) Oracle() Oracle {
+	switch k {
+	case TermWraps, VoteForgotten, TwoVotes, TwoLeaders, NoSingleLeader:
+		return ClusterStatus
+	case Crash, FatalLine, DataRace, ClientError:
+		return UnexpectedOutput
+	case NoService:
+		return OutOfService
 	default:
-		first := slices.Index(lostWriteSigns, cause)
-		return first >= 0 && first < slices.Index(lostWriteSigns, symptom)
+		return Inconsistency
 	}
 }
 
-// RootOf returns the deepest of one round's signatures that explains the given one, or else that one.
-func RootOf(signature string, inRound []string) string {
-	causes := slices.DeleteFunc(slices.Clone(inRound), func(other string) bool { return !Explains(other, signature) })
-	if len(causes) == 0 {
-		return signature
-	}
-	return slices.MinFunc(causes, func(a, b string) int { return int(layerOf(a) - layerOf(b)) })
+// A Cause is what tells one bug from another. It has no number that is particular to a run.
+type Cause struct {
+	Kind Kind
+	// Name is the anomaly, or a crash's site and message.
+	Name string
+	// Detail tells apart the bugs that share a name. It may be empty.
+	Detail string
 }
 
-// Current returns a saved signature as this release writes it.
-func Current(signature string) string {
-	signature = strings.Replace(signature, " (core dumped))", ")", 1)
-	if strings.HasPrefix(signature, string(UnexpectedOutput)+": client error: ") {
-		return socketError.ReplaceAllString(signature, "a raw tcp error")
-	}
-	if strings.HasPrefix(signature, string(UnexpectedOutput)+": panic in ") && !strings.Contains(signature, ".rs:") {
-		return constantName.ReplaceAllString(signature, "NAME")
-	}
-	return signature
+// Signature is how people and files name the cause.
+func (c Cause) Signature() string {
+	return strings.TrimSuffix(string(c.Kind.Oracle())+": "+c.Name+": "+c.Detail, ": ")
 }
+
+// IsNamedBy reports whether a stored signature stands for this cause. One without the detail stands for
+// every cause of that name, which is how the files of format version 1 name them.
+func (c Cause) IsNamedBy(signature string) bool {
+	return signature == c.Signature() || signature == Cause{Kind: c.Kind, Name: c.Name}.Signature()
+}
+
+// Raft's safety rules, from the deepest. Each rests on those before it, and all else rests on the last.
+var safetyRules = []Kind{TermWraps, VoteForgotten, TwoVotes, TwoLeaders, CommitsRemoved, CommitsDiffer}
+
+// symptoms lists what each other kind can cause. Every list holds the lists of its members.
+var symptoms = map[Kind][]Kind{
+	ReplicasDiverge: {StaleRead, NotLinearizable, RevisionReused, RevisionGoesBack, WrongAnswer},
+	NotLinearizable: {StaleRead, RevisionReused, RevisionGoesBack},
+	RevisionReused:  {RevisionGoesBack},
+	StaleRead:       {RevisionGoesBack},
+	Crash:           {ClientError},
+}
+
+// Explains reports whether c is enough to cause the symptom. Once a safety rule of Raft is broken, almost
+// anything may follow. A crash excuses no wrong answer and no outage, since the node is started again.
+func (c Cause) Explains(symptom Cause) bool {
+	depth := slices.Index(safetyRules, c.Kind)
+	if depth < 0 {
+		return slices.Contains(symptoms[c.Kind], symptom.Kind)
+	}
+	return !slices.Contains(safetyRules[:depth+1], symptom.Kind) && symptom.Kind != LateWrite && symptom.Kind != DataRace
+}
+
+// RootAmong returns the deepest of one round's causes that explains c, or else c.
+func (c Cause) RootAmong(inRound []Cause) Cause {
+	for _, other := range inRound {
+		if other.Explains(c) {
+			return other.RootAmong(inRound)
+		}
+	}
+	return c
+}
+
+// IsCrash reports whether a node ended, or said that it could not go on.
+func (c Cause) IsCrash() bool { return c.Kind == Crash || c.Kind == FatalLine }

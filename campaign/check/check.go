@@ -12,32 +12,24 @@ import (
 	"conan.example/conan/internal/live/monitor"
 )
 
-// An Oracle is one of the paper's four kinds of deviation.
-type Oracle string
-
-// The oracles.
-const (
-	Inconsistency    Oracle = "inconsistency"
-	OutOfService     Oracle = "out-of-service"
-	ClusterStatus    Oracle = "cluster-status"
-	UnexpectedOutput Oracle = "unexpected-output"
-)
-
 // A Violation is what an oracle found.
 type Violation struct {
-	Oracle Oracle
-	// Signature names the cause, with no number that is particular to a run.
-	Signature string
-	Title     string
-	Expected  string
+	Cause
+	Title    string
+	Expected string
 	// Evidence is the few operations or log lines that show it.
 	Evidence string
 	// Seen is the time of the workload by which clients had seen all of the evidence, or 0 if that is not known.
 	Seen time.Duration
 }
 
-func violation(oracle Oracle, cause, title, expected, evidence string) Violation {
-	return Violation{Oracle: oracle, Signature: string(oracle) + ": " + cause, Title: title, Expected: expected, Evidence: evidence}
+func violation(kind Kind, name, title, expected, evidence string) Violation {
+	return Violation{Cause: Cause{Kind: kind, Name: name}, Title: title, Expected: expected, Evidence: evidence}
+}
+
+func (v Violation) withDetail(detail string) Violation {
+	v.Detail = detail
+	return v
 }
 
 func (v Violation) seenIn(ops history.History) Violation {
@@ -47,30 +39,42 @@ func (v Violation) seenIn(ops history.History) Violation {
 	return v
 }
 
+// A Contract is what a system promises, and what Conan can see of it.
+type Contract struct {
+	// Operations are the kinds of call that its clients serve.
+	Operations  []history.Kind
+	Consistency history.Consistency
+	// TimedOutWrites also holds it to what it does not promise: that a write which ends in an error has no effect.
+	TimedOutWrites bool
+	// FatalLogs and ExpectedLogs are the system's rules for its log lines.
+	FatalLogs, ExpectedLogs []*regexp.Regexp
+	// AnyErrorExpected says that the system does not list the errors that faults may cause.
+	AnyErrorExpected bool
+	HasOracle        bool
+	// HasHooks says that a hook rule fits the build, and HasGoHooks that it is one of those that report every event.
+	HasHooks, HasGoHooks bool
+	HasRaceDetector      bool
+}
+
 // A Round is the record of one round. Slices by node have node n at n-1.
 type Round struct {
+	Contract
 	// Booted says that the cluster served before any fault.
 	Booted  bool
 	History history.History
 	monitor.Events
 	Exits []Exit
 	Logs  [][]byte
-	// Starts counts each node's processes.
-	Starts []int
-	// FatalLogs and ExpectedLogs are the system's rules for its log lines.
-	FatalLogs, ExpectedLogs []*regexp.Regexp
 	// Recovery is the best state that the cluster reached after healing, or while booting.
 	Recovery Recovery
 	// Abandoned says that the cluster was not given its time to recover.
 	Abandoned bool
-	// Consistency is what the system promises.
-	Consistency history.Consistency
-	// TimedOutWrites also holds it to what it does not promise: that a write which ends in an error has no effect.
-	TimedOutWrites bool
 	// Complaint is what the system's own oracle found, and OracleError why it could not judge.
 	Complaint, OracleError string
 	// BrokenClient says why a client could no longer reach its node, through no fault of the node's.
 	BrokenClient string
+	// MachineTrouble is what this machine ran out of during the round, by the machine's own account.
+	MachineTrouble string
 }
 
 // An Exit is the end of a node's process that Conan did not cause.
@@ -79,90 +83,110 @@ type Exit struct {
 	How  string
 	// External says that the node is not to blame.
 	External bool
+	// Output is the end of what the process printed, and Silence is how long it lived after printing that.
+	Output  string
+	Silence time.Duration
+	// Site is the function in which a signal struck it, if that is known.
+	Site string
+	// Restarted says that the node was started again before the cluster had to recover.
+	Restarted bool
 }
 
-// A Verdict has violations, or a reason why the round could not be judged, or neither: a pass.
+// A Verdict is a pass if it has no violation and no reason to be inconclusive. It may have both.
 type Verdict struct {
-	Violations   []Violation
+	Violations []Violation
+	// Inconclusive says why a part of the round could not be judged.
 	Inconclusive string
+	Checks       []Check
+}
+
+// Causes returns those of the violations.
+func (v Verdict) Causes() []Cause {
+	causes := make([]Cause, len(v.Violations))
+	for i, found := range v.Violations {
+		causes[i] = found.Cause
+	}
+	return causes
 }
 
 const linearizabilityTimeout = 10 * time.Second
 
-// Safety checks Raft's own rules, which need no client.
+// Safety checks Raft's own rules, which need no client. It cannot where several groups' events are mixed.
 func Safety(events monitor.Events) []Violation {
+	if events.SeveralGroups {
+		return nil
+	}
 	return slices.Concat(wrappedTerm(events.Roles), forgottenVotes(events.Votes, events.Restores), twoVotes(events.Votes),
 		twoLeaders(events.Roles), removedCommits(events.Truncations), divergentCommits(events.Commits))
 }
 
-// severalGroups reports whether a process made more than one Raft instance. Their terms and indexes then
-// come mixed in one record, which breaks every safety rule.
-func severalGroups(round Round) bool {
-	instances := map[int]int{}
-	for _, restore := range round.Restores {
-		if instances[restore.Node]++; restore.Node <= len(round.Starts) && instances[restore.Node] > round.Starts[restore.Node-1] {
-			return true
-		}
-	}
-	return false
-}
-
-// Judge runs every oracle.
+// Judge runs every oracle. No violation switches another oracle off. There are three sorts of evidence:
+//
+//  1. Broken safety rules, wrong answers, diverged replicas and data races always count.
+//  2. Crashes and errors count unless this machine was in trouble, which can cause them.
+//  3. A cluster that does not recover counts only if it had its chance; see whyNoRecovery.
 func Judge(round Round) Verdict {
-	trouble, crashes := machineTrouble(round), crashes(round)
 	ordering, undecided := keepsPromise(round.History, round.Consistency)
-	// Nothing that goes wrong with a machine excuses these.
-	violations := ordering
-	if !severalGroups(round) {
-		violations = slices.Concat(Safety(round.Events), ordering)
-	}
-	if len(violations) == 0 {
-		// A broken log or register also shows in revisions, watches and leases, as the same cause.
-		violations = Features(round.History)
-	}
+	found := slices.Concat(Safety(round.Events), ordering, Features(round.History), round.Recovery.divergences(), dataRaces(round.Logs))
 	if round.TimedOutWrites {
-		violations = append(violations, timedOutWrites(round.History)...)
+		found = append(found, timedOutWrites(round.History)...)
 	}
-	if _, _, diverged := round.Recovery.divergence(); diverged {
-		violations = append(violations, round.Recovery.violations()...)
+	var crashed []Violation
+	if round.MachineTrouble == "" {
+		crashed = crashes(round)
+		found = slices.Concat(crashed, found, complaints(round.Complaint), unexpectedErrors(round.History))
 	}
-	if trouble == "" {
-		violations = slices.Concat(crashes, violations, complaints(round.Complaint), unexpectedErrors(round.History))
+	noRecovery, explained := whyNoRecovery(round, crashed)
+	if noRecovery == "" {
+		found = append(found, round.Recovery.violations()...)
 	}
 
-	var verdict Verdict
-	switch recovery := round.Recovery; {
-	case trouble != "":
-		verdict.Inconclusive = trouble
-	case len(crashes) > 0:
-		// A cluster that has lost a node for good is not expected to recover.
-	case round.BrokenClient != "":
-		verdict.Inconclusive = round.BrokenClient
-	case !round.Booted:
-		verdict.Inconclusive = bootFailure(round)
-	case len(round.Exits) > 0:
-		verdict.Inconclusive = describeExit(round, round.Exits[0])
-	case round.Abandoned:
-		verdict.Inconclusive = "the cluster was not given its time to recover"
-	case recovery.Starved && !recovery.Settled():
-		verdict.Inconclusive = "this machine was too busy to tell whether the cluster recovers"
-	default:
-		violations = append(violations, recovery.violations()...)
-		verdict.Inconclusive = cmp.Or(undecided, round.OracleError)
+	verdict := Verdict{Checks: checksOf(round, noRecovery, undecided)}
+	if !explained {
+		verdict.Inconclusive = noRecovery
 	}
-	for _, found := range violations {
-		if !slices.ContainsFunc(verdict.Violations, func(v Violation) bool { return v.Signature == found.Signature }) {
-			verdict.Violations, verdict.Inconclusive = append(verdict.Violations, found), ""
+	verdict.Inconclusive = cmp.Or(verdict.Inconclusive, undecided, round.OracleError, lostEvidence(round))
+	for _, v := range found {
+		if !slices.Contains(verdict.Causes(), v.Cause) {
+			verdict.Violations = append(verdict.Violations, v)
 		}
 	}
 	return verdict
+}
+
+// whyNoRecovery returns why the cluster's last state cannot be held against it, or "" if it can. The reason
+// is explained if it is a crash, which is a finding of its own.
+func whyNoRecovery(round Round, crashed []Violation) (reason string, explained bool) {
+	stillDown := slices.IndexFunc(round.Exits, func(e Exit) bool { return !e.Restarted })
+	blameless := slices.IndexFunc(round.Exits, func(e Exit) bool { return e.External || round.Booted && isExpectedExit(round, e) })
+	switch {
+	case round.MachineTrouble != "":
+		return round.MachineTrouble, false
+	case blameless >= 0:
+		return describeExit(round.Exits[blameless]), false
+	case len(crashed) > 0 && (stillDown >= 0 || !round.Booted):
+		return "a node crashed, and stayed down", true
+	case round.BrokenClient != "":
+		return round.BrokenClient, false
+	case !round.Booted:
+		return bootFailure(round), false
+	case stillDown >= 0:
+		return describeExit(round.Exits[stillDown]), false
+	case round.Abandoned:
+		return "the cluster was not given its time to recover", false
+	case round.Recovery.Starved && !round.Recovery.Settled():
+		return "this machine was too busy to tell whether the cluster recovers", false
+	case slices.ContainsFunc(round.Recovery.Nodes, func(n NodeState) bool { return isOverLimit(n.ReplicaError) }):
+		return overLimit, false
+	}
+	return "", false
 }
 
 func linearizability(h history.History) (violations []Violation, undecided string) {
 	switch result := Linearizable(h, linearizabilityTimeout); result.Verdict {
 	case Illegal:
 		// One lost write shows as any of the anomalies, by what the clients happened to ask next.
-		return []Violation{violation(Inconsistency, "history is not linearizable",
+		return []Violation{violation(NotLinearizable, "history is not linearizable",
 			"Clients saw results that no order of their operations explains ("+string(result.Anomaly)+")",
 			"Every operation takes effect at one moment between its call and its reply.", result.Explanation).seenIn(result.Witness)}, ""
 	case Undecided:

@@ -16,7 +16,7 @@ func healthyRound() Round {
 	node := NodeState{Term: 2, Served: true, Position: 7, Data: map[string]string{"k": "v"}}
 	round := Round{
 		Booted: true, Logs: make([][]byte, 3), Recovery: Recovery{Nodes: []NodeState{node, node, node}},
-		FatalLogs: []*regexp.Regexp{regexp.MustCompile(`FATAL (.*)`)},
+		Contract: Contract{FatalLogs: []*regexp.Regexp{regexp.MustCompile(`FATAL (.*)`)}},
 	}
 	round.Recovery.Nodes[0].Leader = true
 	return round
@@ -54,8 +54,8 @@ func TestJudge(t *testing.T) {
 		"a timed-out write that happened":  {func(r *Round) { r.History = writeThenRead(history.Unknown, "v") }, pass},
 		"a timed-out write that never did": {func(r *Round) { r.History = writeThenRead(history.Unknown, "") }, pass},
 		"replicas that differ at one position": {
-			func(r *Round) { r.Recovery.Nodes[2].Data = map[string]string{"k": "w"} }, "inconsistency: replicas differ"},
-		"a replica that never catches up": {func(r *Round) { r.Recovery.Nodes[2].Position = 6 }, "inconsistency: replicas differ"},
+			func(r *Round) { r.Recovery.Nodes[2].Data = map[string]string{"k": "w"} }, "inconsistency: replicas differ: at one position"},
+		"a replica that never catches up": {func(r *Round) { r.Recovery.Nodes[2].Position = 6 }, "inconsistency: replicas differ: one never catches up"},
 		"a replica that lags on a starved machine": {
 			func(r *Round) {
 				r.Recovery.Nodes[2].Position, r.Recovery.Nodes[2].Data, r.Recovery.Starved = 6, nil, true
@@ -123,7 +123,7 @@ func TestJudge(t *testing.T) {
 		"writes that fail": {func(r *Round) { r.Recovery.Nodes[1].Served = false }, "out-of-service: writes fail"},
 
 		"a panic, and not the silence that follows it": {func(r *Round) {
-			r.Logs[1], r.Exits, r.Recovery.Nodes[1].StatusError = []byte(panicLog), []Exit{{Node: 2, How: "exit status 2"}}, "refused"
+			r.Logs[1], r.Exits, r.Recovery.Nodes[1].StatusError = []byte(panicLog), []Exit{{Node: 2, How: "exit status 2", Output: panicLog}}, "refused"
 		}, "unexpected-output: panic in raft.(*raftLog).commitTo: tocommit(N) is out of range [lastIndex(N)] in PATH"},
 		"a panic at boot": {func(r *Round) {
 			r.Logs[0], r.Booted = []byte("panic: oops\n\ngoroutine 1 [running]:\nmain.main.func1()\n"), false
@@ -133,10 +133,11 @@ func TestJudge(t *testing.T) {
 			r.Logs[0] = []byte("panic: oops [recovered]\n\ngoroutine 1 [running]:\nx/schedule.run.func1()\npanic({0x1, 0x2})\nx/store.apply(0x0)\n")
 		}, "unexpected-output: panic in store.apply: oops"},
 		"reads that fail":              {func(r *Round) { r.Recovery.Nodes[1].Served, r.Recovery.Nodes[1].ReadError = false, "timeout" }, "out-of-service: reads fail"},
-		"replicas that differ at boot": {func(r *Round) { r.Recovery.Nodes[2].Data, r.Booted = nil, false }, "inconsistency: replicas differ"},
+		"replicas that differ at boot": {func(r *Round) { r.Recovery.Nodes[2].Data, r.Booted = nil, false }, "inconsistency: replicas differ: at one position; inconclusive"},
 		"a lost write beside a taken port": {func(r *Round) {
 			r.History, r.Logs[0] = writeThenRead(history.OK, ""), []byte("FATAL bind: address already in use\n")
-		}, "inconsistency: history is not linearizable"},
+			r.MachineTrouble = "another program took n1's address"
+		}, "inconsistency: history is not linearizable; inconclusive"},
 		"the word panic in a log line": {func(r *Round) { r.Logs[0] = []byte("info: no panic: all is well\n") }, pass},
 		"a fatal line":                 {func(r *Round) { r.Logs[0] = []byte("FATAL lost 3 entries\n") }, "unexpected-output: fatal log line: lost N entries"},
 		"a fatal line that the system expects": {func(r *Round) {
@@ -146,15 +147,24 @@ func TestJudge(t *testing.T) {
 			r.Logs[0], r.Exits, r.Booted = []byte("FATAL unknown flag\n"), []Exit{{Node: 1, How: "exit status 2"}}, false
 		}, inconclusive},
 		"one Raft group in each process": {func(r *Round) {
-			r.Votes, r.Starts = votedInTerm2, []int{1, 1, 2}
+			r.Votes = votedInTerm2
 			r.Restores = []monitor.Restore{{Node: 3, Time: time.Unix(1, 0)}, {Node: 3, Time: time.Unix(6, 0), Term: 2}}
 		}, "cluster-status: a vote is forgotten"},
 		"a second Raft group in one process": {func(r *Round) {
-			r.Votes, r.Starts = votedInTerm2, []int{1, 1, 1}
+			r.Votes, r.SeveralGroups = votedInTerm2, true
 			r.Restores = []monitor.Restore{{Node: 3, Time: time.Unix(1, 0)}, {Node: 3, Time: time.Unix(6, 0), Term: 2}}
 		}, pass},
-		"a taken port":          {func(r *Round) { r.Logs[0] = []byte("FATAL bind: address already in use\n") }, inconclusive},
-		"an exit":               {func(r *Round) { r.Exits = []Exit{{Node: 1, How: "exit status 1"}} }, "unexpected-output: exit (exit status 1)"},
+		"a crash while the machine is in trouble": {func(r *Round) { r.Logs[0], r.MachineTrouble = []byte(panicLog), "no space left" }, inconclusive},
+		"words about the machine":                 {func(r *Round) { r.Logs[0] = []byte("FATAL out of memory\n") }, "unexpected-output: fatal log line: out of memory"},
+		"lost events":                             {func(r *Round) { r.Overflowed = true }, inconclusive},
+		"divergence in a cluster that takes no write": {func(r *Round) { r.Recovery.Nodes[1].Served, r.Recovery.Nodes[2].Data = false, nil },
+			"inconsistency: replicas differ: at one position; out-of-service: writes fail"},
+		"lag beside other members": {func(r *Round) {
+			r.Recovery.Nodes[1].Metadata, r.Recovery.Nodes[2].Position = map[string]string{"members": "x"}, 6
+		}, "inconsistency: replicas differ: one never catches up; inconsistency: replicas disagree on the members"},
+		"an outage after a crashed node is back": {func(r *Round) {
+			r.Exits, r.Recovery.Nodes[1].Served = []Exit{{Node: 1, How: "exit status 1", Restarted: true}}, false
+		}, "unexpected-output: exit (exit status 1): with no last words; out-of-service: writes fail"},
 		"a kill by the machine": {func(r *Round) { r.Exits = []Exit{{Node: 1, How: "signal: killed", External: true}} }, inconclusive},
 		"an error that no fault excuses": {func(r *Round) {
 			r.History = writeThenRead(history.Unknown, "")
@@ -166,7 +176,7 @@ func TestJudge(t *testing.T) {
 		verdict := Judge(round)
 		var got []string
 		for _, violation := range verdict.Violations {
-			got = append(got, violation.Signature)
+			got = append(got, violation.Signature())
 		}
 		if verdict.Inconclusive != "" {
 			got = append(got, inconclusive)

@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -12,16 +14,21 @@ const (
 	maxReportLines = 200
 )
 
-// crashReport names the crash whose report begins at the first of the lines, or returns "".
-// A name has the site and the message, and nothing that differs between runs or releases.
-func crashReport(lines []string) string {
+// crashReport names the crash whose report begins at the first of the lines, or returns "". A name has the
+// site and the message, and nothing that differs between runs or releases. Some crashes end only a thread.
+func crashReport(lines []string) (name string, endsProcess bool) {
 	lines = lines[:min(len(lines), maxReportLines)]
-	for _, language := range []func([]string) string{goPanic, rustPanic, javaException, nativeCrash} {
-		if cause := language(lines); cause != "" {
-			return cause
-		}
+	if name := cmp.Or(goPanic(lines), nativeCrash(lines)); name != "" {
+		return name, true
 	}
-	return ""
+	return cmp.Or(goHandlerPanic(lines), rustPanic(lines), javaException(lines)), false
+}
+
+// crashWords is in the first line of every report, and spares the other lines the slower patterns.
+var crashWords = []string{"panic", "fatal error", "SIG", "Exception", "Assertion", "terminate", "ERROR: Addr", "(): ", "corrupt", "***"}
+
+func mayBeginReport(line string) bool {
+	return slices.ContainsFunc(crashWords, func(word string) bool { return strings.Contains(line, word) })
 }
 
 var (
@@ -48,6 +55,17 @@ func goPanic(lines []string) string {
 	return fmt.Sprintf("panic in %s: %s", goSite(lines[1:]), constantName.ReplaceAllString(generalise(message), "NAME"))
 }
 
+var goHandlerHeader = regexp.MustCompile(`\bhttp2?: panic serving \S+: (.*)`)
+
+// goHandlerPanic names a panic that package net/http has caught and logged.
+func goHandlerPanic(lines []string) string {
+	header := goHandlerHeader.FindStringSubmatch(lines[0])
+	if header == nil || len(lines) < 2 || !strings.HasPrefix(lines[1], "goroutine ") {
+		return ""
+	}
+	return goPanic(append([]string{"panic: " + header[1]}, lines[1:]...))
+}
+
 // goSite returns the function of a traceback that chose to panic.
 func goSite(lines []string) string {
 	// A function that recovers and panics again stands above the first panic, in the first goroutine.
@@ -60,10 +78,14 @@ func goSite(lines []string) string {
 	}
 	for _, line := range lines {
 		if frame := goFrame.FindStringSubmatch(line); frame != nil && !goRaiser.MatchString(frame[1]) {
-			return closureSuffix.ReplaceAllString(importFolders.ReplaceAllString(frame[1], "$1$2."), "")
+			return goFunction(frame[1])
 		}
 	}
 	return unknownSite
+}
+
+func goFunction(frame string) string {
+	return closureSuffix.ReplaceAllString(importFolders.ReplaceAllString(frame, "$1$2."), "")
 }
 
 var (

@@ -3,16 +3,18 @@ package check
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"conan.example/conan/campaign/history"
 )
 
 func signaturesOf(round Round) (signatures []string) {
 	for _, found := range Judge(round).Violations {
-		signatures = append(signatures, found.Signature)
+		signatures = append(signatures, found.Signature())
 	}
 	return signatures
 }
@@ -34,7 +36,9 @@ func TestCrashSignatures(t *testing.T) {
 		"java-uncaught":       "exception in Node.truncate: IllegalStateException: index N is committed in group-N",
 		"java-flag":           `exception in Node.main: NumberFormatException: For input string: "--prot"`,
 		"java-caught":         "",
-		"java-bind":           "",
+		"java-bind":           "exception in Node.main: BindException: Address already in use",
+		"go-race":             "data race between main.(*node).currentTerm and main.(*node).startElection",
+		"go-handler":          "panic in main.(*server).get: no entry N",
 		"rust-panic":          "panic in raft/src/raft_log.rs: to_commit N is out of range [last_index N]",
 		"rust-unwrap":         "panic in raft/src/raft_log.rs:4: called `Option::unwrap()` on a `None` value",
 	} {
@@ -48,7 +52,7 @@ func TestCrashSignatures(t *testing.T) {
 			t.Errorf("%s:\n got %q\nwant %q", name, got, want)
 		}
 		round.Booted = false
-		if got, crash := signaturesOf(round), want != "" && name != "java-flag"; (len(got) > 0) != crash {
+		if got, crash := signaturesOf(round), want != "" && name != "java-flag" && name != "java-bind"; (len(got) > 0) != crash {
 			t.Errorf("%s at boot: got %q", name, got)
 		}
 	}
@@ -56,8 +60,8 @@ func TestCrashSignatures(t *testing.T) {
 
 func TestSignalIsACrashEvenAtBoot(t *testing.T) {
 	for how, want := range map[string][]string{
-		"signal: segmentation fault":               {"unexpected-output: exit (signal: segmentation fault)"},
-		"signal: segmentation fault (core dumped)": {"unexpected-output: exit (signal: segmentation fault)"},
+		"signal: segmentation fault":               {"unexpected-output: exit (signal: segmentation fault): with no last words"},
+		"signal: segmentation fault (core dumped)": {"unexpected-output: exit (signal: segmentation fault): with no last words"},
 		"signal: aborted":                          nil,
 		"exit status 1":                            nil,
 	} {
@@ -82,14 +86,60 @@ func TestOneCauseHasOneSignature(t *testing.T) {
 	}
 	var errors []string
 	for _, text := range []string{"read tcp 10.0.0.1:4->10.0.0.2:5: i/o timeout", "dial tcp 10.0.0.2:5: connect: connection refused"} {
-		errors = append(errors, unexpectedErrors(history.History{{Reply: history.Reply{Error: "503: " + text, Unexpected: true}}})[0].Signature)
+		errors = append(errors, unexpectedErrors(history.History{{Reply: history.Reply{Error: "503: " + text, Unexpected: true}}})[0].Signature())
 	}
 	if errors[0] != errors[1] {
 		t.Errorf("got %q", errors)
 	}
-	const send = "unexpected-output: panic in raft.(*raft).send: term should be set when sending "
-	if got := Current(send + "MsgPreVote"); got != send+"NAME" {
-		t.Errorf("an older signature became %q", got)
+}
+
+func TestExitsAreToldApart(t *testing.T) {
+	const segfault = "signal: segmentation fault"
+	for want, exit := range map[string]Exit{
+		"exit (exit status 1): after cannot open segment N":     {How: "exit status 1", Output: "ok\n2026/01/02 03:04:05 cannot open segment 7\n"},
+		"exit (exit status 1): after the WAL is torn":           {How: "exit status 1", Output: `{"level":"error","ts":"2026-01-02T03:04:05Z","msg":"the WAL is torn"}`},
+		"exit (exit status 1): with no last words":              {How: "exit status 1", Output: "serving\n", Silence: time.Minute},
+		"exit (signal: segmentation fault): in log_append":      {How: segfault, Output: "serving\n", Site: "log_append"},
+		"exit (signal: segmentation fault): after catching up":  {How: segfault, Output: "2026-01-02T03:04:05.123Z catching up\n"},
+		"fatal log line: disk":                                  {How: "signal: aborted", Output: "FATAL disk\n    @ 0x1234 abort\n"},
+		"fatal log line: cold; exit (exit status 1): after bye": {How: "exit status 1", Output: "FATAL cold\nbye\n"},
+	} {
+		round := healthyRound()
+		exit.Node = 1
+		round.Exits, round.Logs[0] = []Exit{exit}, []byte(exit.Output)
+		if got := strings.ReplaceAll(strings.Join(signaturesOf(round), "; "), "unexpected-output: ", ""); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestALongLogKeepsItsCrashes(t *testing.T) {
+	round, filler := healthyRound(), strings.Repeat("all is well\n", maxLogBytes/10)
+	log := Abridge([]byte("FATAL early\n"+filler+panicLog+filler), round.FatalLogs)
+	if round.Logs[0] = log; len(log) > maxLogBytes+1<<16 || len(signaturesOf(round)) != 2 {
+		t.Errorf("%d bytes, with %q", len(log), signaturesOf(round))
+	}
+}
+
+// These are the signatures that the files of format version 1 hold for each cause.
+func TestVersion1SignaturesStillNameTheirCauses(t *testing.T) {
+	for stored, change := range map[string]func(*Round){
+		"inconsistency: replicas differ":                       func(r *Round) { r.Recovery.Nodes[2].Position = 6 },
+		"inconsistency: history is not linearizable":           func(r *Round) { r.History = writeThenRead(history.OK, "") },
+		"unexpected-output: exit (signal: segmentation fault)": func(r *Round) { r.Exits = []Exit{{Node: 1, How: "signal: segmentation fault", Site: "f"}} },
+		"unexpected-output: fatal log line: FATAL": func(r *Round) {
+			r.FatalLogs, r.Logs[0] = []*regexp.Regexp{regexp.MustCompile("FATAL")}, []byte("FATAL: no disk")
+		},
+	} {
+		round := healthyRound()
+		change(&round)
+		cause, migrated := Judge(round).Causes()[0], CauseOfVersion1(stored)
+		if !cause.IsNamedBy(stored) || migrated.Signature() != stored || cause.Signature() == stored {
+			t.Errorf("%q, migrated as %+v, is now %+v", stored, migrated, cause)
+		}
+		if other := (Cause{cause.Kind, cause.Name, "another bug"}); other.IsNamedBy(cause.Signature()) {
+			t.Errorf("%q also names %+v", cause.Signature(), other)
+		}
 	}
 }
 
@@ -110,14 +160,18 @@ func TestRootOf(t *testing.T) {
 		"a lost write":                 {[]string{crash, commits, order, replicas, silent}, []string{commits, commits, commits, commits, commits}},
 		"a split brain":                {[]string{order, commits, leaders}, []string{leaders, leaders, leaders}},
 		"a skipped entry":              {[]string{order, replicas, crash}, []string{replicas, replicas, crash}},
-		"a crash and a stale read":     {[]string{crash, order, silent}, []string{crash, order, crash}},
+		"a crash and a stale read":     {[]string{crash, order, silent}, []string{crash, order, silent}},
 		"a stale read":                 {[]string{goesBack, order}, []string{order, order}},
 		"two crashes":                  {[]string{crash, another}, []string{crash, another}},
 		"two wrong answers":            {[]string{order, twice}, []string{order, twice}},
 		"what a correct system may do": {[]string{commits, late}, []string{commits, late}},
 	} {
+		var causes []Cause
+		for _, signature := range c.round {
+			causes = append(causes, CauseOfVersion1(signature))
+		}
 		for i, signature := range c.round {
-			if got := RootOf(signature, c.round); got != c.roots[i] {
+			if got := CauseOfVersion1(signature).RootAmong(causes).Signature(); got != c.roots[i] {
 				t.Errorf("%s: the root of %q is %q", name, signature, got)
 			}
 		}
@@ -134,9 +188,9 @@ func FuzzCrashReport(f *testing.F) {
 		f.Add(log)
 	}
 	f.Fuzz(func(t *testing.T, log []byte) {
-		for _, found := range crashes(Round{Booted: true, Logs: [][]byte{log}, Exits: []Exit{{Node: 1, How: "exit status 2"}}}) {
-			if strings.Contains(found.Signature, "\n") {
-				t.Fatalf("the signature %q is not one line", found.Signature)
+		for _, found := range crashes(Round{Booted: true, Logs: [][]byte{log}, Exits: []Exit{{Node: 1, How: "exit status 2", Output: string(log)}}}) {
+			if strings.Contains(found.Signature(), "\n") {
+				t.Fatalf("the signature %q is not one line", found.Signature())
 			}
 		}
 	})

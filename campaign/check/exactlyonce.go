@@ -48,7 +48,7 @@ func ExactlyOnce(h history.History, promise history.Consistency) []Violation {
 			evidence += "\n  " + op.String()
 		}
 		reported[cause] = true
-		found = append(found, violation(Inconsistency, cause, title,
+		found = append(found, violation(WrongAnswer, cause, title,
 			"An insert adds one row if it is acknowledged, none if it fails, and at most one if its outcome is unknown.", evidence))
 	}
 	for _, list := range lists {

@@ -40,7 +40,7 @@ func anomaly(cause, expected, sentence string, ops ...history.Operation) []Viola
 			sentence += fmt.Sprintf(", with the store at revision %d", op.Detail.Revision)
 		}
 	}
-	return []Violation{violation(Inconsistency, cause, strings.ToUpper(cause[:1])+cause[1:], expected, sentence).seenIn(ops)}
+	return []Violation{violation(WrongAnswer, cause, strings.ToUpper(cause[:1])+cause[1:], expected, sentence).seenIn(ops)}
 }
 
 func describe(version history.Version) string {

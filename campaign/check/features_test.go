@@ -60,7 +60,7 @@ func judgeCases(t *testing.T, prelude history.History, cases []featureCase) {
 		}
 		var causes []string
 		for _, found := range Features(h) {
-			causes = append(causes, strings.TrimPrefix(found.Signature, "inconsistency: "))
+			causes = append(causes, strings.TrimPrefix(found.Signature(), "inconsistency: "))
 		}
 		if got := strings.Join(causes, "; "); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
@@ -192,7 +192,7 @@ func TestMembersMustAgreeOnlyInTheEnd(t *testing.T) {
 	if recovery.Settled() {
 		t.Error("a node that may only be lagging settles the verdict")
 	}
-	if got := recovery.violations(); len(got) != 1 || got[0].Signature != "inconsistency: replicas disagree on the members" {
+	if got := recovery.violations(); len(got) != 1 || got[0].Signature() != "inconsistency: replicas disagree on the members" {
 		t.Errorf("nodes that never agree: %v", got)
 	}
 }

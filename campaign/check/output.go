@@ -1,14 +1,13 @@
 package check
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"conan.example/conan/campaign/history"
-	"conan.example/conan/internal/bounded"
 )
 
 const (
@@ -16,48 +15,36 @@ const (
 	maxLineBytes     = 400
 	maxCauseRunes    = 80
 	lastWordsLines   = 4
+	// A line that a process outlived by longer than this has nothing to do with its end.
+	lastWordsTime = time.Second
+	// A log with more causes than this has messages that generalise cannot make alike.
+	maxCausesInLog = 20
 )
 
-// In lower case: C, Java and Rust write the same errors with a capital.
-var machineTroubles = []string{
-	"address already in use", "no space left on device", "too many open files", "cannot allocate memory",
-	"out of memory", "disk quota exceeded", "failed to create new os thread", "pthread_create failed",
-	"java.lang.outofmemoryerror", "insufficient memory for the java runtime", "failed to spawn thread",
-}
+const survivesFaults = "A node survives any fault that a network or a machine can cause."
 
-// machineTrouble returns why this machine or Conan, and not the system, may be to blame for whatever followed.
-func machineTrouble(round Round) string {
+// crashes finds every crash report and fatal log line, and the exits that neither explains. Before the
+// cluster has served, only a crash counts: the rest is how a node refuses its flags.
+func crashes(round Round) (found []Violation) {
+	add := func(node int, cause Cause, evidence string) {
+		title := "A node crashed: " + strings.TrimPrefix(cause.Signature(), string(UnexpectedOutput)+": ")
+		found = append(found, Violation{Cause: cause, Title: title, Expected: survivesFaults, Evidence: fmt.Sprintf("From n%d.log:\n%s", node, evidence)})
+	}
 	for i, log := range round.Logs {
-		log = bytes.ToLower(log)
-		for _, trouble := range machineTroubles {
-			if bytes.Contains(log, []byte(trouble)) {
-				return fmt.Sprintf("n%d ran into this machine's limits: %s", i+1, trouble)
+		lines, seen := strings.Split(string(log), "\n"), map[Cause]bool{}
+		for at := 0; at < len(lines) && len(seen) < maxCausesInLog; at++ {
+			cause, evidence, _ := crashAt(round, lines, at)
+			if cause.Kind != "" && !seen[cause] {
+				seen[cause] = true
+				add(i+1, cause, excerpt(evidence, maxEvidenceLines))
 			}
 		}
 	}
-	if slices.ContainsFunc(round.Recovery.Nodes, func(n NodeState) bool { return strings.Contains(n.ReplicaError, bounded.OverLimit) }) ||
-		slices.ContainsFunc(round.History, func(o history.Operation) bool { return strings.Contains(o.Error, bounded.OverLimit) }) {
-		return bounded.OverLimit + "; lower the workload's value_size"
-	}
-	return ""
-}
-
-// crashes finds crash reports, fatal log lines, and exits that neither explains. Before the cluster has
-// served, only a crash counts: the rest is how a node refuses its flags.
-func crashes(round Round) []Violation {
-	const expected = "A node survives any fault that a network or a machine can cause."
-	var found []Violation
-	for i, log := range round.Logs {
-		cause, evidence := firstCrash(round, log)
-		if exit := slices.IndexFunc(round.Exits, func(e Exit) bool { return e.Node == i+1 && !e.External }); cause == "" && exit >= 0 {
-			// Whether a core is dumped depends on the machine.
-			how := strings.TrimSuffix(round.Exits[exit].How, " (core dumped)")
-			if crashSignal.MatchString(how) || (round.Booted && !expectedLine(round, lastLines(log, 1))) {
-				cause, evidence = "exit ("+how+")", lastLines(log, maxEvidenceLines/2)
-			}
-		}
-		if cause != "" {
-			found = append(found, violation(UnexpectedOutput, cause, "A node crashed: "+cause, expected, fmt.Sprintf("From n%d.log:\n%s", i+1, evidence)))
+	for _, exit := range round.Exits {
+		// Whether a core is dumped depends on the machine.
+		how := strings.TrimSuffix(exit.How, " (core dumped)")
+		if !exit.External && !isExplained(round, exit) && (crashSignal.MatchString(how) || round.Booted && !isExpectedExit(round, exit)) {
+			add(exit.Node, Cause{Crash, "exit (" + how + ")", exitDetail(exit)}, lastLines(exit.Output, maxEvidenceLines/2))
 		}
 	}
 	return found
@@ -66,23 +53,63 @@ func crashes(round Round) []Violation {
 // An abort is not among these, because programs also call abort to refuse their settings.
 var crashSignal = regexp.MustCompile(`^signal: (segmentation fault|bus error|illegal instruction|floating point exception)$`)
 
-func firstCrash(round Round, log []byte) (cause, evidence string) {
-	lines := strings.Split(string(log), "\n")
-	for i, line := range lines {
-		// Java has no other way to refuse a flag than to throw from its main thread.
-		refusal := !round.Booted && strings.HasPrefix(line, `Exception in thread "main"`)
-		if cause := crashReport(lines[i:]); cause != "" && !refusal && !expectedLine(round, line) {
-			return cause, excerpt(lines[i:], maxEvidenceLines)
-		}
-		for _, pattern := range round.FatalLogs {
-			if !round.Booted || !pattern.MatchString(line) || expectedLine(round, line) {
-				continue
-			}
-			match := pattern.FindStringSubmatch(line)
-			return "fatal log line: " + generalise(match[min(1, len(match)-1)]), excerpt(lines[max(0, i-lastWordsLines):i+1], maxEvidenceLines)
+// crashAt returns the crash or the fatal line that begins at one line of a log. Its Kind is empty if there is none.
+func crashAt(round Round, lines []string, at int) (cause Cause, evidence []string, endsProcess bool) {
+	line := lines[at]
+	// Java has no other way to refuse a flag than to throw from its main thread.
+	refusal := !round.Booted && strings.HasPrefix(line, `Exception in thread "main"`)
+	if mayBeginReport(line) && !refusal {
+		if name, endsProcess := crashReport(lines[at:]); name != "" && !expectedLine(round, line) {
+			return Cause{Kind: Crash, Name: name}, lines[at:], endsProcess
 		}
 	}
-	return "", ""
+	for _, pattern := range round.FatalLogs {
+		if !round.Booted || !pattern.MatchString(line) || expectedLine(round, line) {
+			continue
+		}
+		match := pattern.FindStringSubmatch(line)
+		cause = Cause{Kind: FatalLine, Name: "fatal log line: " + generalise(match[min(1, len(match)-1)])}
+		if _, rest, _ := strings.Cut(line, match[0]); len(match) == 1 {
+			// A pattern such as FATAL fits many lines, and what follows it tells them apart.
+			cause.Detail = messageOf(rest)
+		}
+		return cause, lines[max(0, at-lastWordsLines) : at+1], false
+	}
+	return Cause{}, nil, false
+}
+
+// isExplained reports whether a process said why it ended, in words that are a finding already. An earlier
+// report that it survived explains nothing.
+func isExplained(round Round, exit Exit) bool {
+	lines := strings.Split(strings.TrimSpace(exit.Output), "\n")
+	isLast := exit.Silence < lastWordsTime && !crashSignal.MatchString(strings.TrimSuffix(exit.How, " (core dumped)"))
+	for at := len(lines) - 1; at >= 0; at-- {
+		cause, _, endsProcess := crashAt(round, lines, at)
+		if endsProcess || isLast && cause.Kind != "" {
+			return true
+		}
+		// Rust prints a panic's message on the line after its header.
+		isLast = isLast && (traceLine.MatchString(lines[at]) || at > 0 && rustHeader.MatchString(lines[at-1]))
+	}
+	return false
+}
+
+// traceLine matches the lines that runtimes print after the first of a report.
+var traceLine = regexp.MustCompile(`^(\s|$|Caused by: |note: |stack backtrace:|\*\*\* |goroutine \d|created by |\S+\([^()]*\)$)`)
+
+func isExpectedExit(round Round, exit Exit) bool {
+	return expectedLine(round, lastLines(exit.Output, 1))
+}
+
+// exitDetail tells apart the exits that left no report: by where a signal struck, or else by the last words.
+func exitDetail(exit Exit) string {
+	if exit.Site != "" {
+		return "in " + shorten(exit.Site)
+	}
+	if words := messageOf(lastLines(exit.Output, 1)); words != "" && exit.Silence < lastWordsTime {
+		return "after " + words
+	}
+	return "with no last words"
 }
 
 func expectedLine(round Round, line string) bool {
@@ -97,22 +124,21 @@ func excerpt(lines []string, most int) string {
 	return strings.TrimRight(strings.Join(kept, "\n"), "\n")
 }
 
-func lastLines(log []byte, count int) string {
-	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
+func lastLines(log string, count int) string {
+	lines := strings.Split(strings.TrimSpace(log), "\n")
 	return excerpt(lines[max(0, len(lines)-count):], count)
 }
 
-func describeExit(round Round, exit Exit) string {
+func describeExit(exit Exit) string {
 	if exit.External {
 		return fmt.Sprintf("n%d ended, and is not to blame (%s)", exit.Node, exit.How)
 	}
-	log := round.Logs[exit.Node-1]
-	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
+	lines := strings.Split(strings.TrimSpace(exit.Output), "\n")
 	if len(lines) <= 2*lastWordsLines {
 		return fmt.Sprintf("n%d ended with %s, and said:\n%s", exit.Node, exit.How, excerpt(lines, len(lines)))
 	}
 	// A refused flag is named first, before a page of usage.
-	return fmt.Sprintf("n%d ended with %s, and said:\n%s\n...\n%s", exit.Node, exit.How, excerpt(lines, 2), lastLines(log, lastWordsLines))
+	return fmt.Sprintf("n%d ended with %s, and said:\n%s\n...\n%s", exit.Node, exit.How, excerpt(lines, 2), lastLines(exit.Output, lastWordsLines))
 }
 
 // Which call on a socket fails, and how, is chance.
@@ -123,7 +149,7 @@ func unexpectedErrors(h history.History) []Violation {
 	for _, operation := range h {
 		if operation.Unexpected {
 			cause := "client error: " + generalise(socketError.ReplaceAllString(operation.Error, "a raw tcp error"))
-			found = append(found, violation(UnexpectedOutput, cause, "A client got an error that it should never see",
+			found = append(found, violation(ClientError, cause, "A client got an error that it should never see",
 				"Under faults, a client gets only the errors that the system documents for them.",
 				fmt.Sprintf("%s of %s through n%d, at %s: %s", operation.Kind, operation.Key, operation.Node, operation.Start, operation.Error)))
 		}

@@ -31,7 +31,7 @@ func inventedValues(h history.History) []Violation {
 		if !slices.ContainsFunc(h, func(op history.Operation) bool {
 			return op.Key == read.Key && op.Value == read.Read && changes(op) && op.Outcome != history.Failed && op.Start <= read.End
 		}) {
-			return []Violation{violation(Inconsistency, "a value that nobody wrote", "A client read a value that no write can have stored",
+			return []Violation{violation(WrongAnswer, "a value that nobody wrote", "A client read a value that no write can have stored",
 				"A read may be stale, but returns only what was written to its key.", fmt.Sprintf("In the key %s:\n  %s", read.Key, read))}
 		}
 	}
@@ -45,6 +45,6 @@ func complaints(output string) []Violation {
 	}
 	lines := strings.Split(output, "\n")
 	cause := generalise(lines[0])
-	return []Violation{violation(Inconsistency, "own oracle: "+cause, "The system's own oracle objects: "+cause,
+	return []Violation{violation(WrongAnswer, "own oracle: "+cause, "The system's own oracle objects: "+cause,
 		"The oracle command exits with 0.", excerpt(lines, maxEvidenceLines))}
 }

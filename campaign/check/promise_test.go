@@ -64,7 +64,7 @@ func TestHistoryIsHeldToItsPromise(t *testing.T) {
 			round.History, round.Consistency = inTurn(script), promise
 			var got []string
 			for _, found := range Judge(round).Violations {
-				got = append(got, strings.TrimPrefix(found.Signature, "inconsistency: "))
+				got = append(got, strings.TrimPrefix(found.Signature(), "inconsistency: "))
 			}
 			if strings.Join(got, ", ") != want[i] {
 				t.Errorf("%s, promised %q: found %q, want %q", script, promise, got, want[i])
@@ -85,7 +85,7 @@ func TestOwnOracle(t *testing.T) {
 	round := healthyRound()
 	round.Complaint = "account 17 is overdrawn\nbalance: -5"
 	found := Judge(round).Violations
-	if len(found) != 1 || found[0].Signature != "inconsistency: own oracle: account N is overdrawn" || !strings.Contains(found[0].Evidence, "-5") {
+	if len(found) != 1 || found[0].Signature() != "inconsistency: own oracle: account N is overdrawn" || !strings.Contains(found[0].Evidence, "-5") {
 		t.Errorf("a complaint gave %+v", found)
 	}
 	round.Complaint, round.OracleError = "", "it crashed"

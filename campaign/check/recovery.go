@@ -28,7 +28,11 @@ type NodeState struct {
 	Served     bool
 	WriteError string
 	ReadError  string
+	// Latency is that of the slower of the write and the read.
+	Latency time.Duration
 
+	// HasReplica says that the system has a way to read a node's own copy, and that it was tried.
+	HasReplica   bool
 	ReplicaError string
 	// Position is where in its log the node read Data, or 0 if that is not known.
 	Position uint64
@@ -76,6 +80,14 @@ func (r Recovery) Settled() bool {
 	return diverged || r.Stage() == Healthy
 }
 
+// Latency returns that of the slowest node.
+func (r Recovery) Latency() (slowest time.Duration) {
+	for _, node := range r.Nodes {
+		slowest = max(slowest, node.Latency)
+	}
+	return slowest
+}
+
 func (r Recovery) count(holds func(NodeState) bool) int {
 	count := 0
 	for _, node := range r.Nodes {
@@ -96,7 +108,7 @@ func (r Recovery) onlyReadsFail() bool {
 func (r Recovery) divergence() (a, b int, found bool) {
 	for b, second := range r.Nodes {
 		for a, first := range r.Nodes[:b] {
-			if first.Position != 0 && first.Position == second.Position && !maps.Equal(first.Data, second.Data) {
+			if first.Position != 0 && first.ReplicaError+second.ReplicaError == "" && first.Position == second.Position && !maps.Equal(first.Data, second.Data) {
 				return a, b, true
 			}
 		}
@@ -104,49 +116,76 @@ func (r Recovery) divergence() (a, b int, found bool) {
 	return 0, 0, false
 }
 
-func (r Recovery) violations() []Violation {
-	const agree = "Replicas that have applied the same log hold the same data."
-	if a, b, found := r.divergence(); found {
-		return []Violation{violation(Inconsistency, "replicas differ", "Two replicas hold different data", agree, r.compare(a, b))}
-	}
-	expected := fmt.Sprintf("Within %s of the last fault, the cluster has one leader and every node serves.", r.Waited.Round(time.Second))
-	var found Violation
-	switch stage := r.Stage(); {
-	case stage == Healthy:
+const (
+	replicasDiffer = "replicas differ"
+	replicasAgree  = "Replicas that have applied the same log hold the same data."
+)
+
+func (r Recovery) divergences() []Violation {
+	a, b, found := r.divergence()
+	if !found {
 		return nil
-	case stage == Silent || r.count(func(n NodeState) bool { return n.ReplicaError != "" }) > 0:
-		found = violation(OutOfService, "a node does not answer", "A node does not answer after healing", expected, r.String())
-	case stage == Leaderless && r.leaders() == 0:
-		found = violation(ClusterStatus, "no leader", "No leader is elected after healing", expected, r.String())
-	case stage == Leaderless:
-		found = violation(ClusterStatus, "several leaders after healing", "More than one node still leads after healing", expected, r.String())
-	case stage == Led && r.onlyReadsFail():
-		found = violation(OutOfService, "reads fail", "Reads still fail after healing", expected, r.String())
-	case stage == Led:
-		found = violation(OutOfService, "writes fail", "Writes still fail after healing", expected, r.String())
-	case r.count(r.Nodes[0].sameData) == len(r.Nodes):
-		found = r.metadataViolation()
-	default:
-		other := slices.IndexFunc(r.Nodes, func(n NodeState) bool { return !n.sameData(r.Nodes[0]) })
-		found = violation(Inconsistency, "replicas differ", "Two replicas never come to hold the same data", agree, r.compare(0, other))
 	}
-	return []Violation{found}
+	return []Violation{violation(ReplicasDiverge, replicasDiffer, "Two replicas hold different data", replicasAgree, r.compare(a, b)).withDetail("at one position")}
 }
 
-func (r Recovery) metadataViolation() Violation {
-	var topics, lines []string
+// violations judges a cluster that has had its time to recover.
+func (r Recovery) violations() []Violation {
+	unwell := func(kind Kind, name, title string) []Violation {
+		expected := fmt.Sprintf("Within %s of the last fault, the cluster has one leader and every node serves.", r.Waited.Round(time.Second))
+		return []Violation{violation(kind, name, title, expected, r.String())}
+	}
+	switch stage := r.Stage(); {
+	case stage >= Serving && r.Settled():
+		return nil
+	case stage == Silent || stage == Serving && r.count(func(n NodeState) bool { return n.ReplicaError != "" }) > 0:
+		return unwell(NoService, "a node does not answer", "A node does not answer after healing")
+	case stage == Leaderless && r.leaders() == 0:
+		return unwell(NoSingleLeader, "no leader", "No leader is elected after healing")
+	case stage == Leaderless:
+		return unwell(NoSingleLeader, "several leaders after healing", "More than one node still leads after healing")
+	case stage == Led && r.onlyReadsFail():
+		return unwell(NoService, "reads fail", "Reads still fail after healing")
+	case stage == Led:
+		return unwell(NoService, "writes fail", "Writes still fail after healing")
+	}
+	return append(r.unsettledData(), r.unsettledMetadata()...)
+}
+
+func (r Recovery) unsettledData() []Violation {
+	other := slices.IndexFunc(r.Nodes, func(n NodeState) bool { return !n.sameData(r.Nodes[0]) })
+	if other < 0 {
+		return nil
+	}
+	title, detail := "A replica never catches up", "one never catches up"
+	if r.Nodes[0].Position == r.Nodes[other].Position {
+		// Neither told its position, so lag cannot be told from divergence.
+		title, detail = "Two replicas never come to hold the same data", "at unknown positions"
+	}
+	return []Violation{violation(ReplicasUnsettled, replicasDiffer, title, replicasAgree, r.compare(0, other)).withDetail(detail)}
+}
+
+// unsettledMetadata compares each node with the first that is at its position, since one that lags may lack any change.
+func (r Recovery) unsettledMetadata() (found []Violation) {
+	var topics []string
 	for _, node := range r.Nodes {
-		topics = slices.AppendSeq(topics, maps.Keys(node.Metadata))
+		peer := r.Nodes[slices.IndexFunc(r.Nodes, node.sameData)]
+		for _, topic := range slices.Concat(slices.Collect(maps.Keys(node.Metadata)), slices.Collect(maps.Keys(peer.Metadata))) {
+			if node.Metadata[topic] != peer.Metadata[topic] {
+				topics = append(topics, topic)
+			}
+		}
 	}
 	slices.Sort(topics)
-	topic := topics[max(0, slices.IndexFunc(topics, func(topic string) bool {
-		return r.count(func(n NodeState) bool { return n.Metadata[topic] != r.Nodes[0].Metadata[topic] }) > 0
-	}))]
-	for i, node := range r.Nodes {
-		lines = append(lines, fmt.Sprintf("n%d: %.400s", i+1, node.Metadata[topic]))
+	for _, topic := range slices.Compact(topics) {
+		var lines []string
+		for i, node := range r.Nodes {
+			lines = append(lines, fmt.Sprintf("n%d: %.400s", i+1, node.Metadata[topic]))
+		}
+		found = append(found, violation(ReplicasUnsettled, "replicas disagree on the "+topic, "The nodes never come to agree on the "+topic,
+			"After healing, every node has the same "+topic+".", strings.Join(lines, "\n")))
 	}
-	return violation(Inconsistency, "replicas disagree on the "+topic, "The nodes never come to agree on the "+topic,
-		"After healing, every node has the same "+topic+".", strings.Join(lines, "\n"))
+	return found
 }
 
 const maxKeysShown = 10
@@ -194,7 +233,7 @@ func (r Recovery) String() string {
 
 func bootFailure(round Round) string {
 	if len(round.Exits) > 0 {
-		failure := "a node would not boot: " + describeExit(round, round.Exits[0])
+		failure := "a node would not boot: " + describeExit(round.Exits[0])
 		if round.Exits[0].How == "exit status 0" {
 			failure = strings.TrimSpace(failure) + "\nA node's command must stay in the foreground, and not fork a daemon."
 		}

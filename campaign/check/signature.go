@@ -27,6 +27,20 @@ func generalise(message string) string {
 	return shorten(message)
 }
 
+var (
+	jsonMessage = regexp.MustCompile(`^\{.*"(?:msg|message)": ?"((?:[^"\\]|\\.)*)"`)
+	// A line's time, and whatever else stands before its first word.
+	linePrefix = regexp.MustCompile(`^(?:\x1b\[[0-9;]*m|[^\pL]|[TZ]\b|T\d|[IWEF]\d{4})*`)
+)
+
+// messageOf returns the generalised message of a log line.
+func messageOf(line string) string {
+	if field := jsonMessage.FindStringSubmatch(line); field != nil {
+		line = field[1]
+	}
+	return generalise(linePrefix.ReplaceAllString(line, ""))
+}
+
 func shorten(cause string) string {
 	return strings.TrimSpace(fmt.Sprintf("%.*s", maxCauseRunes, strings.ToValidUTF8(cause, "?")))
 }

@@ -26,7 +26,7 @@ func timedOutWrites(h history.History) []Violation {
 		}
 		for value := range strings.FieldsSeq(seen) {
 			if write, ok := refused[value]; ok {
-				return []Violation{violation(Inconsistency, "a write reported as failed took effect",
+				return []Violation{violation(LateWrite, "a write reported as failed took effect",
 					"A write ended in an error at its client, and took effect all the same",
 					"A write that ends in an error has no effect. This opt-in oracle asks for more than most systems promise.",
 					fmt.Sprintf("In the key %s, after the error %q:\n  %s\n  %s", write.Key, write.Error, write, op))}

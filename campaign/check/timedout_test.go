@@ -17,7 +17,7 @@ func TestTimedOutWritesAreJudgedOnlyOnRequest(t *testing.T) {
 	}{{"a", true, 1}, {"a", false, 0}, {"", true, 0}} {
 		read := history.Operation{Call: history.Call{Kind: history.Get, Key: "k"}, Reply: history.Reply{Outcome: history.OK, Read: c.read}, Start: 3, End: 4}
 		round := Round{
-			Booted: true, History: history.History{write, read}, TimedOutWrites: c.asked,
+			Booted: true, History: history.History{write, read}, Contract: Contract{TimedOutWrites: c.asked},
 			Recovery: Recovery{Nodes: []NodeState{{Leader: true, Served: true}}},
 		}
 		if got := Judge(round).Violations; len(got) != c.want {

@@ -33,7 +33,7 @@ func (l *ledger) watches(h history.History) []Violation {
 		if wrong == nil {
 			wrong = w.falseCompaction(compactions)
 		}
-		if wrong != nil && !slices.ContainsFunc(found, func(v Violation) bool { return v.Signature == wrong[0].Signature }) {
+		if wrong != nil && !slices.ContainsFunc(found, func(v Violation) bool { return v.Signature() == wrong[0].Signature() }) {
 			found = append(found, wrong...)
 		}
 	}

@@ -8,6 +8,7 @@ package conan
 import (
 	"os"
 	"strconv"
+	"sync/atomic"
 	"time"
 )
 
@@ -39,6 +40,8 @@ const (
 	eventVote
 	eventTruncation
 	eventRestore
+	// It goes only to the mapped file.
+	eventHeard = 100
 )
 
 // An Action is what the caller must do with a message. The zero Action lets it pass.
@@ -76,36 +79,64 @@ func counted() uint64 {
 	return 0
 }
 
+// An Instance is one Raft state machine in a process that may have several. Its zero value is ready to use.
+// The package's functions of the same names report for a process that has just one.
+type Instance struct{ number, heard uint32 }
+
+var only Instance
+
 // Identify reports the library's own id for this node, which is what other nodes give as a peer.
-func Identify(id uint64) { report(eventIdentity, id, 0, 0) }
+func Identify(id uint64) { only.Identify(id) }
 
 // Became reports the node's new role.
-func Became(role Role, term uint64) { report(eventRole, uint64(role), term, 0) }
+func Became(role Role, term uint64) { only.Became(role, term) }
 
 // Committed reports a log entry that is committed and saved.
-func Committed(index, term, checksum uint64) { report(eventCommit, index, term, checksum) }
+func Committed(index, term, checksum uint64) { only.Committed(index, term, checksum) }
 
 // Granted reports that another node has given this one its vote. A pre-vote is none.
-func Granted(voter, term uint64) { report(eventVote, voter, term, 0) }
+func Granted(voter, term uint64) { only.Granted(voter, term) }
 
 // Truncated reports that the log has become shorter, and now ends at that index.
-func Truncated(last uint64) { report(eventTruncation, last, 0, 0) }
+func Truncated(last uint64) { only.Truncated(last) }
 
 // Restored reports, before the node handles any message, the term that it starts in and whether it has voted in it.
-func Restored(term uint64, voted bool) {
+func Restored(term uint64, voted bool) { only.Restored(term, voted) }
+
+func (i *Instance) Identify(id uint64)            { i.report(eventIdentity, id, 0, 0) }
+func (i *Instance) Became(role Role, term uint64) { i.report(eventRole, uint64(role), term, 0) }
+func (i *Instance) Committed(index, term, checksum uint64) {
+	i.report(eventCommit, index, term, checksum)
+}
+func (i *Instance) Granted(voter, term uint64) { i.report(eventVote, voter, term, 0) }
+func (i *Instance) Truncated(last uint64)      { i.report(eventTruncation, last, 0, 0) }
+
+func (i *Instance) Restored(term uint64, voted bool) {
 	var subject uint64
 	if voted {
 		subject = 1
 	}
-	report(eventRestore, subject, term, 0)
+	i.report(eventRestore, subject, term, 0)
 }
 
-func report(event, subject, term, checksum uint64) {
-	if shared != nil {
-		shared.log(event, subject, term, checksum)
-	} else if server != nil {
-		server.call("Report", event, subject, term, checksum)
+// Heard reports that a message has come from a peer, which shows that the instance is part of the cluster.
+func (i *Instance) Heard() {
+	if shared != nil && atomic.LoadUint32(&i.heard) == 0 && atomic.CompareAndSwapUint32(&i.heard, 0, 1) {
+		i.report(eventHeard, 0, 0, 0)
 	}
+}
+
+func (i *Instance) report(event, subject, term, checksum uint64) {
+	if shared == nil {
+		if server != nil {
+			server.call("Report", event, subject, term, checksum)
+		}
+		return
+	}
+	if i != &only && atomic.LoadUint32(&i.number) == 0 {
+		atomic.CompareAndSwapUint32(&i.number, 0, shared.newInstance())
+	}
+	shared.log(uint64(atomic.LoadUint32(&i.number))<<32|event, subject, term, checksum)
 }
 
 // Trigger marks a trigger point, and returns what to do with the message. It blocks while a stall

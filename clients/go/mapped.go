@@ -17,6 +17,7 @@ const (
 	capacityAt   = 2
 	headAt       = 3
 	armedPointAt = 4
+	instancesAt  = 5
 	armedAt      = 16
 	trafficAt    = 32
 	pointsAt     = trafficAt + sites*messageTypes
@@ -54,6 +55,9 @@ func (m *mapping) pass(site, message int) bool {
 	atomic.AddUint64(&m.words[trafficAt+site*messageTypes+message], 1)
 	return atomic.LoadUint64(&m.words[armedAt+site])&(1<<uint(message)) != 0
 }
+
+// newInstance returns a number that no other instance of this node has had, in any of its processes.
+func (m *mapping) newInstance() uint32 { return uint32(atomic.AddUint64(&m.words[instancesAt], 1)) }
 
 func (m *mapping) log(event, subject, term, checksum uint64) {
 	at := (atomic.AddUint64(&m.words[headAt], 1) - 1) * eventWords

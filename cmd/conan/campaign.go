@@ -98,12 +98,7 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 			out.progress.Logf("The results are saved, but their report could not be drawn: %v", err)
 		}
 		printErr := out.print(summary, describeCampaign(summary))
-		if out.found && exit.Code(err) == exit.Untested {
-			// What was found outranks what went wrong later.
-			out.progress.Logf("conan: %v", err)
-			err = nil
-		}
-		return errors.Join(err, printErr)
+		return errors.Join(out.outrank(err), printErr)
 	}
 	return cmd
 }
@@ -122,6 +117,7 @@ func describeCampaign(s *campaign.Summary) string {
 	if s.Rounds == 0 {
 		return "No round finished, so nothing was tested.\n"
 	}
-	return fmt.Sprintf("%d rounds in %.0f s, %d inconclusive; %d operations ok; %d of %d points reached\nFaults fired: %s\nResults and report.html: %s\n%s",
-		s.Rounds, s.Seconds, s.Inconclusive, s.Operations, s.PointsReached, s.PointsTotal, describeFired(s.FaultsFired), s.Out, describeFindings(s.Findings)+describeKnown(s))
+	return fmt.Sprintf("%d rounds in %.0f s, %d inconclusive; %d operations ok; %d of %d points reached\nFaults fired: %s\n%sResults and report.html: %s\n%s",
+		s.Rounds, s.Seconds, s.Inconclusive, s.Operations, s.PointsReached, s.PointsTotal, describeFired(s.FaultsFired),
+		describeChecks(s.Checks, s.ChecksOff), s.Out, describeFindings(s.Findings)+describeKnown(s))
 }

@@ -35,7 +35,7 @@ func newDoctor(out *console) *cobra.Command {
 				fmt.Fprintf(&text, "%-8s %-11s %s\n", check.Status, check.Name, detail)
 			}
 			if diagnosis.Ready {
-				text.WriteString("\nReady for a campaign.\n")
+				text.WriteString("\n" + describeChecks(diagnosis.Judged, diagnosis.ChecksOff) + "\nReady for a campaign.\n")
 			}
 			if printErr := out.print(diagnosis, text.String()); err == nil {
 				err = printErr

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,8 @@ import (
 
 	"conan.example/conan/campaign"
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/internal/exit"
+	"conan.example/conan/results"
 )
 
 func describeFindings(findings []campaign.Finding) string {
@@ -53,6 +56,24 @@ func listFindings(heading string, findings []campaign.Finding) string {
 		fmt.Fprintf(&text, "    %s\n", f.File)
 	}
 	return text.String()
+}
+
+func describeChecks(ran []string, off []results.Check) string {
+	text := "Checked: " + cmp.Or(strings.Join(ran, ", "), "nothing") + "\n"
+	for _, check := range off {
+		reason, _, _ := strings.Cut(check.Why, "\n")
+		text += fmt.Sprintf("Not checked: %s, because %s\n", check.Name, reason)
+	}
+	return text
+}
+
+// outrank lets a finding set the exit code, whatever could not be tested or saved beside it.
+func (c *console) outrank(err error) error {
+	if c.found && exit.Code(err) == exit.Untested {
+		c.progress.Logf("conan: %v", err)
+		return nil
+	}
+	return err
 }
 
 func describeFired(fired map[fault.Kind]int) string {

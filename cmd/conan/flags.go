@@ -12,6 +12,7 @@ import (
 // addSourceFlags adds the flags that say how to build a target.
 func addSourceFlags(cmd *cobra.Command, source *campaign.Source) {
 	cmd.Flags().StringVar(&source.Points, "points", "", "use the state change points in `FILE` (default: find them statically)")
+	cmd.Flags().BoolVar(&source.Race, "race", false, "build a Go target with the race detector; each race is a finding")
 	addReplaceFlag(cmd, source)
 }
 

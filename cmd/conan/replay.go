@@ -30,8 +30,8 @@ func newReplay(out *console) *cobra.Command {
 			}
 			out.found = len(s.Findings) > 0
 			text := fmt.Sprintf("Reproduced in %d of %d runs, %d inconclusive; the furthest reached step %d of %d\nFaults fired in all: %s\n%s",
-				s.Reproduced, s.Runs, s.Inconclusive, s.StepsReached, s.Steps, describeFired(s.FaultsFired), describeFindings(s.Findings))
-			return errors.Join(err, out.print(s, text))
+				s.Reproduced, s.Runs, s.Inconclusive, s.StepsReached, s.Steps, describeFired(s.FaultsFired), describeChecks(s.Checks, s.ChecksOff)+describeFindings(s.Findings))
+			return errors.Join(out.outrank(err), out.print(s, text))
 		},
 	}
 	addSourceFlags(cmd, &options.Source)

@@ -49,6 +49,11 @@ type System struct {
 	FatalLogs []*regexp.Regexp
 	// ExpectedLogs match lines that are no finding, whatever else they match.
 	ExpectedLogs []*regexp.Regexp
+	// AnyErrorExpected says that no error at a client is a finding, since the system does not list those that faults may cause.
+	AnyErrorExpected bool
+
+	// Inputs are the user's files that describe the system or that its commands name. A campaign cannot go on once one has changed.
+	Inputs []string
 }
 
 // Timing holds the consensus timers that nodes are started with.

@@ -26,7 +26,7 @@ func Evaluate(found *study.Study, runs []study.Run) (report.Index, error) {
 		switch {
 		case len(run.Distinct) == 0:
 		case run.Untested():
-			bench.warnings = append(bench.warnings, fmt.Sprintf("%s is left out of the comparisons: %d of its %d rounds were inconclusive, and it found nothing.",
+			bench.warnings = append(bench.warnings, fmt.Sprintf("%s is left out of the comparisons, since it could not test: %d of its %d rounds were inconclusive, and it found nothing.",
 				run.Dir, run.Inconclusive, len(run.Distinct)))
 		case run.Experiment == results.PointsExperiment:
 			pointRuns = append(pointRuns, run)

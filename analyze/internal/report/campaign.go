@@ -18,19 +18,20 @@ import (
 
 type campaignPage struct {
 	*study.Campaign
-	Title, Verdict string
-	Alarming       bool
-	Facts          [][2]string
-	Charts         template.URL
-	Findings       []finding
-	Tables         []table.Table
-	Missed, Hit    table.Table
+	Title, Verdict      string
+	Alarming            bool
+	Facts               [][2]string
+	Charts              template.URL
+	Findings            []finding
+	Tables              []table.Table
+	Checks, Missed, Hit table.Table
 }
 
 // Campaign returns the report of c.
 func Campaign(c *study.Campaign) ([]byte, error) {
 	page := campaignPage{Campaign: c, Title: c.Target + ", " + study.StrategyTitle(c.Strategy), Facts: facts(c), Findings: findings(c)}
 	page.Verdict, page.Alarming = verdict(c, page.Findings)
+	page.Checks = checks(c)
 	page.Tables = []table.Table{operators(c), faultsFired(c), inconclusive(c)}
 	page.Missed, page.Hit = points(c)
 	if len(c.Rounds) > 0 {
@@ -54,6 +55,8 @@ func verdict(c *study.Campaign, all []finding) (sentence string, alarming bool) 
 	switch {
 	case len(all) > byzantine:
 		sentence, alarming = Count(len(all)-byzantine, "finding")+" in "+Count(len(c.Rounds), "round")+".", true
+	case c.WhyUntested != "":
+		sentence, alarming = "This is no pass: "+c.WhyUntested+".", true
 	case judged == 0:
 		sentence, alarming = "Nothing was tested: no round could be judged.", true
 	default:
@@ -152,6 +155,18 @@ func operators(c *study.Campaign) table.Table {
 		t := tallies[name]
 		out.Add(name, t.rounds, fmt.Sprintf("%d (%s)", t.kept, share(t.kept, t.rounds)), fmt.Sprintf("%.1f", t.fitness/float64(t.rounds)),
 			t.findings, share(t.rounds-t.late, half), share(t.late, len(c.Rounds)-half))
+	}
+	return out
+}
+
+func checks(c *study.Campaign) table.Table {
+	out := table.Table{Header: []string{"Check", "Ran", "Why not"}}
+	ran, off := c.Checks.Split()
+	for _, check := range off {
+		out.Add(check.Name, "no", check.Why)
+	}
+	if len(ran) > 0 {
+		out.Add(strings.Join(ran, ", "), "yes", "")
 	}
 	return out
 }

@@ -40,6 +40,7 @@ type Campaign struct {
 	// Rounds lacks the sequences, which are large. Saved has those that matter.
 	Rounds      []results.Round
 	FaultsFired map[string]int
+	Checks      results.Checks
 	AllFindings []results.Finding
 	// Saved holds the first round of each signature, and all others that have a timeline.
 	Saved map[int64]*results.Record
@@ -104,6 +105,11 @@ func (c *Campaign) loadFindings() (err error) {
 		if err := c.owns(f.Campaign); err != nil {
 			return exit.Inputf("%s: %w", filepath.Join(c.Dir, results.Findings.File()), err)
 		}
+		if f.Rerun != 0 {
+			// It came after the campaign's rounds, so it earns the search no credit.
+			c.Saved[f.Round] = &results.Record{}
+			continue
+		}
 		if !seen[f.Signature] || f.Evidence != "" {
 			seen[f.Signature], c.Saved[f.Round] = true, &results.Record{}
 		}
@@ -133,7 +139,8 @@ func (c *Campaign) loadRounds() error {
 		for i, showings := 0, c.showingsIn(r.Round); i < len(showings); i++ {
 			showings[i].Elapsed = r.Elapsed
 		}
-		r.Sequence, r.Setting, r.Features = "", "", nil
+		c.Checks.Add(r.Checks)
+		r.Sequence, r.Setting, r.Calls, r.Checks, r.Features = "", "", "", "", nil
 		c.Rounds = append(c.Rounds, r)
 		return c.owns(r.Campaign)
 	})
@@ -209,6 +216,8 @@ func (r Run) Reached() int {
 	return int(r.Distinct[len(r.Distinct)-1])
 }
 
-// Untested reports whether more than a fifth of the rounds were inconclusive and none found anything.
+// Untested reports whether the campaign could not test. In format version 1, only its inconclusive rounds tell.
 // Such a run is no evidence that its strategy misses a bug or reaches few points.
-func (r Run) Untested() bool { return r.Signatures == 0 && 5*r.Inconclusive > len(r.Distinct) }
+func (r Run) Untested() bool {
+	return r.WhyUntested != "" || r.Signatures == 0 && 5*r.Inconclusive > len(r.Distinct)
+}

@@ -34,7 +34,7 @@ func (c *Cluster) awaitReady(ctx context.Context, n *node) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-c.exited:
+		case <-c.Exited():
 			return nil
 		case <-time.After(election/10 + waited/20):
 		}

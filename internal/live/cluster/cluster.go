@@ -12,7 +12,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
+	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/instrument"
 	"conan.example/conan/internal/child"
@@ -52,16 +54,21 @@ type Cluster struct {
 	nodes   []*node
 	closers []func() error
 	setUp   bool
+	preload []string
+
+	trouble atomic.Pointer[string]
+	// refusedThreads is the machine's count when the cluster started.
+	refusedThreads uint64
 
 	mu       sync.Mutex // guards the nodes' state too
-	exits    []Exit
+	exits    []check.Exit
 	exited   chan struct{}
 	watchers sync.WaitGroup
 }
 
 // Start starts every node, and does not wait for them to serve.
 func Start(ctx context.Context, config Config) (*Cluster, error) {
-	c := &Cluster{config: config, exited: make(chan struct{})}
+	c := &Cluster{config: config, exited: make(chan struct{}), preload: preloadFor(config.Build.Binary), refusedThreads: refusedThreads()}
 	if err := c.start(ctx); err != nil {
 		c.Close()
 		return nil, err

@@ -10,13 +10,14 @@ import (
 	"syscall"
 	"time"
 
+	"conan.example/conan/campaign/check"
 	"conan.example/conan/internal/child"
 	"conan.example/conan/targets/system"
 )
 
 const (
-	// Of a longer log only the end is read, where a crash would be.
-	maxLogBytes = 8 << 20
+	// An exit keeps this much of what its process printed last.
+	exitOutputBytes = 1 << 20
 	// Logs are kept in memory where they can be, so a node that writes this much is stopped.
 	floodBytes    = 128 << 20
 	floodInterval = 200 * time.Millisecond
@@ -27,16 +28,6 @@ type node struct {
 	log     string
 	process *child.Process // nil while it is down
 	pauses  int
-	starts  int
-}
-
-// An Exit is the end of a node's process that Conan did not cause.
-type Exit struct {
-	Node int
-	// How is "exit status 2", "signal: aborted" or the like.
-	How string
-	// External says that the node is not to blame: it was killed from outside, or could not be started.
-	External bool
 }
 
 func (c *Cluster) launch(n *node) error {
@@ -49,14 +40,19 @@ func (c *Cluster) launch(n *node) error {
 		return err
 	}
 	defer log.Close()
+	logStart, err := log.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
 	cmd := c.network.Command(context.Background(), n.Number, launch.Args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = n.Dir, log, log
-	cmd.Env = slices.Concat(child.Environment(), cmd.Env, launch.Env, []string{
+	cmd.Env = slices.Concat(child.Environment(), cmd.Env, c.preload, launch.Env, []string{
 		child.OwnedBy(c.dir), "CONAN_ADDRESS=unix:" + c.socket(), "CONAN_NODE=" + strconv.Itoa(n.Number),
 	})
 	if !c.config.GRPCOnly {
 		cmd.Env = append(cmd.Env, "CONAN_MAP="+c.Monitor.Path(n.Number))
 	}
+	c.Monitor.Starting(n.Number)
 	process, err := child.Start(cmd)
 	if err != nil {
 		return err
@@ -64,36 +60,41 @@ func (c *Cluster) launch(n *node) error {
 	c.network.Started(n.Number, process.PID())
 	c.mu.Lock()
 	n.process, n.pauses = process, 0
-	n.starts++
 	c.mu.Unlock()
-	c.watchers.Go(func() { c.watch(n, process) })
+	c.watchers.Go(func() { c.watch(n, process, logStart) })
 	return nil
 }
 
-func (c *Cluster) watch(n *node, process *child.Process) {
-	if n.floods(process) {
-		c.mu.Lock()
-		c.recordExit(Exit{Node: n.Number, How: fmt.Sprintf("Conan killed it for writing over %d MiB of log", floodBytes>>20), External: true})
-		c.mu.Unlock()
+// watch records how a process ends, unless Conan killed it. Its output begins at logStart.
+func (c *Cluster) watch(n *node, process *child.Process, logStart int64) {
+	if c.floods(n, process) {
+		c.recordExit(check.Exit{Node: n.Number, How: fmt.Sprintf("Conan killed it for writing over %d MiB of log", floodBytes>>20), External: true})
 		c.Kill(n.Number)
 	}
 	state := process.Wait()
 	status, _ := state.Sys().(syscall.WaitStatus)
-	killed := status.Signaled() && status.Signal() == syscall.SIGKILL
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	ours := n.process != process
+	c.mu.Unlock()
+	if ours && status.Signaled() && status.Signal() == syscall.SIGKILL {
+		return
+	}
+	exit := check.Exit{Node: n.Number, How: state.String(), External: toldToEnd(status)}
+	if info, err := os.Stat(n.log); err == nil {
+		output, _ := readFrom(n.log, max(logStart, info.Size()-exitOutputBytes)) // an exit counts without it too
+		exit.Silence = time.Since(info.ModTime())
+		exit.Site, exit.Output = signalSite(string(output))
+	}
+	c.noteShortage()
 	if !ours {
+		c.noteTakenPort(n)
+	}
+	c.mu.Lock()
+	if n.process == process {
 		n.process = nil
 	}
-	if !ours || !killed {
-		exit := Exit{Node: n.Number, How: state.String(), External: toldToEnd(status)}
-		// The node may have had no room to log why.
-		if child.DiskFull(c.dir) {
-			exit.How, exit.External = exit.How+", with no space left in the scratch folder", true
-		}
-		c.recordExit(exit)
-	}
+	c.mu.Unlock()
+	c.recordExit(exit)
 }
 
 // toldToEnd knows the signals that people and memory watchdogs send. A shell or a JVM exits with 128 more than the signal.
@@ -103,28 +104,65 @@ func toldToEnd(status syscall.WaitStatus) bool {
 	})
 }
 
-// floods returns when the process has ended, or its log is too large.
-func (n *node) floods(process *child.Process) bool {
+// floods returns when the process has ended, or its log is too large. Meanwhile it keeps an eye on the machine.
+func (c *Cluster) floods(n *node, process *child.Process) bool {
 	for {
 		select {
 		case <-process.Done():
 			return false
 		case <-time.After(floodInterval):
 		}
+		c.noteShortage()
 		if info, err := os.Stat(n.log); err == nil && info.Size() > floodBytes {
 			return true
 		}
 	}
 }
 
-func (c *Cluster) recordExit(exit Exit) {
-	if c.exits = append(c.exits, exit); len(c.exits) == 1 {
+func (c *Cluster) recordExit(exit check.Exit) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.ContainsFunc(c.exits, func(e check.Exit) bool { return !e.Restarted }) {
 		close(c.exited)
+	}
+	c.exits = append(c.exits, exit)
+}
+
+// Exited is closed once a node has ended by itself, until RestartCrashed.
+func (c *Cluster) Exited() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.exited
+}
+
+// RestartCrashed starts the nodes that have ended by themselves, so that a crash hides nothing else that is
+// wrong with the cluster. Call it once the injector is healed.
+func (c *Cluster) RestartCrashed() {
+	c.mu.Lock()
+	if len(c.exits) == 0 || slices.ContainsFunc(c.exits, func(e check.Exit) bool { return e.External }) {
+		c.mu.Unlock()
+		return
+	}
+	down := map[*node]bool{}
+	for i, exit := range c.exits {
+		n := c.nodes[exit.Node-1]
+		c.exits[i].Restarted, down[n] = true, n.process == nil
+	}
+	c.exited = make(chan struct{})
+	c.mu.Unlock()
+	for _, n := range c.nodes {
+		if down[n] {
+			c.restart(n)
+		}
 	}
 }
 
-// Exited is closed at the first Exit.
-func (c *Cluster) Exited() <-chan struct{} { return c.exited }
+func (c *Cluster) restart(n *node) {
+	n.Restarted = true
+	if err := c.launch(n); err != nil {
+		c.recordExit(check.Exit{Node: n.Number, How: fmt.Sprint("could not be started again: ", err), External: true})
+	}
+}
 
 // PID returns the id of a node's process, or 0 while it is down.
 func (c *Cluster) PID(node int) int {
@@ -134,13 +172,6 @@ func (c *Cluster) PID(node int) int {
 		return process.PID()
 	}
 	return 0
-}
-
-// Starts returns how many processes a node has had.
-func (c *Cluster) Starts(node int) int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.nodes[node-1].starts
 }
 
 // Kill sends SIGKILL, and returns what starts the node again on the same data, or nil if it was down.
@@ -156,12 +187,7 @@ func (c *Cluster) Kill(node int) (restart func()) {
 	process.Signal(syscall.SIGKILL)
 	return func() {
 		process.Wait()
-		n.Restarted = true
-		if err := c.launch(n); err != nil {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			c.recordExit(Exit{Node: node, How: fmt.Sprint("could not be started again: ", err), External: true})
-		}
+		c.restart(n)
 	}
 }
 
@@ -189,31 +215,27 @@ func (c *Cluster) Pause(node int) (resume func()) {
 }
 
 // Stop kills every node, and returns the exits that Conan did not cause.
-func (c *Cluster) Stop() []Exit {
+func (c *Cluster) Stop() []check.Exit {
 	for _, n := range c.nodes {
 		c.Kill(n.Number)
 	}
 	c.watchers.Wait()
 	if c.network != nil && len(c.exits) == 0 {
 		if err := c.network.Err(); err != nil {
-			c.recordExit(Exit{Node: 1, How: "it lost its network: " + err.Error(), External: true})
+			c.recordExit(check.Exit{Node: 1, How: "it lost its network: " + err.Error(), External: true})
 		}
 	}
 	return c.exits
 }
 
 // Log returns what a node has printed, over all its restarts.
-func (c *Cluster) Log(node int) ([]byte, error) {
-	file, err := os.Open(c.nodes[node-1].log)
+func (c *Cluster) Log(node int) ([]byte, error) { return os.ReadFile(c.nodes[node-1].log) }
+
+func readFrom(path string, offset int64) ([]byte, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return nil, err
-	}
-	log := make([]byte, min(size, maxLogBytes))
-	_, err = file.ReadAt(log, size-int64(len(log)))
-	return log, err
+	return io.ReadAll(io.NewSectionReader(file, offset, exitOutputBytes))
 }

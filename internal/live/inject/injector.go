@@ -72,13 +72,15 @@ type Injector struct {
 
 type armedTrigger struct {
 	fault.Trigger
-	node, peer int // 0 for any
-	point      int // -1 for a trigger on messages
-	site       int
-	mask       uint64    // of message types
-	from, to   int       // its faults are the steps [from, to)
-	until      time.Time // when Within ends
-	matches    int
+	node int // 0 for any
+	// peer is the identity of the node that Peer names.
+	peer     uint64
+	point    int // -1 for a trigger on messages
+	site     int
+	mask     uint64    // of message types
+	from, to int       // its faults are the steps [from, to)
+	until    time.Time // when Within ends
+	matches  int
 }
 
 // New returns an idle injector.
@@ -157,8 +159,11 @@ func (in *Injector) endOfFaults(i int) int {
 func (in *Injector) arm(step fault.Step, from int) {
 	trigger := step.Trigger
 	armed := &armedTrigger{
-		Trigger: trigger, node: in.resolve(step.Node, 0), peer: in.resolve(trigger.Peer, 0), point: -1,
+		Trigger: trigger, node: in.resolve(step.Node, 0), point: -1,
 		site: slices.Index(fault.Sites(), trigger.Site), from: from, to: in.endOfFaults(from),
+	}
+	if trigger.Peer != "" {
+		armed.peer = in.monitor.Identity(in.resolve(trigger.Peer, 0))
 	}
 	if in.armed = armed; trigger.Within > 0 {
 		armed.until = time.Now().Add(trigger.Within)

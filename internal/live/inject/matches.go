@@ -19,7 +19,7 @@ func (in *Injector) Trigger(_ context.Context, request *protocol.TriggerRequest)
 	defer in.mu.Unlock()
 	armed, node := in.armed, int(request.GetNode())
 	if armed == nil || armed.site != site || armed.mask&(1<<request.GetMessage()) == 0 ||
-		(armed.peer != 0 && (request.GetPeer() == 0 || request.GetPeer() != in.monitor.Identity(armed.peer))) || !armed.match(node) {
+		(armed.Peer != "" && (request.GetPeer() == 0 || request.GetPeer() != armed.peer)) || !armed.match(node) {
 		return &protocol.Action{}, nil
 	}
 	return in.act(armed, node, in.plan.Messages[request.GetMessage()]), nil

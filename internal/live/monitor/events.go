@@ -3,6 +3,7 @@ package monitor
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"conan.example/conan/campaign/fault"
@@ -16,6 +17,10 @@ type Events struct {
 	Votes       []Vote
 	Truncations []Truncation
 	Restores    []Restore
+	// SeveralGroups says that the events of several Raft groups are mixed.
+	SeveralGroups bool
+	// Overflowed says that a node's later events were lost.
+	Overflowed bool
 }
 
 // A RoleChange is a node's new role.
@@ -57,103 +62,78 @@ type Truncation struct {
 
 // Events returns all events so far.
 func (m *Monitor) Events() Events {
-	return Events{m.Roles(), m.commits(), m.votes(), m.truncations(), m.restores()}
+	logs, severalGroups := m.clusterLogs()
+	events := Events{SeveralGroups: severalGroups, Overflowed: slices.ContainsFunc(m.files, (*mappedFile).overflowed)}
+	nodes := map[uint64]int{}
+	for i, log := range logs {
+		nodes[identityIn(log)] = i + 1
+	}
+	delete(nodes, 0)
+	roles := []fault.Role{fault.Follower, fault.Leader, fault.Candidate}
+	for i, log := range logs {
+		var committed uint64
+		for _, r := range log {
+			switch node, at := i+1, time.Unix(0, int64(r.time)); {
+			case r.event() == protocol.Event_EVENT_ROLE && r.subject < uint64(len(roles)):
+				events.Roles = append(events.Roles, RoleChange{node, at, roles[r.subject], r.term, behind(logs, log, r.time)})
+			case r.event() == protocol.Event_EVENT_COMMIT:
+				// A restarted node reports some of its commits again.
+				events.Commits, committed = append(events.Commits, Commit{node, r.subject, r.term, r.checksum}), max(committed, r.subject)
+			case r.event() == protocol.Event_EVENT_VOTE && nodes[r.subject] != 0:
+				events.Votes = append(events.Votes, Vote{nodes[r.subject], node, r.term, at})
+			case r.event() == protocol.Event_EVENT_RESTORE:
+				events.Restores = append(events.Restores, Restore{node, at, r.term, r.subject != 0})
+			case r.event() == protocol.Event_EVENT_TRUNCATION:
+				events.Truncations = append(events.Truncations, Truncation{node, r.subject, committed})
+			}
+		}
+	}
+	slices.SortStableFunc(events.Roles, func(a, b RoleChange) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(events.Commits, func(a, b Commit) int { return cmp.Compare(a.Index, b.Index) })
+	return events
+}
+
+func behind(logs [][]record, own []record, at uint64) uint64 {
+	var furthest uint64
+	for _, log := range logs {
+		furthest = max(furthest, committedBy(log, at))
+	}
+	return furthest - committedBy(own, at)
+}
+
+// committedBy returns the index that a node had last reported by that time.
+func committedBy(log []record, at uint64) uint64 {
+	// The log is in the order of time, but for threads that overtake one another.
+	for _, r := range slices.Backward(log[:sort.Search(len(log), func(i int) bool { return log[i].time > at })]) {
+		if r.event() == protocol.Event_EVENT_COMMIT {
+			return r.subject
+		}
+	}
+	return 0
 }
 
 // Roles returns every role change so far, in the order of time.
-func (m *Monitor) Roles() []RoleChange {
-	roles := []fault.Role{fault.Follower, fault.Leader, fault.Candidate}
-	var changes []RoleChange
-	for i, file := range m.files {
-		for r := range file.records(protocol.Event_EVENT_ROLE) {
-			if r.subject < uint64(len(roles)) {
-				changes = append(changes, RoleChange{i + 1, time.Unix(0, int64(r.time)), roles[r.subject], r.term, m.behind(file, r.time)})
-			}
-		}
-	}
-	slices.SortStableFunc(changes, func(a, b RoleChange) int { return a.Time.Compare(b.Time) })
-	return changes
-}
-
-func (m *Monitor) behind(own *mappedFile, at uint64) uint64 {
-	var furthest uint64
-	for _, file := range m.files {
-		furthest = max(furthest, file.committedBy(at))
-	}
-	return furthest - min(furthest, own.committedBy(at))
-}
-
-// A restarted node reports some of its commits again.
-func (m *Monitor) commits() []Commit {
-	var commits []Commit
-	for i, file := range m.files {
-		for r := range file.records(protocol.Event_EVENT_COMMIT) {
-			commits = append(commits, Commit{i + 1, r.subject, r.term, r.checksum})
-		}
-	}
-	slices.SortStableFunc(commits, func(a, b Commit) int { return cmp.Compare(a.Index, b.Index) })
-	return commits
-}
-
-func (m *Monitor) votes() []Vote {
-	nodes := map[uint64]int{}
-	for node := 1; node <= len(m.files); node++ {
-		nodes[m.Identity(node)] = node
-	}
-	delete(nodes, 0)
-	var votes []Vote
-	for i, file := range m.files {
-		for r := range file.records(protocol.Event_EVENT_VOTE) {
-			if voter, ok := nodes[r.subject]; ok {
-				votes = append(votes, Vote{voter, i + 1, r.term, time.Unix(0, int64(r.time))})
-			}
-		}
-	}
-	return votes
-}
-
-func (m *Monitor) restores() []Restore {
-	var restores []Restore
-	for i, file := range m.files {
-		for r := range file.records(protocol.Event_EVENT_RESTORE) {
-			restores = append(restores, Restore{i + 1, time.Unix(0, int64(r.time)), r.term, r.subject != 0})
-		}
-	}
-	return restores
-}
-
-func (m *Monitor) truncations() []Truncation {
-	var truncations []Truncation
-	for i, file := range m.files {
-		var committed uint64
-		for r := range file.records(protocol.Event_EVENT_COMMIT, protocol.Event_EVENT_TRUNCATION) {
-			if r.event == uint64(protocol.Event_EVENT_COMMIT) {
-				committed = max(committed, r.subject)
-			} else {
-				truncations = append(truncations, Truncation{i + 1, r.subject, committed})
-			}
-		}
-	}
-	return truncations
-}
+func (m *Monitor) Roles() []RoleChange { return m.Events().Roles }
 
 // Leader returns the node that last became leader, or 0 if none has.
-func (m *Monitor) Leader() (node int) {
-	var latest uint64
-	for i, file := range m.files {
-		for r := range file.records(protocol.Event_EVENT_ROLE) {
-			if r.subject == uint64(protocol.Role_ROLE_LEADER) && r.time >= latest {
-				node, latest = i+1, r.time
-			}
+func (m *Monitor) Leader() int {
+	for _, change := range slices.Backward(m.Roles()) {
+		if change.Role == fault.Leader {
+			return change.Node
 		}
 	}
-	return node
+	return 0
 }
 
 // Identity returns the id that a node's library has given it, or 0 if it has not told.
 func (m *Monitor) Identity(node int) uint64 {
-	for r := range m.files[node-1].records(protocol.Event_EVENT_IDENTITY) {
-		return r.subject
+	logs, _ := m.clusterLogs()
+	return identityIn(logs[node-1])
+}
+
+func identityIn(log []record) uint64 {
+	if i := slices.IndexFunc(log, func(r record) bool { return r.event() == protocol.Event_EVENT_IDENTITY }); i >= 0 {
+		return log[i].subject
 	}
 	return 0
 }

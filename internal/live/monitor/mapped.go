@@ -1,10 +1,7 @@
 package monitor
 
 import (
-	"iter"
 	"os"
-	"slices"
-	"sort"
 	"sync/atomic"
 	"unsafe"
 
@@ -19,7 +16,8 @@ const (
 	sites        = 12
 	messageTypes = 64
 	recordWords  = 5
-	capacity     = 1 << 16 // records
+	// The file is sparse beyond the records that a usual round fills.
+	capacity, usualRecords = 1 << 22, 1 << 14
 
 	pointCountAt = 1
 	capacityAt   = 2
@@ -38,8 +36,20 @@ type mappedFile struct {
 	log    []record
 }
 
-// A record is whole once its event is not zero.
-type record struct{ event, time, subject, term, checksum uint64 }
+// A record is whole once its tag is not zero.
+type record struct{ tag, time, subject, term, checksum uint64 }
+
+// The low half of a tag is the event, and the high half the Raft instance that reported it.
+func (r record) event() protocol.Event { return protocol.Event(uint32(r.tag)) }
+func (r record) instance() uint32      { return uint32(r.tag >> 32) }
+
+// These events are only ever in the file, and never in a call.
+const (
+	// eventHeard says that the instance has had a message from a peer.
+	eventHeard protocol.Event = 100
+	// eventStart is Conan's own mark between one process of a node and the next.
+	eventStart protocol.Event = 101
+)
 
 func createMappedFile(path string, points int) (*mappedFile, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
@@ -49,8 +59,11 @@ func createMappedFile(path string, points int) (*mappedFile, error) {
 	defer file.Close()
 	logAt := pointsAt + points
 	size := logAt + capacity*recordWords
-	// Writing it all finds a full disk here, as an error, rather than later as SIGBUS in a node.
-	if _, err := file.Write(make([]byte, size*8)); err != nil {
+	// Writing finds a full disk here, as an error, rather than later as SIGBUS in a node.
+	if _, err := file.Write(make([]byte, (logAt+usualRecords*recordWords)*8)); err != nil {
+		return nil, err
+	}
+	if err := file.Truncate(int64(size) * 8); err != nil {
 		return nil, err
 	}
 	memory, err := unix.Mmap(int(file.Fd()), 0, size*8, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
@@ -68,28 +81,19 @@ func (f *mappedFile) append(r record) {
 	if at := atomic.AddUint64(&f.words[headAt], 1) - 1; at < capacity {
 		slot := &f.log[at]
 		slot.time, slot.subject, slot.term, slot.checksum = r.time, r.subject, r.term, r.checksum
-		atomic.StoreUint64(&slot.event, r.event)
+		atomic.StoreUint64(&slot.tag, r.tag)
 	}
 }
 
-func (f *mappedFile) records(events ...protocol.Event) iter.Seq[record] {
-	return func(yield func(record) bool) {
-		for i := range min(atomic.LoadUint64(&f.words[headAt]), capacity) {
-			if slices.Contains(events, protocol.Event(atomic.LoadUint64(&f.log[i].event))) && !yield(f.log[i]) {
-				return
-			}
+// written returns the whole records so far.
+func (f *mappedFile) written() []record {
+	var whole []record
+	for i := range min(atomic.LoadUint64(&f.words[headAt]), capacity) {
+		if atomic.LoadUint64(&f.log[i].tag) != 0 {
+			whole = append(whole, f.log[i])
 		}
 	}
+	return whole
 }
 
-// committedBy returns the index that the node had last reported by that time.
-func (f *mappedFile) committedBy(at uint64) uint64 {
-	log := f.log[:min(atomic.LoadUint64(&f.words[headAt]), capacity)]
-	// The log is in the order of time, but for threads that overtake one another.
-	for i := sort.Search(len(log), func(i int) bool { return atomic.LoadUint64(&log[i].event) != 0 && log[i].time > at }) - 1; i >= 0; i-- {
-		if atomic.LoadUint64(&log[i].event) == uint64(protocol.Event_EVENT_COMMIT) {
-			return log[i].subject
-		}
-	}
-	return 0
-}
+func (f *mappedFile) overflowed() bool { return atomic.LoadUint64(&f.words[headAt]) > capacity }

@@ -214,7 +214,7 @@ func TestOnlyASignalThatNobodySendsIsTheNodesFault(t *testing.T) {
 		e.eventually("the node ended", func() bool { return e.PID(node) == 0 })
 	}
 	exits := e.Stop()
-	if len(exits) != 2 || slices.ContainsFunc(exits, func(exit cluster.Exit) bool { return exit.External != (exit.Node == 2) }) {
+	if len(exits) != 2 || slices.ContainsFunc(exits, func(exit check.Exit) bool { return exit.External != (exit.Node == 2) }) {
 		t.Errorf("got %+v", exits)
 	}
 }

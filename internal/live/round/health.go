@@ -61,6 +61,10 @@ func watch(ctx context.Context, c *cluster.Cluster, config cluster.Config, serve
 		}
 		if best.Waited > patience {
 			best.Starved = starved()
+			if best.Stage() < check.Serving {
+				// A cluster that does not serve may have diverged as well.
+				readReplicas(ctx, c, best, patience/5)
+			}
 			return best
 		}
 		time.Sleep(min(election, election/10+waited/20))
@@ -69,16 +73,7 @@ func watch(ctx context.Context, c *cluster.Cluster, config cluster.Config, serve
 
 func look(ctx context.Context, c *cluster.Cluster, reads, served bool, timeout time.Duration) check.Recovery {
 	seen := check.Recovery{Nodes: make([]check.NodeState, len(c.Clients))}
-	askAll := func(ask func(ctx context.Context, node int, state *check.NodeState)) {
-		ctx, cancel := context.WithTimeout(ctx, timeout)
-		defer cancel()
-		var all sync.WaitGroup
-		for i := range seen.Nodes {
-			all.Go(func() { ask(ctx, i+1, &seen.Nodes[i]) })
-		}
-		all.Wait()
-	}
-	askAll(func(ctx context.Context, node int, state *check.NodeState) {
+	askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *check.NodeState) {
 		status, err := c.Status(ctx, node)
 		state.Leader, state.Term, state.StatusError = status.Leader, status.Term, errorText(err)
 	})
@@ -89,31 +84,61 @@ func look(ctx context.Context, c *cluster.Cluster, reads, served bool, timeout t
 		seen.Nodes[0].WriteError = err.Error()
 		return seen
 	}
-	askAll(func(ctx context.Context, node int, state *check.NodeState) {
+	askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *check.NodeState) {
 		if state.Served = served || !c.Serves(state.Leader); state.Served {
 			return
 		}
+		began := time.Now()
 		reply := workload.Probe(ctx, c.Clients[node-1])
-		state.Served, state.WriteError = reply.Outcome == history.OK, reply.Error
+		state.Served, state.WriteError, state.Latency = reply.Outcome == history.OK, reply.Error, time.Since(began)
 		if state.Served && reads {
 			reply = workload.ProbeRead(ctx, c.Clients[node-1])
 			state.Served, state.ReadError = reply.Outcome == history.OK, reply.Error
+			state.Latency = max(state.Latency, time.Since(began)-state.Latency)
 		}
 	})
 	// Followers apply the last of those writes a moment after the leader, and another look would write again.
 	for try := 0; seen.Stage() >= check.Serving && try < 5; try++ {
-		askAll(func(ctx context.Context, node int, state *check.NodeState) {
-			if replica, err := c.Clients[node-1].Replica(ctx); !errors.Is(err, errors.ErrUnsupported) {
-				state.Position, state.Data, state.ReplicaError = replica.Position, replica.Data, errorText(err)
-				state.Metadata = replica.Metadata
-			}
-		})
+		readReplicas(ctx, c, seen, timeout)
 		if seen.Settled() || ctx.Err() != nil {
 			break
 		}
 		time.Sleep(timeout / 100 << try)
 	}
 	return seen
+}
+
+// askAll asks every node at once, and lets each answer fill in that node's state.
+func askAll(ctx context.Context, seen check.Recovery, timeout time.Duration, ask func(ctx context.Context, node int, state *check.NodeState)) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var all sync.WaitGroup
+	for i := range seen.Nodes {
+		all.Go(func() { ask(ctx, i+1, &seen.Nodes[i]) })
+	}
+	all.Wait()
+}
+
+func readReplicas(ctx context.Context, c *cluster.Cluster, seen check.Recovery, timeout time.Duration) {
+	askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *check.NodeState) {
+		if replica, err := c.Clients[node-1].Replica(ctx); !errors.Is(err, errors.ErrUnsupported) {
+			state.HasReplica, state.ReplicaError = true, errorText(err)
+			state.Position, state.Data, state.Metadata = replica.Position, replica.Data, replica.Metadata
+		}
+	})
+}
+
+// latency returns how long the slowest node of a healthy cluster takes over a call. A call just after an
+// election may be slow by chance, so a slow one is measured again.
+func latency(ctx context.Context, c *cluster.Cluster, config cluster.Config, seen check.Recovery) time.Duration {
+	least := seen.Latency()
+	for try := 0; try < 2 && least > config.Timing.Election; try++ {
+		again := look(ctx, c, slices.Contains(config.System.Operations, history.Get), false, minPatience)
+		if again.Stage() >= check.Serving {
+			least = min(least, again.Latency())
+		}
+	}
+	return least
 }
 
 func errorText(err error) string {

@@ -54,6 +54,15 @@ func (s Setup) Messages() []fault.MessageType {
 	return messages
 }
 
+func (s Setup) contract() check.Contract {
+	return check.Contract{
+		Operations: s.System.Operations, Consistency: s.System.Consistency, TimedOutWrites: slices.Contains(s.Oracles, TimedOutWrites),
+		FatalLogs: s.System.FatalLogs, ExpectedLogs: s.System.ExpectedLogs, AnyErrorExpected: s.System.AnyErrorExpected,
+		HasOracle: s.System.Oracle != nil, HasRaceDetector: s.Build.HasRaceDetector(),
+		HasHooks: s.Build.Library != "", HasGoHooks: s.Build.Library != "" && s.System.Recipe.Copy == nil,
+	}
+}
+
 // Plan returns what the injector needs to run a sequence.
 func (s Setup) Plan(sequence fault.Sequence, seed uint64) inject.Plan {
 	return inject.Plan{
@@ -124,8 +133,15 @@ func AwaitService(ctx context.Context, c *cluster.Cluster, config cluster.Config
 	return result.explain(ctx, c, config)
 }
 
+// Conclude stops a cluster that has served, and judges it without any history.
+func Conclude(ctx context.Context, c *cluster.Cluster, config cluster.Config) (check.Verdict, error) {
+	result := &Result{Round: check.Round{Booted: true, Recovery: awaitHealth(ctx, c, config)}}
+	err := result.collect(c, Setup{Config: config})
+	return check.Judge(result.Round), err
+}
+
 func (r *Result) explain(ctx context.Context, c *cluster.Cluster, config cluster.Config) error {
-	if err := errors.Join(ctx.Err(), r.collect(c, config)); err != nil {
+	if err := errors.Join(ctx.Err(), r.collect(c, Setup{Config: config})); err != nil {
 		return err
 	}
 	verdict := check.Judge(r.Round)
@@ -142,9 +158,10 @@ func (r *Result) record(ctx context.Context, setup Setup) error {
 	}
 	defer c.Close()
 	if r.boot(ctx, c, setup.Config); !r.Booted {
-		return r.collect(c, setup.Config)
+		return r.collect(c, setup)
 	}
 
+	setup.Workload = setup.Workload.Allowing(latency(ctx, c, setup.Config, r.Recovery), setup.Timing.Election)
 	atBoot := c.Monitor.Counts()
 	r.Start = time.Now()
 	c.Injector.Start(setup.Plan(r.Sequence, r.Seed), c)
@@ -155,19 +172,19 @@ func (r *Result) record(ctx context.Context, setup Setup) error {
 	load.Stop()
 	r.Traffic = c.Monitor.Counts().Since(atBoot)
 
+	c.RestartCrashed()
 	recovering, stop := untilProven(ctx, c, setup)
 	r.Recovery = awaitRecovery(recovering, c, setup.Config)
 	r.Abandoned = recovering.Err() != nil
 	if stop(); r.Recovery.Stage() >= check.Serving {
 		load.ReadAll(ctx)
 	}
-	r.History, r.Consistency = load.History(), setup.System.Consistency
-	r.TimedOutWrites = slices.Contains(setup.Oracles, TimedOutWrites)
+	r.History = load.History()
 	if r.Recovery.Stage() == check.Healthy {
 		r.Complaint, err = c.AskOracle(ctx, r.History)
 		r.OracleError = errorText(err)
 	}
-	err = r.collect(c, setup.Config)
+	err = r.collect(c, setup)
 	r.Caused = r.Counts.Since(atBoot)
 	return err
 }
@@ -187,7 +204,7 @@ func untilProven(ctx context.Context, c *cluster.Cluster, setup Setup) (_ contex
 	watching.Go(func() {
 		// A cluster that recovers as usual is judged in full.
 		for setup.Sought != "" && sleepUntil(ctx, c, time.Now().Add(5*setup.Timing.Election)) {
-			if slices.ContainsFunc(check.Safety(c.Monitor.Events()), func(v check.Violation) bool { return v.Signature == setup.Sought }) {
+			if slices.ContainsFunc(check.Safety(c.Monitor.Events()), func(v check.Violation) bool { return v.IsNamedBy(setup.Sought) }) {
 				cancel()
 			}
 		}
@@ -212,19 +229,16 @@ func sleepUntil(ctx context.Context, c *cluster.Cluster, end time.Time) bool {
 	return false
 }
 
-func (r *Result) collect(c *cluster.Cluster, config cluster.Config) error {
-	r.BrokenClient = errorText(c.BrokenClient())
-	for _, exit := range c.Stop() {
-		r.Exits = append(r.Exits, check.Exit(exit))
-	}
-	r.Counts, r.Events = c.Monitor.Counts(), c.Monitor.Events()
-	r.FatalLogs, r.ExpectedLogs = config.System.FatalLogs, config.System.ExpectedLogs
-	for node := 1; node <= config.Nodes; node++ {
+func (r *Result) collect(c *cluster.Cluster, setup Setup) error {
+	r.Contract, r.BrokenClient = setup.contract(), errorText(c.BrokenClient())
+	r.Exits = c.Stop()
+	r.Counts, r.Events, r.MachineTrouble = c.Monitor.Counts(), c.Monitor.Events(), c.MachineTrouble()
+	for node := 1; node <= setup.Nodes; node++ {
 		log, err := c.Log(node)
 		if err != nil {
 			return err
 		}
-		r.Logs, r.Starts = append(r.Logs, log), append(r.Starts, c.Starts(node))
+		r.Logs = append(r.Logs, check.Abridge(log, r.FatalLogs))
 	}
 	return nil
 }

@@ -52,6 +52,15 @@ func (s Settings) WithDefaults(election time.Duration) Settings {
 	return s
 }
 
+// Allowing returns the settings for a target whose calls take that long when all is well. The defaults
+// assume that a call is quicker than an election. If it is not, nearly all would time out and prove nothing.
+func (s Settings) Allowing(latency, election time.Duration) Settings {
+	if latency > election {
+		s.Timeout, s.Duration = max(s.Timeout, 4*latency), max(s.Duration, 10*latency)
+	}
+	return s
+}
+
 type span struct {
 	key   string
 	value time.Duration

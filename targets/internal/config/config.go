@@ -5,6 +5,7 @@ package config
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"conan.example/conan/campaign/history"
@@ -40,7 +41,9 @@ func Read(path string) (*system.System, error) {
 	if err := cmp.Or(c.validate(), c.validateFolders()); err != nil {
 		return nil, err
 	}
-	return c.describe(absolute), nil
+	described := c.describe(absolute)
+	described.Inputs = append(c.namedPaths(), absolute)
+	return described, nil
 }
 
 // Decode is Read for an embedded file, as if it lay in the folder root. The caller may replace the
@@ -72,6 +75,7 @@ func (c *config) describe(target string) *system.System {
 		LeaderOnly:  c.Workload.Serves == leaderOnly,
 		Launch:      c.launch, Connect: c.connect, Setup: c.setup,
 		FatalLogs: c.Logs.Fatal.compiled(), ExpectedLogs: c.Logs.Expected.compiled(),
+		AnyErrorExpected: len(c.Errors.Expected) == 0 && c.Workload.SQL == nil,
 	}
 	if c.Node.Ready != nil {
 		described.Ready = c.ready
@@ -80,6 +84,18 @@ func (c *config) describe(target string) *system.System {
 		described.Oracle = c.oracle
 	}
 	return described
+}
+
+// namedPaths returns the words of the file's commands as paths. Those that lead to a file are scripts or settings.
+func (c *config) namedPaths() (paths []string) {
+	words := slices.Concat(c.Node.Command, c.Setup, c.Oracle)
+	if c.Workload.Driver != nil {
+		words = append(words, c.Workload.Driver.Command...)
+	}
+	for _, word := range words {
+		paths = append(paths, resolve(c.root, word.fill(variables{"root": c.root})))
+	}
+	return paths
 }
 
 func resolve(dir, path string) string {
