@@ -87,8 +87,6 @@ type Verdict struct {
 	Inconclusive string
 }
 
-const linearizabilityTimeout = 10 * time.Second
-
 // Safety checks Raft's own rules, which need no client.
 func Safety(events monitor.Events) []Violation {
 	return slices.Concat(wrappedTerm(events.Roles), forgottenVotes(events.Votes, events.Restores), twoVotes(events.Votes),
@@ -156,17 +154,4 @@ func Judge(round Round) Verdict {
 		}
 	}
 	return verdict
-}
-
-func linearizability(h history.History) (violations []Violation, undecided string) {
-	switch result := Linearizable(h, linearizabilityTimeout); result.Verdict {
-	case Illegal:
-		// One lost write shows as any of the anomalies, by what the clients happened to ask next.
-		return []Violation{violation(Inconsistency, "history is not linearizable",
-			"Clients saw results that no order of their operations explains ("+string(result.Anomaly)+")",
-			"Every operation takes effect at one moment between its call and its reply.", result.Explanation).seenIn(result.Witness)}, ""
-	case Undecided:
-		return nil, "the linearizability check ran out of time"
-	}
-	return nil, ""
 }

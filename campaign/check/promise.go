@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"conan.example/conan/campaign/history"
 )
@@ -47,4 +48,19 @@ func complaints(output string) []Violation {
 	cause := generalise(lines[0])
 	return []Violation{violation(Inconsistency, "own oracle: "+cause, "The system's own oracle objects: "+cause,
 		"The oracle command exits with 0.", excerpt(lines, maxEvidenceLines))}
+}
+
+const linearizabilityTimeout = 10 * time.Second
+
+func linearizability(h history.History) (violations []Violation, undecided string) {
+	switch result := Linearizable(h, linearizabilityTimeout); result.Verdict {
+	case Illegal:
+		// One lost write shows as any of the anomalies, by what the clients happened to ask next.
+		return []Violation{violation(Inconsistency, "history is not linearizable",
+			"Clients saw results that no order of their operations explains ("+string(result.Anomaly)+")",
+			"Every operation takes effect at one moment between its call and its reply.", result.Explanation).seenIn(result.Witness)}, ""
+	case Undecided:
+		return nil, "the linearizability check ran out of time"
+	}
+	return nil, ""
 }
