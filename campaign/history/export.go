@@ -15,8 +15,13 @@ import (
 // as for one that never ran.
 const compareFailed = "compare-failed"
 
+// nothing is the value of an empty register. It cannot be nil, which to Knossos means that a read's result is not
+// known: a read that shows a value to be lost would then pass.
+const nothing = ":conan/nothing"
+
 // WriteEDN writes h as Jepsen writes history.edn: a map a line, for each invocation and each completion.
-// Values are [key value] tuples, as in jepsen.independent, and a delete is a write of nil.
+// Values are [key value] tuples, as in jepsen.independent, and a delete is a write of nothing.
+// A model of Knossos's starts at nil, so each register is first emptied by a write that is marked :setup.
 // The optional kinds have no such form, and are left out.
 func WriteEDN(w io.Writer, h History) error {
 	type moment struct {
@@ -37,12 +42,12 @@ func WriteEDN(w io.Writer, h History) error {
 	buffer := bufio.NewWriter(w)
 	processes := newProcesses(h)
 	process := make([]int, len(h))
+	first := writeSetup(buffer, h)
 	for index, m := range moments {
 		op := h[m.op]
 		kind, extra := "invoke", ""
 		if m.completion == 0 {
 			process[m.op] = processes.take(op.Client)
-			op.Read = ""
 		} else {
 			processes.release(op, process[m.op])
 			kind, extra = completion(op)
@@ -50,12 +55,29 @@ func WriteEDN(w io.Writer, h History) error {
 		if op.Node != 0 {
 			extra += fmt.Sprintf(`, :node "n%d"`, op.Node)
 		}
-		function, value := arguments(op)
+		function, value := arguments(op, kind == "ok")
 		// The buffer keeps its first error for Flush.
 		_, _ = fmt.Fprintf(buffer, "{:index %d, :time %d, :type :%s, :process %d, :f :%s, :value [%s %s]%s}\n",
-			index, m.time.Nanoseconds(), kind, process[m.op], function, quote(op.Key), value, extra)
+			first+index, m.time.Nanoseconds(), kind, process[m.op], function, quote(op.Key), value, extra)
 	}
 	return buffer.Flush()
+}
+
+// writeSetup returns how many lines it wrote.
+func writeSetup(buffer *bufio.Writer, h History) (lines int) {
+	emptied := map[string]bool{}
+	for _, op := range h {
+		if !op.Kind.OnRegister() || emptied[op.Key] {
+			continue
+		}
+		emptied[op.Key] = true
+		for _, kind := range []string{"invoke", "ok"} {
+			_, _ = fmt.Fprintf(buffer, "{:index %d, :time 0, :type :%s, :process 0, :f :write, :value [%s %s], :setup true}\n",
+				lines, kind, quote(op.Key), nothing)
+			lines++
+		}
+	}
+	return lines
 }
 
 func completion(op Operation) (kind, extra string) {
@@ -73,16 +95,22 @@ func completion(op Operation) (kind, extra string) {
 	return "ok", extra
 }
 
-func arguments(op Operation) (function, value string) {
+func arguments(op Operation, answered bool) (function, value string) {
+	if op.Kind == Get && !answered {
+		return "read", "nil"
+	}
 	switch op.Kind {
 	case Get:
 		return "read", register(op.Read)
 	case List:
-		return "list", register(op.Read)
+		if !answered || op.Read == "" {
+			return "list", "nil"
+		}
+		return "list", quote(op.Read)
 	case Put:
 		return "write", register(op.Value)
 	case Delete:
-		return "write", "nil"
+		return "write", nothing
 	case CAS:
 		return "cas", "[" + register(op.Expect) + " " + register(op.Value) + "]"
 	}
@@ -91,7 +119,7 @@ func arguments(op Operation) (function, value string) {
 
 func register(value string) string {
 	if value == "" {
-		return "nil"
+		return nothing
 	}
 	return quote(value)
 }

@@ -9,7 +9,7 @@ func (h History) StartingFrom(value string) History {
 	seen := map[string]bool{}
 	before := h[0].Start - 1
 	for _, op := range h {
-		if !seen[op.Key] {
+		if op.Kind.OnRegister() && !seen[op.Key] {
 			seen[op.Key] = true
 			puts = append(puts, Operation{Call: Call{Kind: Put, Key: op.Key, Value: value}, Reply: Reply{Outcome: OK}, Start: before, End: before})
 		}

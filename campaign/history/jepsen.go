@@ -1,6 +1,7 @@
 package history
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,7 +17,7 @@ const soleKey = "register"
 // events counts, and an invocation that never completes may have taken effect.
 func pairEvents(events []event) (History, error) {
 	keyed := !slices.ContainsFunc(events, func(e event) bool { return e.kind == "invoke" && !hasKey(e) })
-	var h History
+	h := make(History, 0, len(events)/2)
 	open := map[int]int{} // from a process to its place in h
 	for position, e := range events {
 		at, busy := open[e.process]
@@ -27,6 +28,8 @@ func pairEvents(events []event) (History, error) {
 			return nil, errorAt(e.line, "process %d invokes again, but its call on line %d has not completed", e.process, h[at].Lines[0])
 		case e.kind != "invoke" && !busy:
 			return nil, errorAt(e.line, "process %d completes a call that it did not invoke; is the start of the history missing?", e.process)
+		case e.kind == "invoke" && len(h) == maxOperations:
+			return nil, lineError{e.line, errTooLong}
 		case e.kind == "invoke":
 			call, _, err := e.call(keyed)
 			if err != nil {
@@ -78,13 +81,19 @@ func (e event) complete(op *Operation, keyed bool) error {
 		return err
 	default:
 		op.Outcome, op.Swapped = OK, op.Kind == CAS
+		// As in Knossos, the completion has the last word on what was written. Some clients leave its value out.
+		if call, _, err := e.call(keyed); err == nil && call.Key == op.Key && e.value != nil {
+			op.Call = call
+		}
 	}
 	return nil
 }
 
+var kindOfFunction = map[string]Kind{"read": Get, "write": Put, "cas": CAS, "insert": Insert, "list": List}
+
 // call translates the event's function and value. For a read, it also returns the value.
 func (e event) call(keyed bool) (call Call, read string, err error) {
-	kind, known := map[string]Kind{"read": Get, "write": Put, "cas": CAS, "insert": Insert, "list": List}[e.function]
+	kind, known := kindOfFunction[e.function]
 	if !known {
 		return call, "", fmt.Errorf("the function is :%s; Conan judges registers, with :read, :write and :cas", e.function)
 	}
@@ -114,7 +123,7 @@ func (e event) call(keyed bool) (call Call, read string, err error) {
 		}
 		call.Expect, call.Value = scalar(from), scalar(to)
 	default:
-		if call.Value = scalar(value); value == nil {
+		if call.Value = scalar(value); call.Value == "" && kind == Put {
 			call.Kind = Delete
 		}
 	}
@@ -139,7 +148,12 @@ func scalarText(value any) (string, error) {
 			return `""`, nil
 		}
 		return value, nil
-	case int64, float64, bool, edn.Keyword, edn.Symbol:
+	case edn.Keyword:
+		if value.String() == nothing {
+			return "", nil
+		}
+		return value.String(), nil
+	case int64, float64, bool, edn.Symbol, json.Number:
 		return fmt.Sprint(value), nil
 	}
 	text, _ := edn.Marshal(value)

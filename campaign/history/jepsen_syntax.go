@@ -3,6 +3,7 @@ package history
 import (
 	"bufio"
 	"bytes"
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,13 +21,25 @@ type event struct {
 	failure  string // the :error
 }
 
+// An eventList refuses more events than the most operations can have.
+type eventList []event
+
+func (l *eventList) add(e event) error {
+	if len(*l) == 2*maxOperations {
+		return lineError{e.line, errTooLong}
+	}
+	*l = append(*l, e)
+	return nil
+}
+
 // The EDN decoder recurses, so this also bounds its stack.
 const maxEventBytes = 1 << 20
 
 var (
 	// The process follows the logger's name in jepsen.log, and starts the line in history.txt.
 	logLine = regexp.MustCompile(`(?:^\s*|jepsen\.(?:util|print):?[\s-]+)(\d+)\s*:([a-z]\S*)\s*:?(\S*)\s*(.*)`)
-	lineEnd = regexp.MustCompile(`\r\n?|\n`)
+	// logLineStart is what is left of such a line if it is cut off before its type.
+	logLineStart = regexp.MustCompile(`(?:^\s*|jepsen\.(?:util|print):?[\s-]+)\d+\s*:?$`)
 
 	ednGap    = regexp.MustCompile(`^([\s,]|;.*)*`)
 	ednRecord = regexp.MustCompile(`^#[\w.]+\s*`)
@@ -34,16 +47,25 @@ var (
 
 // logEvents reads the lines of a log that are clients' events, and passes over all others.
 func logEvents(text []byte) ([]event, error) {
-	var events []event
-	for i, line := range lineEnd.Split(string(text), -1) {
-		if len(line) > maxEventBytes {
-			return nil, errorAt(i+1, "the line is longer than the limit of %d MiB", maxEventBytes>>20)
+	var events eventList
+	// last is the last line that is not blank, and lastEvent the last that is an event.
+	var last, lastEvent string
+	var number, lastNumber int
+	for raw := range anyLines(text) {
+		if number++; len(raw) > maxEventBytes {
+			return nil, errorAt(number, "the line is longer than the limit of %d MiB", maxEventBytes>>20)
 		}
-		match := logLine.FindStringSubmatch(strings.ReplaceAll(line, "\u00a0", " "))
+		line := strings.TrimSpace(strings.ReplaceAll(string(raw), "\u00a0", " "))
+		if line == "" {
+			continue
+		}
+		last, lastNumber = line, number
+		match := logLine.FindStringSubmatch(line)
 		if match == nil {
 			continue
 		}
-		e := event{line: i + 1, kind: match[2], function: match[3]}
+		lastEvent = line
+		e := event{line: number, kind: match[2], function: match[3]}
 		var err error
 		if e.process, err = strconv.Atoi(match[1]); err != nil {
 			return nil, errorAt(e.line, "process %s is too large", match[1])
@@ -51,15 +73,33 @@ func logEvents(text []byte) ([]event, error) {
 		rest := strings.TrimSpace(match[4])
 		if e.kind == "fail" || e.kind == "info" {
 			e.failure = rest
-		} else if err := edn.UnmarshalString(rest, &e.value); err != nil {
+		} else if err := edn.UnmarshalString(rest, &e.value); err != nil || rest == "n" || rest == "ni" {
 			return nil, errorAt(e.line, "the value %q is not EDN; is the line cut short?", rest)
 		}
-		events = append(events, e)
+		if err := events.add(e); err != nil {
+			return nil, err
+		}
+	}
+	if logLineStart.MatchString(last) || last != lastEvent && strings.HasPrefix(lastEvent, last) {
+		return nil, errorAt(lastNumber, "the last line is only the start of an operation; is the file cut short?")
 	}
 	if len(events) == 0 {
 		return nil, errorAt(1, "no operations found; a history is Conan's JSON lines, Jepsen's EDN, or log lines such as \"0 :invoke :write 3\"")
 	}
 	return events, nil
+}
+
+// anyLines splits text at LF, CRLF or a lone CR.
+func anyLines(text []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for line := range bytes.Lines(text) {
+			for part := range bytes.SplitSeq(bytes.TrimRight(line, "\r\n"), []byte("\r")) {
+				if !yield(part) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // ednEvents reads maps that follow each other, bare or inside one vector or list.
@@ -74,7 +114,7 @@ func ednEvents(text []byte) ([]event, error) {
 	closer := map[byte]string{'[': "]", '(': ")"}[text[0]]
 	advance(len(closer))
 
-	var events []event
+	var events eventList
 	buffer := bufio.NewReader(nil)
 	for skip(ednGap); len(text) > 0; skip(ednGap) {
 		if string(text[:1]) == closer {
@@ -92,7 +132,9 @@ func ednEvents(text []byte) ([]event, error) {
 			return nil, err
 		}
 		if client {
-			events = append(events, e)
+			if err := events.add(e); err != nil {
+				return nil, err
+			}
 		}
 		advance(int(source.Size()) - source.Len() - buffer.Buffered())
 	}
@@ -102,28 +144,42 @@ func ednEvents(text []byte) ([]event, error) {
 	return events, nil
 }
 
-// decodeEvent reads one map. It is not a client's if its process is not a number, like the nemesis.
+// decodeEvent reads one map. It is not a client's if its process is not a number, like the nemesis,
+// or if it is one of the writes with which WriteEDN empties the registers.
 func decodeEvent(decoder *edn.Decoder, line int) (e event, client bool, err error) {
 	// A nemesis may have values that Go cannot hold, such as sets of vectors, so they stay as text.
-	var fields struct{ Process, Type, F, Value, Error edn.RawMessage }
+	var fields struct{ Process, Type, F, Value, Error, Setup edn.RawMessage }
 	if err := decoder.Decode(&fields); err != nil {
 		return e, false, errorAt(line, "the operation is not a whole EDN map: %w", err)
 	}
-	word := func(raw edn.RawMessage) string { return strings.Trim(string(raw), ":\", \t\r\n") }
-	if word(fields.Process) == "" || word(fields.Type) == "" || word(fields.F) == "" {
-		return e, false, errorAt(line, "an operation needs :process, :type and :f")
+	if e, client, err = newEvent(line, fields.Process, fields.Type, fields.F); !client {
+		return e, false, err
 	}
-	e = event{line: line, kind: word(fields.Type), function: word(fields.F), failure: strings.TrimSpace(string(fields.Error))}
-	if e.process, err = strconv.Atoi(word(fields.Process)); err != nil {
-		if e.function == "read" || e.function == "write" || e.function == "cas" {
-			return e, false, errorAt(line, "the process of a %s must be a number, not %s", e.function, word(fields.Process))
-		}
+	if word(fields.Setup) == "true" && bytes.Contains(fields.Value, []byte(nothing)) {
 		return e, false, nil
 	}
+	e.failure = strings.TrimSpace(string(fields.Error))
 	if len(fields.Value) > 0 && (e.kind == "invoke" || e.kind == "ok") {
 		if err := edn.Unmarshal(fields.Value, &e.value); err != nil {
 			return e, false, errorAt(line, "reading the :value: %w", err)
 		}
 	}
 	return e, true, nil
+}
+
+// word returns the text of a keyword, a string or a number, in EDN or JSON.
+func word(raw []byte) string { return string(bytes.Trim(raw, ":\", \t\r\n")) }
+
+func newEvent(line int, process, kind, function []byte) (e event, client bool, err error) {
+	e = event{line: line, kind: word(kind), function: word(function)}
+	if word(process) == "" || e.kind == "" || e.function == "" {
+		return e, false, errorAt(line, "an operation needs :process, :type and :f")
+	}
+	if e.process, err = strconv.Atoi(word(process)); err == nil {
+		return e, true, nil
+	}
+	if kindOfFunction[e.function].OnRegister() {
+		return e, false, errorAt(line, "the process of a %s must be a number, not %s", e.function, word(process))
+	}
+	return e, false, nil
 }

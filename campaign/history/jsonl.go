@@ -14,6 +14,8 @@ import (
 const (
 	formatName    = "conan-history"
 	formatVersion = 1
+	// maxObjects bounds the operations together with their details, versions and notices.
+	maxObjects = 5 * maxOperations
 )
 
 type header struct {
@@ -38,15 +40,20 @@ func Write(w io.Writer, h History) error {
 }
 
 func parseJSONLines(text []byte) (History, error) {
-	var h History
-	number, headed := 0, false
+	h := make(History, 0, min(bytes.Count(text, []byte("\n")), maxOperations))
+	number, objects, headed := 0, 0, false
 	for line := range bytes.Lines(text) {
 		number++
+		objects += bytes.Count(line, []byte("{"))
 		var err error
 		switch {
 		case len(bytes.TrimSpace(line)) == 0:
 		case !headed:
 			headed, err = true, checkHeader(line)
+		case len(h) == maxOperations:
+			err = errTooLong
+		case objects > maxObjects || bytes.Count(line, []byte(",")) > maxObjects:
+			err = fmt.Errorf("the history has more than the limit of %d operations, versions and notices together", maxObjects)
 		default:
 			var op Operation
 			op, err = parseOperation(line)

@@ -20,6 +20,13 @@ func TestDeepNestingIsRefused(t *testing.T) {
 	}
 }
 
+func TestTooManyVersionsAreRefusedBeforeTheyAreDecoded(t *testing.T) {
+	text := `{"format":"conan-history","version":1}` + "\n" + `{"detail":{"found":[` + strings.Repeat("{},", maxObjects)
+	if _, err := parse([]byte(text)); err == nil || !strings.HasPrefix(err.Error(), "2: the history has more than the limit") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	var own bytes.Buffer
 	if err := Write(&own, History{{Call: Call{Kind: Put, Key: "k", Value: "v"}, Reply: Reply{Outcome: OK}, End: 1}}); err != nil {

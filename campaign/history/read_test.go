@@ -79,6 +79,21 @@ func TestEDNKeepsResultsAndOrder(t *testing.T) {
 	})
 }
 
+func TestEDNNeverAnswersAReadWithNil(t *testing.T) {
+	var file bytes.Buffer
+	if err := WriteEDN(&file, History{{Call: Call{Kind: Get, Key: "k"}, Reply: Reply{Outcome: OK}, Start: 1, End: 2}}); err != nil {
+		t.Fatal(err)
+	}
+	const want = `{:index 0, :time 0, :type :invoke, :process 0, :f :write, :value ["k" :conan/nothing], :setup true}
+{:index 1, :time 0, :type :ok, :process 0, :f :write, :value ["k" :conan/nothing], :setup true}
+{:index 2, :time 1, :type :invoke, :process 0, :f :read, :value ["k" nil]}
+{:index 3, :time 2, :type :ok, :process 0, :f :read, :value ["k" :conan/nothing]}
+`
+	if file.String() != want {
+		t.Errorf("got\n%s", &file)
+	}
+}
+
 const ednSample = `{:type :invoke, :f :write, :value 3, :process 0}
 {:type :info, :f :start, :value [:isolated {"n1" #{["n2"]}}], :process :nemesis}
 {:type :invoke, :f :cas, :value [3 4], :process 1}
@@ -102,9 +117,17 @@ lines 6 to 7  client 0: get -> "3"
 lines 8 to 8  client 1: delete -> unknown
 `
 	for name, text := range map[string]string{
-		"maps":        ednSample,
-		"vector":      "[" + ednSample + "] ; done",
-		"records":     prefix("#jepsen.history.Op", ednSample),
+		"maps":    ednSample,
+		"vector":  "[" + ednSample + "] ; done",
+		"records": prefix("#jepsen.history.Op", ednSample),
+		"json": `[{"type":"invoke","f":"write","value":3,"process":0},
+			{"type":"info","f":"start","value":{"n1":["n2"]},"process":"nemesis"},
+			{"type":"invoke","f":"cas","value":[3,4],"process":1},
+			{"type":"ok","f":"write","value":3,"process":0},
+			{"type":"fail","f":"cas","value":[3,4],"process":1},
+			{"type":"invoke","f":"read","process":0},
+			{"type":"ok","f":"read","value":3,"process":0},
+			{"type":"invoke","f":"write","value":null,"process":1}]`,
 		"windows":     "\ufeff" + strings.ReplaceAll(ednSample, "\n", "\r\n"),
 		"history.txt": logSample,
 		"old log":     prefix("INFO  jepsen.util - ", logSample),
@@ -130,21 +153,25 @@ func TestBadHistoriesNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"dear diary":    "1: no operations found",
 		"0 :ok :read 1": "1: process 0 completes a call that it did not invoke",
-		"0 :invoke :read nil\n0 :invoke :read nil":  "2: process 0 invokes again",
-		"0 :invoke :read nil\n0 :ok :write 1":       "2: process 0 completes a :write",
-		"0 :invoke :read nil\n\n0 :ok :read":        "3: the value",
-		"0 :invoke :read nil\n0 :okay :read 1":      "2: the type is :okay",
-		"0 :invoke :txn [[:r 1 nil]]":               "1: the function is :txn",
-		"0 :invoke :cas 1":                          "1: the value of a :cas",
-		"0 :invoke :write [1 [nil 3]]":              "1: a register holds",
-		ednSample + "{:type :ok, :f":                "9: the operation is not a whole EDN map",
-		"[" + ednSample:                             "9: the closing ] is missing",
-		"{:valid? true}":                            "1: an operation needs :process",
-		`{"client":0}`:                              "1: a history in JSON starts with",
-		`{"format":"conan-history","version":2}`:    "1: the history has version 2",
-		head + `{"kind":"get","raed":"x"}`:          `2: reading the operation: json: unknown field "raed"`,
-		head + `{"kind":"get","outcome":"ok"}`:      "2: the operation needs start_ns",
-		head + `{"kind":"append","outcome":"okay"}`: "2: the kind is",
+		"0 :invoke :read nil\n0 :invoke :read nil":         "2: process 0 invokes again",
+		"0 :invoke :read nil\n0 :ok :write 1":              "2: process 0 completes a :write",
+		"0 :invoke :read nil\n\n0 :ok :read":               "3: the value",
+		"0 :invoke :read nil\n0 :okay :read 1":             "2: the type is :okay",
+		"0 :invoke :txn [[:r 1 nil]]":                      "1: the function is :txn",
+		"0 :invoke :read nil\n0 :ok :read ni":              "2: the value",
+		"0 :invoke :read nil\n0\t":                         "2: the last line is only the start",
+		"INFO jepsen.util - 0 :invoke :read nil\nINFO jep": "2: the last line is only the start",
+		`[{"process":0,"type":"invoke","f":"read"}`:        "1: the ",
+		"0 :invoke :cas 1":                                 "1: the value of a :cas",
+		"0 :invoke :write [1 [nil 3]]":                     "1: a register holds",
+		ednSample + "{:type :ok, :f":                       "9: the operation is not a whole EDN map",
+		"[" + ednSample:                                    "9: the closing ] is missing",
+		"{:valid? true}":                                   "1: an operation needs :process",
+		`{"client":0}`:                                     "1: a history in JSON starts with",
+		`{"format":"conan-history","version":2}`:           "1: the history has version 2",
+		head + `{"kind":"get","raed":"x"}`:                 `2: reading the operation: json: unknown field "raed"`,
+		head + `{"kind":"get","outcome":"ok"}`:             "2: the operation needs start_ns",
+		head + `{"kind":"append","outcome":"okay"}`:        "2: the kind is",
 	} {
 		if _, err := parse([]byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
