@@ -50,7 +50,7 @@ func TestJudge(t *testing.T) {
 	}{
 		"a healthy round": {func(*Round) {}, pass},
 
-		"a lost write":                     {func(r *Round) { r.History = writeThenRead(history.OK, "") }, "inconsistency: history is not linearizable"},
+		"a lost write":                     {func(r *Round) { r.History = writeThenRead(history.OK, "") }, "inconsistency: history is not linearizable: lost write"},
 		"a timed-out write that happened":  {func(r *Round) { r.History = writeThenRead(history.Unknown, "v") }, pass},
 		"a timed-out write that never did": {func(r *Round) { r.History = writeThenRead(history.Unknown, "") }, pass},
 		"replicas that differ at one position": {
@@ -136,7 +136,7 @@ func TestJudge(t *testing.T) {
 		"replicas that differ at boot": {func(r *Round) { r.Recovery.Nodes[2].Data, r.Booted = nil, false }, "inconsistency: replicas differ"},
 		"a lost write beside a taken port": {func(r *Round) {
 			r.History, r.Logs[0] = writeThenRead(history.OK, ""), []byte("FATAL bind: address already in use\n")
-		}, "inconsistency: history is not linearizable"},
+		}, "inconsistency: history is not linearizable: lost write"},
 		"the word panic in a log line": {func(r *Round) { r.Logs[0] = []byte("info: no panic: all is well\n") }, pass},
 		"a fatal line":                 {func(r *Round) { r.Logs[0] = []byte("FATAL lost 3 entries\n") }, "unexpected-output: fatal log line: lost N entries"},
 		"a fatal line that the system expects": {func(r *Round) {

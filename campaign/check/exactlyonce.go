@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"conan.example/conan/campaign/history"
@@ -11,11 +12,11 @@ import (
 // may show a row twice, or one that nobody inserted. If the system is linearizable, a list must also
 // show each row that was acknowledged, or listed, before it began.
 func ExactlyOnce(h history.History, promise history.Consistency) []Violation {
-	inserts := map[string]history.Operation{}
+	inserts := map[string]*history.Operation{}
 	// proofs has, for each row, the first operation to end that proves it is there.
-	proofs := map[string]history.Operation{}
+	proofs := map[string]*history.Operation{}
 	var rows []string
-	prove := func(row string, op history.Operation) {
+	prove := func(row string, op *history.Operation) {
 		earlier, ok := proofs[row]
 		if !ok {
 			rows = append(rows, row)
@@ -24,12 +25,10 @@ func ExactlyOnce(h history.History, promise history.Consistency) []Violation {
 			proofs[row] = op
 		}
 	}
-	lists := matching(h, func(op history.Operation) bool { return op.Kind == history.List && op.Outcome == history.OK })
-	for _, op := range h {
-		if op.Kind == history.Insert {
-			if inserts[op.Value] = op; op.Outcome == history.OK {
-				prove(op.Value, op)
-			}
+	lists := matching(h, func(op *history.Operation) bool { return op.Kind == history.List && op.Outcome == history.OK })
+	for _, op := range matching(h, func(op *history.Operation) bool { return op.Kind == history.Insert }) {
+		if inserts[op.Value] = op; op.Outcome == history.OK {
+			prove(op.Value, op)
 		}
 	}
 	for _, list := range lists {
@@ -37,10 +36,11 @@ func ExactlyOnce(h history.History, promise history.Consistency) []Violation {
 			prove(row, list)
 		}
 	}
+	slices.SortStableFunc(rows, func(a, b string) int { return byEnd(proofs[a], proofs[b]) })
 
 	var found []Violation
 	reported := map[string]bool{}
-	report := func(cause, title, evidence string, ops ...history.Operation) {
+	report := func(cause, title, evidence string, ops ...*history.Operation) {
 		if reported[cause] {
 			return
 		}
@@ -55,19 +55,23 @@ func ExactlyOnce(h history.History, promise history.Consistency) []Violation {
 		copies := map[string]int{}
 		for row := range strings.FieldsSeq(list.Read) {
 			copies[row]++
-		}
-		for _, row := range rows {
-			switch insert, asked := inserts[row]; {
-			case copies[row] == 0:
-				if promise.IsLinearizable() && proofs[row].End < list.Start {
-					report("a row is lost", "A row that had been stored is gone", fmt.Sprintf("The row %q was stored, and a later list lacks it:", row), proofs[row], list)
-				}
-			case !asked || list.End < insert.Start:
+			switch insert := inserts[row]; {
+			case insert == nil || list.End < insert.Start:
 				report("a row that nobody inserted", "A list shows a row that no client had inserted", fmt.Sprintf("Nobody had inserted the row %.100q:", row), list)
 			case insert.Outcome == history.Failed:
 				report("a failed insert is stored", "An insert that was refused is stored all the same", fmt.Sprintf("The row %q was refused (%s), and is there:", row, insert.Error), insert, list)
 			case copies[row] > 1:
-				report("an insert is stored more than once", "One insert is stored more than once", fmt.Sprintf("The row %q was inserted once, and is there %d times:", row, copies[row]), insert, list)
+				report("an insert is stored more than once", "One insert is stored more than once", fmt.Sprintf("The row %q was inserted once, and is there more than once:", row), insert, list)
+			}
+		}
+		// This stops at the first row that is missing, so it takes no longer than the list is.
+		for _, row := range rows {
+			if !promise.IsLinearizable() || proofs[row].End >= list.Start {
+				break
+			}
+			if copies[row] == 0 {
+				report("a row is lost", "A row that had been stored is gone", fmt.Sprintf("The row %q was stored, and a later list lacks it:", row), proofs[row], list)
+				break
 			}
 		}
 	}

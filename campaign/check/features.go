@@ -9,22 +9,31 @@ import (
 )
 
 // Features judges what a system with revisions, watches, leases or members told its clients. No two writes
-// of h may have the same value. If the revisions themselves are wrong, nothing that rests on them is judged.
+// of h may have the same value. Every check runs, whatever the others find, and each cause is reported once.
 func Features(h history.History) []Violation {
-	changes, wrong := newLedger(h)
-	if wrong == nil {
-		wrong = revisionOrder(h)
-	}
-	if wrong == nil {
-		wrong = changes.reads(h)
-	}
-	if wrong != nil {
-		return wrong
-	}
-	return slices.Concat(changes.watches(h), leases(h), members(h))
+	changes, contradictions := newLedger(h)
+	return slices.Concat(contradictions, revisionOrder(h), changes.reads(h), compactedReads(h), changes.watches(h), leases(h), members(h))
 }
 
-func answered(op history.Operation) bool { return op.Outcome == history.OK && op.Detail != nil }
+// distinct keeps the first violation of each cause.
+type distinct []Violation
+
+func (d *distinct) add(violations []Violation) {
+	for _, found := range violations {
+		if !slices.ContainsFunc(*d, func(v Violation) bool { return v.Signature == found.Signature }) {
+			*d = append(*d, found)
+		}
+	}
+}
+
+func answered(op *history.Operation) bool { return op.Outcome == history.OK && op.Detail != nil }
+
+func ofKind(h history.History, kind history.Kind, keep func(*history.Operation) bool) []*history.Operation {
+	return matching(h, func(op *history.Operation) bool { return op.Kind == kind && keep(op) })
+}
+
+func succeeded(op *history.Operation) bool { return op.Outcome == history.OK }
+func notFailed(op *history.Operation) bool { return op.Outcome != history.Failed }
 
 // anomaly is a violation whose evidence is a sentence, and then the operations that show it.
 func anomaly(cause, expected, sentence string, ops ...history.Operation) []Violation {

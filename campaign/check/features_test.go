@@ -77,8 +77,8 @@ func TestRevisions(t *testing.T) {
 		{"a key written from outside", history.History{ranged(0, 4, b, holds("probe", "p", 4)), ranged(0, 5, b, holds("probe", "p", 5))}, ""},
 		{"a key that an open delete may have taken", history.History{unanswered(history.Call{Kind: history.Delete, Key: "k"}), ranged(0, 4)}, ""},
 		{"applied again", history.History{ranged(0, 4, holds("k", "b", 4))}, "one write has two revisions"},
-		{"a revision given out again", history.History{wrote(holds("j", "c", 3))}, "two writes have one revision"},
-		{"a deletion that shares a revision", history.History{wrote(holds("j", "", 3))}, "two writes have one revision"},
+		{"a revision given out again", history.History{wrote(holds("j", "c", 3))}, "two writes have one revision; the revision goes back"},
+		{"a deletion that shares a revision", history.History{wrote(holds("j", "", 3))}, "two writes have one revision; the revision goes back"},
 		{"a stale read", history.History{ranged(0, 2, a)}, "the revision goes back"},
 		{"an old value at a new revision", history.History{ranged(0, 3, a)}, "a read does not match its revision"},
 		{"a new value at an old revision", history.History{ranged(2, 3, b)}, "a read does not match its revision"},
@@ -86,6 +86,34 @@ func TestRevisions(t *testing.T) {
 		{"an invented value", history.History{ranged(0, 4, holds("k", "x", 4))}, "a change that nobody made"},
 		{"an invented deletion", history.History{watched("", 4, events(holds("k", "", 4)))}, "a change that nobody made"},
 	})
+}
+
+func TestCompactedReads(t *testing.T) {
+	a, b := holds("k", "a", 2), holds("k", "b", 3)
+	call := history.Call{Kind: history.Compact, At: 3}
+	compacted := history.Operation{Call: call, Reply: history.Reply{Outcome: history.OK}}
+	judgeCases(t, history.History{wrote(a), wrote(b)}, []featureCase{
+		{"below it", history.History{compacted, ranged(2, 3, a)}, "a compacted revision is read"},
+		{"at it, and now", history.History{compacted, ranged(3, 3, b), ranged(0, 3, b)}, ""},
+		{"before it", history.History{ranged(2, 3, a), compacted}, ""},
+		{"perhaps compacted", history.History{unanswered(call), ranged(2, 3, a)}, ""},
+	})
+	during := ranged(2, 3, a)
+	compacted.End, during.Start, during.End = 5, 5, 9
+	if found := compactedReads(history.History{compacted, during}); found != nil {
+		t.Errorf("a read that overlaps the compaction: %v", found)
+	}
+}
+
+func TestWrongRevisionsSwitchNoCheckOff(t *testing.T) {
+	a, b, c := holds("k", "a", 2), holds("k", "b", 3), holds("k", "c", 4)
+	judgeCases(t, history.History{wrote(a), wrote(holds("j", "x", 2)), wrote(b), wrote(c)}, []featureCase{{"all at once", history.History{
+		watched("k", 3, events(c)),
+		answer(history.Call{Kind: history.Grant, ID: 7, TTL: time.Hour}, false, history.Detail{}),
+		answer(history.Call{Kind: history.Revoke, ID: 7}, false, history.Detail{}),
+		answer(history.Call{Kind: history.AddMember}, false, history.Detail{Members: []uint64{7}}),
+		answer(history.Call{Kind: history.ListMembers}, false, history.Detail{}),
+	}, "two writes have one revision; the revision goes back; a watch misses events; a lease ends early; a change of members is lost"}})
 }
 
 func TestTransactions(t *testing.T) {
@@ -126,6 +154,11 @@ func TestWatches(t *testing.T) {
 		{"a lost deletion", only("", 4, events(c)), "a watch misses a deletion"},
 		{"a lost deletion, and then progress", only("", 4, notice{Progress: 4}), "a watch misses a deletion"},
 		{"early progress", only("", 4, notice{Progress: 4}, events(gone)), "a progress notice overtakes events"},
+		{"progress below an event", only("k", 2, events(a, gone), notice{Progress: 3}), "a progress notice goes back"},
+		{"progress at the last event, twice", only("k", 2, events(a, gone), notice{Progress: 4}, notice{Progress: 4}), ""},
+		{"progress below that of another node", append(only("k", 6, notice{Progress: 5}), only("k", 6, notice{Progress: 2})...), ""},
+		{"a repeat, and then a gap", only("", 2, events(a), events(a), events(c)), "a watch goes back in time; a watch misses events"},
+		{"a lost deletion, and then a lost put", append(only("", 3, events(b), events(c), events(holds("j", "e", 7))), wrote(holds("j", "d", 6)), wrote(holds("j", "e", 7))), "a watch misses a deletion; a watch misses events"},
 		{"a compaction of nobody's", only("", 2, notice{Compacted: 3}), "a watch ends for a compaction that cannot affect it"},
 		{"a compaction at its start", only("", 4, notice{Compacted: 4}), "a watch ends for a compaction that cannot affect it"},
 	})

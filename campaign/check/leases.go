@@ -3,6 +3,8 @@ package check
 import (
 	"fmt"
 	"slices"
+	"sort"
+	"time"
 
 	"conan.example/conan/campaign/history"
 )
@@ -10,51 +12,86 @@ import (
 // leases checks that a lease and its keys last until it is revoked or its time is up, and that the keys are gone
 // once the lease is. Expiry may be late by any amount, since each new leader starts the time afresh.
 func leases(h history.History) []Violation {
-	ranges := matching(h, func(op history.Operation) bool { return op.Kind == history.Range && op.At == 0 && answered(op) })
-	uses := map[uint64]history.History{}
-	for _, op := range h {
-		if op.Kind == history.Attach || op.Kind == history.Revoke {
-			uses[op.ID] = append(uses[op.ID], op)
+	reads := rangeIndex{with: map[string][]int{}}
+	reads.all = ofKind(h, history.Range, func(op *history.Operation) bool { return op.At == 0 && answered(op) })
+	slices.SortStableFunc(reads.all, byStart)
+	for i, read := range reads.all {
+		for _, version := range read.Detail.Found {
+			reads.with[version.Key] = append(reads.with[version.Key], i)
 		}
 	}
-	for _, grant := range h {
-		if grant.Kind == history.Grant && grant.Outcome == history.OK {
-			if wrong := lease(grant, uses[grant.ID], ranges); wrong != nil {
-				return wrong
-			}
+	uses := map[uint64][]*history.Operation{}
+	for _, op := range slices.Concat(ofKind(h, history.Attach, notFailed), ofKind(h, history.Revoke, notFailed)) {
+		uses[op.ID] = append(uses[op.ID], op)
+	}
+	var found distinct
+	for _, grant := range ofKind(h, history.Grant, succeeded) {
+		found.add(endsEarly(grant, uses[grant.ID], reads))
+		found.add(outlived(grant, uses[grant.ID], reads))
+	}
+	return found
+}
+
+// A rangeIndex has the reads of every key in the order of their starts, and for each key the places of those with it.
+type rangeIndex struct {
+	all  []*history.Operation
+	with map[string][]int
+}
+
+// lacking returns a read that ran wholly between two times and lacks the key, or nil.
+func (r rangeIndex) lacking(key string, after, before time.Duration) *history.Operation {
+	first := sort.Search(len(r.all), func(i int) bool { return r.all[i].Start > after })
+	for i := first; i < len(r.all) && r.all[i].Start < before; i++ {
+		if _, there := slices.BinarySearch(r.with[key], i); !there && r.all[i].End < before {
+			return r.all[i]
 		}
 	}
 	return nil
 }
 
-func lease(grant history.Operation, uses, ranges history.History) []Violation {
+func endsEarly(grant *history.Operation, uses []*history.Operation, reads rangeIndex) []Violation {
 	const early, lasts = "a lease ends early", "A lease and its keys last for its time to live, unless it is revoked."
-	// mayHaveEnded is as lenient as can be: the time to live counts from before the lease was asked for.
-	mayHaveEnded := func(by history.Operation) bool {
-		return by.End >= grant.Start+grant.TTL || slices.ContainsFunc(uses, func(op history.Operation) bool {
-			return op.Kind == history.Revoke && op != by && op.Start <= by.End
-		})
-	}
-	uses = matching(uses, func(op history.Operation) bool { return op.Outcome != history.Failed })
-	for _, use := range uses {
-		if use.Outcome == history.OK && !use.Swapped && use.Start > grant.End && !mayHaveEnded(use) {
-			return anomaly(early, lasts, "The lease was not found:", grant, use)
+	revokes := slices.DeleteFunc(slices.Clone(uses), func(op *history.Operation) bool { return op.Kind != history.Revoke })
+	slices.SortStableFunc(revokes, byStart)
+	// This is as lenient as can be: the time to live counts from before the lease was asked for.
+	lastsUntil := func(asking *history.Operation) time.Duration {
+		for _, revoke := range revokes {
+			if revoke != asking {
+				return min(grant.Start+grant.TTL, revoke.Start)
+			}
 		}
-		if use.Kind != history.Attach {
+		return grant.Start + grant.TTL
+	}
+	for _, use := range uses {
+		if succeeded(use) && !use.Swapped && use.Start > grant.End && use.End < lastsUntil(use) {
+			return anomaly(early, lasts, "The lease was not found:", *grant, *use)
+		}
+		if use.Kind != history.Attach || !use.Swapped {
 			continue
 		}
-		for _, read := range ranges {
-			there := slices.ContainsFunc(read.Detail.Found, func(v history.Version) bool { return v.Key == use.Key })
-			if !there && use.Swapped && use.End < read.Start && !mayHaveEnded(read) {
-				return anomaly(early, lasts, fmt.Sprintf("The read lacks the key %s:", use.Key), grant, use, read)
-			}
-			end := slices.IndexFunc(uses, func(op history.Operation) bool {
-				return op.Outcome == history.OK && (op.Kind == history.Revoke || !op.Swapped) && op.Start > grant.End && op.End < read.Start
-			})
-			if there && end >= 0 {
-				return anomaly("a key outlives its lease", "The keys of a lease are deleted when it is revoked or expires.",
-					fmt.Sprintf("The read still has the key %s:", use.Key), use, uses[end], read)
-			}
+		if read := reads.lacking(use.Key, use.End, lastsUntil(use)); read != nil {
+			return anomaly(early, lasts, fmt.Sprintf("The read lacks the key %s:", use.Key), *grant, *use, *read)
+		}
+	}
+	return nil
+}
+
+func outlived(grant *history.Operation, uses []*history.Operation, reads rangeIndex) []Violation {
+	var end *history.Operation
+	for _, op := range uses {
+		provesEnd := succeeded(op) && (op.Kind == history.Revoke || !op.Swapped) && op.Start > grant.End
+		if provesEnd && (end == nil || op.End < end.End) {
+			end = op
+		}
+	}
+	for _, use := range uses {
+		places := reads.with[use.Key]
+		if end == nil || use.Kind != history.Attach || len(places) == 0 {
+			continue
+		}
+		if last := reads.all[places[len(places)-1]]; end.End < last.Start {
+			return anomaly("a key outlives its lease", "The keys of a lease are deleted when it is revoked or expires.",
+				fmt.Sprintf("The read still has the key %s:", use.Key), *use, *end, *last)
 		}
 	}
 	return nil

@@ -16,7 +16,7 @@ type ledger struct {
 	byKey map[string][]change
 	// writers has the call that wrote each value, and written the keys that some call may have changed.
 	// Others, such as the key of health probes, were written from outside the history.
-	writers map[string]history.Operation
+	writers map[string]*history.Operation
 	written map[string]bool
 	// unseenDeletes counts for each key the deletions that no reply to their own call tells of.
 	unseenDeletes map[string]int
@@ -26,25 +26,42 @@ type ledger struct {
 type change struct {
 	history.Version
 	source *history.Operation
+	// acknowledged says that the source is the call that made the change.
+	acknowledged bool
 }
 
 const oneRevisionEach = "Each write takes effect once, at a revision of its own, which is the same on every node."
 
-// newLedger returns a violation instead if the replies contradict each other.
+// newLedger also returns the ways in which the replies contradict each other. It leaves the revisions that are in
+// dispute out of the ledger, so that the other checks can still rest on it.
 func newLedger(h history.History) (*ledger, []Violation) {
-	l := &ledger{byKey: map[string][]change{}, writers: map[string]history.Operation{}, written: map[string]bool{}, unseenDeletes: map[string]int{}}
-	for _, op := range h {
-		l.noteCall(op)
+	l := &ledger{byKey: map[string][]change{}, writers: map[string]*history.Operation{}, written: map[string]bool{}, unseenDeletes: map[string]int{}}
+	for i := range h {
+		l.noteCall(&h[i])
 	}
 	l.collect(h)
-	if wrong := l.appliedTwice(); wrong != nil {
-		return nil, wrong
+	var found distinct
+	disputed := map[int64]bool{}
+	dispute := func(wrong []Violation, a, b change) {
+		found.add(wrong)
+		disputed[a.Revision], disputed[b.Revision] = true, true
 	}
-	if wrong := l.sharedRevision(); wrong != nil {
-		return nil, wrong
+	l.appliedTwice(dispute)
+	l.sharedRevision(dispute)
+	l.unasked(dispute)
+	for _, c := range l.all {
+		if !disputed[c.Revision] {
+			l.byKey[c.Key] = append(l.byKey[c.Key], c)
+		} else if c.Value == "" {
+			l.unseenDeletes[c.Key]++
+		}
 	}
-	return l, l.unasked()
+	l.all = slices.DeleteFunc(l.all, func(c change) bool { return disputed[c.Revision] })
+	return l, found
 }
+
+// A disputeFunc is told of two changes that cannot both be true, or twice of one that cannot be.
+type disputeFunc func(wrong []Violation, a, b change)
 
 // aims returns the keys in which a call would put its value, and those that it would delete.
 func aims(call history.Call) (puts, deletes []string) {
@@ -59,7 +76,7 @@ func aims(call history.Call) (puts, deletes []string) {
 	return nil, nil
 }
 
-func (l *ledger) noteCall(op history.Operation) {
+func (l *ledger) noteCall(op *history.Operation) {
 	puts, deletes := aims(op.Call)
 	if len(puts) > 0 {
 		l.writers[op.Value] = op
@@ -79,95 +96,104 @@ func (l *ledger) noteCall(op history.Operation) {
 
 func (l *ledger) collect(h history.History) {
 	known := map[history.Version]bool{}
-	add := func(source *history.Operation, versions []history.Version) {
+	add := func(source *history.Operation, acknowledged bool, versions ...history.Version) {
 		for _, version := range versions {
 			if version.Revision != 0 && !known[version] {
 				known[version] = true
-				l.all = append(l.all, change{version, source})
+				l.all = append(l.all, change{version, source, acknowledged})
 			}
 		}
 	}
+	replies := matching(h, answered)
 	// A write's own reply comes first, so that it is the source.
-	for i, op := range h {
-		if answered(op) {
-			add(&h[i], op.Detail.Wrote)
-		}
+	for _, op := range replies {
+		add(op, true, op.Detail.Wrote...)
 	}
-	for i, op := range h {
-		if answered(op) {
-			add(&h[i], op.Detail.Found)
-			for _, notice := range op.Detail.Notices {
-				add(&h[i], notice.Events)
-			}
+	for _, op := range replies {
+		add(op, false, op.Detail.Found...)
+		for _, notice := range op.Detail.Notices {
+			add(op, false, notice.Events...)
 		}
 	}
 	// A transaction is atomic: one of its puts proves the others.
+	expanded := map[*history.Operation]bool{}
 	for _, seen := range l.all {
-		puts, _ := aims(l.writers[seen.Value].Call)
-		for _, key := range puts {
-			add(seen.source, []history.Version{{Key: key, Value: seen.Value, Revision: seen.Revision}})
-		}
-	}
-	slices.SortStableFunc(l.all, func(a, b change) int { return cmp.Compare(a.Revision, b.Revision) })
-	for _, c := range l.all {
-		l.byKey[c.Key] = append(l.byKey[c.Key], c)
-	}
-}
-
-func (l *ledger) appliedTwice() []Violation {
-	first := map[string]change{}
-	for _, c := range l.all {
-		if _, ours := l.writers[c.Value]; !ours {
-			continue
-		}
-		if earlier, ok := first[c.Value]; !ok {
-			first[c.Value] = c
-		} else if earlier.Revision != c.Revision {
-			return anomaly("one write has two revisions", oneRevisionEach,
-				fmt.Sprintf("The value was written once. Replies tell of %s, and of %s:", describe(earlier.Version), describe(c.Version)), *earlier.source, *c.source)
-		}
-	}
-	return nil
-}
-
-// acknowledged reports whether a change is known from the reply to the call that made it.
-func (c change) acknowledged() bool { return slices.Contains(c.source.Detail.Wrote, c.Version) }
-
-func (l *ledger) sharedRevision() []Violation {
-	for i, c := range l.all {
-		for j := i - 1; j >= 0 && l.all[j].Revision == c.Revision; j-- {
-			other := l.all[j]
-			twoValues := c.Value != "" && other.Value != "" && c.Value != other.Value
-			// An acknowledgement lists all the changes of its revision.
-			if twoValues || c.Key == other.Key || other.acknowledged() && (c.source != other.source || !c.acknowledged()) {
-				return anomaly("two writes have one revision", oneRevisionEach,
-					fmt.Sprintf("Replies tell of %s, and of %s:", describe(other.Version), describe(c.Version)), *other.source, *c.source)
+		if writer := l.writers[seen.Value]; writer != nil && writer.Changes != nil && !expanded[writer] {
+			expanded[writer] = true
+			for _, key := range writer.Changes.Put {
+				add(seen.source, false, history.Version{Key: key, Value: seen.Value, Revision: seen.Revision})
 			}
 		}
 	}
-	return nil
+	slices.SortStableFunc(l.all, func(a, b change) int { return cmp.Compare(a.Revision, b.Revision) })
 }
 
-// unasked finds a change that no call can have made.
-func (l *ledger) unasked() []Violation {
-	deletions := map[string]int{}
-	for _, c := range l.all {
-		if c.acknowledged() || !l.written[c.Key] {
+func (l *ledger) appliedTwice(dispute disputeFunc) {
+	first := map[*history.Operation]*change{}
+	for i, c := range l.all {
+		writer := l.writers[c.Value]
+		if writer == nil {
 			continue
 		}
-		writer := l.writers[c.Value]
-		puts, _ := aims(writer.Call)
-		possible := writer.Outcome == history.Unknown && slices.Contains(puts, c.Key)
+		if earlier := first[writer]; earlier == nil {
+			first[writer] = &l.all[i]
+		} else if earlier.Revision != c.Revision {
+			dispute(anomaly("one write has two revisions", oneRevisionEach,
+				fmt.Sprintf("The value was written once. Replies tell of %s, and of %s:", describe(earlier.Version), describe(c.Version)), *earlier.source, *c.source), *earlier, c)
+		}
+	}
+}
+
+func (l *ledger) sharedRevision(dispute disputeFunc) {
+	// first and put are of the revision at hand: its first change, and its last that is no deletion.
+	var first, put change
+	lastOfKey := map[string]*change{}
+	for i, c := range l.all {
+		if c.Revision != first.Revision {
+			first, put = c, c
+		}
+		var other *change
+		switch sameKey := lastOfKey[c.Key]; {
+		case c.Value != "" && put.Value != "" && c.Value != put.Value:
+			other = &put
+		case sameKey != nil && sameKey.Revision == c.Revision:
+			other = sameKey
+		case first.acknowledged && (c.source != first.source || !c.acknowledged):
+			// An acknowledgement lists all the changes of its revision.
+			other = &first
+		}
+		if other != nil {
+			dispute(anomaly("two writes have one revision", oneRevisionEach,
+				fmt.Sprintf("Replies tell of %s, and of %s:", describe(other.Version), describe(c.Version)), *other.source, *c.source), *other, c)
+		}
+		if lastOfKey[c.Key] = &l.all[i]; c.Value != "" {
+			put = c
+		}
+	}
+}
+
+// unasked finds the changes that no call can have made.
+func (l *ledger) unasked(dispute disputeFunc) {
+	deletions := map[string]int{}
+	for _, c := range l.all {
+		if c.acknowledged || !l.written[c.Key] {
+			continue
+		}
+		possible := false
 		if c.Value == "" {
 			deletions[c.Key]++
 			possible = deletions[c.Key] <= l.unseenDeletes[c.Key]
+		} else if writer := l.writers[c.Value]; writer != nil {
+			puts, _ := aims(writer.Call)
+			// If its reply tells of another revision, the write has two, which is a cause of its own.
+			wrote := answered(writer) && len(writer.Detail.Wrote) > 0
+			possible = (writer.Outcome == history.Unknown || wrote) && slices.Contains(puts, c.Key)
 		}
 		if !possible {
-			return anomaly("a change that nobody made", "A key changes only by a write that succeeded, or whose outcome is unknown.",
-				fmt.Sprintf("No call can have made %s, of which this tells:", describe(c.Version)), *c.source)
+			dispute(anomaly("a change that nobody made", "A key changes only by a write that succeeded, or whose outcome is unknown.",
+				fmt.Sprintf("No call can have made %s, of which this tells:", describe(c.Version)), *c.source), c, c)
 		}
 	}
-	return nil
 }
 
 // between returns the changes of a key, or of all if it is empty, from one revision to another, both included.

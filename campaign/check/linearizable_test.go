@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -52,12 +53,17 @@ func TestLinearizableVerdictsAndWitnesses(t *testing.T) {
 		{"only a refused CAS shows an open write", "1-2 put a ok; 3-4 put b unknown; 5-6 cas a c refused", "", nil},
 		{"a chain of open writes", "1-2 cas a b unknown; 3-4 put a unknown; 5-6 get b ok", "", nil},
 		{"two open deletes", "1-2 delete unknown; 1-2 delete unknown; 3-4 put a ok; 5-6 get _ ok; 7-8 put b ok; 9-10 get _ ok", "", nil},
-		{"one open delete twice", "1-2 delete unknown; 3-4 put a ok; 5-6 get _ ok; 7-8 put b ok; 9-10 get _ ok", NoOrder, []int{0, 1, 2, 3, 4}},
-		{"a stale read", "1-2 put z ok; 3-4 put a ok; 5-6 put b ok; 7-8 get b ok; 9-10 get a ok; 11-12 get z ok", StaleValue, []int{1, 2, 4}},
-		{"a read undoes an open write", "1-2 put a ok; 3-4 put b unknown; 5-6 get b ok; 7-8 get a ok", StaleValue, []int{0, 1, 2, 3}},
-		{"a lost write", "1-2 put a ok; 3-4 get _ ok", StaleValue, []int{0, 1}},
-		{"an open write lands twice", "1-2 put a unknown; 3-4 get a ok; 5-6 put b ok; 7-8 cas a c ok", StaleValue, []int{0, 1, 2, 3}},
-		{"a failed write is read", "1-2 put a failed; 3-4 get a ok", UnwrittenValue, []int{0, 1}},
+		{"one open delete twice", "1-2 delete unknown; 3-4 put a ok; 5-6 get _ ok; 7-8 put b ok; 9-10 get _ ok", LostWrite, []int{3, 4}},
+		{"a stale read", "1-2 put z ok; 3-4 put a ok; 5-6 put b ok; 7-8 get b ok; 9-10 get a ok; 11-12 get b ok", StaleRead, []int{1, 2, 3, 4}},
+		{"a read undoes an open write", "1-2 put a ok; 3-4 put b unknown; 5-6 get b ok; 7-8 get a ok", StaleRead, []int{0, 1, 2, 3}},
+		{"a lost write", "1-2 put a ok; 3-4 get _ ok", LostWrite, []int{0, 1}},
+		{"an open write lands twice", "1-2 put a unknown; 3-4 get a ok; 5-6 put b ok; 7-8 cas a c ok", WrongSwap, []int{0, 1, 2, 3}},
+		{"a failed write is read", "1-2 put a failed; 3-4 get a ok", FailedWriteSeen, []int{0, 1}},
+		{"a refused CAS is read", "1-2 cas a b refused; 3-4 get b ok", FailedWriteSeen, []int{0, 1}},
+		{"a value from nowhere", "1-2 put a ok; 3-4 get b ok", UnwrittenValue, []int{1}},
+		{"a read that is merely behind", "1-2 put a ok; 3-4 put b ok; 5-6 get a ok; 7-8 put c ok", StaleRead, []int{0, 1, 2}},
+		{"two CASes swap one value", "1-2 put a ok; 3-6 cas a b ok; 4-7 cas a c ok", WrongSwap, []int{0, 1, 2}},
+		{"an open CAS swaps a wrong value", "1-2 put a ok; 3-4 cas x b unknown; 5-6 get b ok", WrongSwap, []int{0, 1, 2}},
 		{"a CAS is refused for no reason", "1-2 put a ok; 3-4 cas a b refused", RefusedCAS, []int{0, 1}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -155,15 +161,26 @@ func TestLinearizableAgreesWithThePlainModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		for range 30 {
-			h := registerRun{2 + random.IntN(13), 1 + random.IntN(3), 1, []int{2, 4, math.MaxInt}[random.IntN(3)], random.Float64() * 0.6}.simulate(random)
+			h := registerRun{2 + random.IntN(15), 1 + random.IntN(6), 1, []int{2, 4, 20, math.MaxInt, math.MaxInt}[random.IntN(5)], random.Float64() * 0.6}.simulate(random)
 			for range random.IntN(4) {
 				op, other := &h[random.IntN(len(h))], h[random.IntN(len(h))]
-				op.Read, op.Swapped = other.Value, !op.Swapped
+				switch random.IntN(4) {
+				case 0:
+					op.Start, op.End = other.Start, other.End
+				case 1:
+					op.Expect = other.Value
+				case 2:
+					op.Outcome = []history.Outcome{history.OK, history.Failed, history.Unknown}[random.IntN(3)]
+				default:
+					op.Read, op.Swapped = other.Value, !op.Swapped
+				}
 			}
 			got := Linearizable(h, 0)
 			verdicts[got.Verdict]++
-			if (got.Verdict == Legal) != plainlyLinearizable(h) {
-				t.Fatalf("got %s for %v", got.Verdict, h)
+			// The search must be right by itself too, without the pass that takes out plain culprits.
+			searched, _ := decide(matching(h, bearsOnRegister), newBudget(0, 0))
+			if (got.Verdict == Legal) != plainlyLinearizable(h) || searched != got.Verdict || got.UndecidedKeys != nil {
+				t.Fatalf("got %s, and %s by search alone, for %v", got.Verdict, searched, h)
 			}
 			if got.Verdict == Illegal {
 				if err := got.WriteView(new(bytes.Buffer), h, 0); err != nil {
@@ -181,10 +198,10 @@ func TestLinearizableAgreesWithThePlainModel(t *testing.T) {
 func fullRound() (legal, illegal history.History) {
 	legal = registerRun{2000, 10, 3, math.MaxInt, 0.045}.simulate(rand.New(rand.NewPCG(1, 2)))
 	illegal = slices.Clone(legal)
-	reads := matching(legal, func(op history.Operation) bool {
+	reads := matching(legal, func(op *history.Operation) bool {
 		return op.Key == "k2" && op.Kind == history.Get && op.Outcome == history.OK && op.Read != ""
 	})
-	illegal[slices.Index(legal, reads[len(reads)-1])].Read = reads[len(reads)-12].Read
+	illegal[slices.Index(legal, *reads[len(reads)-5])].Read = reads[len(reads)-20].Read
 	return legal, illegal
 }
 
@@ -194,7 +211,7 @@ func TestLinearizableOnAFullRound(t *testing.T) {
 		t.Errorf("a correct register is %s: %s", got.Verdict, got.Explanation)
 	}
 	got := Linearizable(illegal, 0)
-	if got.Key != "k2" || got.Anomaly != StaleValue {
+	if got.Key != "k2" || got.Anomaly != StaleRead {
 		t.Fatalf("got %+v", got)
 	}
 	var first, second bytes.Buffer
@@ -206,20 +223,101 @@ func TestLinearizableOnAFullRound(t *testing.T) {
 	}
 }
 
-func TestLinearizableGivesUp(t *testing.T) {
-	script := "3-4 get never ok" + strings.Repeat("; 1-2 put a ok", 60) // 2^60 orders to rule out
-	if got := Linearizable(registerScript(script), time.Millisecond); got.Verdict != Undecided || got.Key != "k" {
-		t.Errorf("got %+v", got)
+func anomaliesOf(l Linearizability) (anomalies []Anomaly) {
+	for _, breach := range l.Breaches {
+		anomalies = append(anomalies, breach.Anomaly)
+	}
+	return anomalies
+}
+
+func TestNoAnomalyHidesAnother(t *testing.T) {
+	script := "1-2 put a ok; 3-4 put b ok" + strings.Repeat("; 5-6 get a ok", 1000) +
+		"; 7-8 get b ok; 9-10 cas b c refused; 11-12 put d ok; 13-14 put e ok; 15-16 get d ok"
+	other := registerScript("1-2 get x ok")
+	other[0].Key = "other"
+	got := anomaliesOf(Linearizable(append(registerScript(script), other...), 0))
+	if want := []Anomaly{StaleRead, LostWrite, RefusedCAS, UnwrittenValue}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAWriteIsLostOnlyIfNoNodeHasIt(t *testing.T) {
+	for script, want := range map[string]Anomaly{
+		"5-6 get a ok; 7-8 get a ok":                LostWrite,
+		"5-6 get a ok; 7-8 get a ok; 9-10 put c ok": LostWrite,
+		"5-6 get b ok; 7-8 get a ok":                StaleRead,
+		"5-6 get a ok; 7-8 put c ok":                StaleRead,
+	} {
+		h := registerScript("1-2 put a ok; 3-4 put b ok; " + script)
+		for i := range h {
+			h[i].Node = 1 + i%2
+		}
+		if got := anomaliesOf(Linearizable(h, 0)); !slices.Equal(got, []Anomaly{want}) {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
+	}
+}
+
+func TestAnUndecidedKeyIsReportedBesideAnIllegalOne(t *testing.T) {
+	h := registerScript("3-4 get never ok" + strings.Repeat("; 1-2 put a ok", maxUnderWay+1))
+	if got := Linearizable(h[1:], 0); got.Verdict != Undecided {
+		t.Errorf("too many overlapping calls are %s", got.Verdict)
+	}
+	h[0].Key = "other"
+	if found, undecided := keepsPromise(h, history.Linearizable); len(found) != 1 || !strings.Contains(undecided, `"k"`) {
+		t.Errorf("got %v, %q", found, undecided)
+	}
+}
+
+func TestTheSearchKeepsToItsBudget(t *testing.T) {
+	legal, _ := fullRound()
+	ops := matching(legal, func(op *history.Operation) bool { return op.Key == "k1" && bearsOnRegister(op) })
+	if got, _ := decide(ops, &budget{steps: 60 * int64(len(ops))}); got != Undecided {
+		t.Errorf("got %s", got)
+	}
+}
+
+var hardRuns = map[string]registerRun{
+	"30% unknown": {1000, 10, 1, math.MaxInt, 0.3},
+	"15 nodes":    {3000, 45, 3, math.MaxInt, 0.2},
+}
+
+// withRefusal adds a refused CAS that nothing excuses, which only a search of the whole key can refute.
+func withRefusal(h history.History) history.History {
+	end := registerScript("1000000001-1000000002 put z ok; 1000000003-1000000004 cas z y refused; 1000000005-1000000006 get z ok")
+	for i := range end {
+		end[i].Key = "k0"
+	}
+	return slices.Concat(h, end)
+}
+
+func TestHardHistoriesGetAVerdict(t *testing.T) {
+	for name, run := range hardRuns {
+		for seed := range uint64(5) {
+			h := run.simulate(rand.New(rand.NewPCG(seed, 0)))
+			if got := Linearizable(h, 0); got.Verdict != Legal {
+				t.Errorf("%s, seed %d: a correct register is %s", name, seed, got.Verdict)
+			}
+			if got := Linearizable(withRefusal(h), 0); got.Anomaly != RefusedCAS || got.UndecidedKeys != nil {
+				t.Errorf("%s, seed %d: got %q, and %q undecided", name, seed, got.Anomaly, got.UndecidedKeys)
+			}
+		}
 	}
 }
 
 func BenchmarkLinearizable(b *testing.B) {
-	legal, illegal := fullRound()
-	for name, h := range map[string]history.History{"legal": legal, "illegal": illegal} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				Linearizable(h, 0)
-			}
-		})
+	runs := maps.Clone(hardRuns)
+	runs["a million"] = registerRun{1_000_000, 10, 3, math.MaxInt, 0.045}
+	for name, run := range runs {
+		legal := run.simulate(rand.New(rand.NewPCG(1, 2)))
+		for verdict, h := range map[Legality]history.History{Legal: legal, Illegal: withRefusal(legal)} {
+			b.Run(name+"/"+string(verdict), func(b *testing.B) {
+				for b.Loop() {
+					if got := Linearizable(h, 0); got.Verdict != verdict {
+						b.Fatal(got.Verdict)
+					}
+				}
+			})
+		}
 	}
 }

@@ -15,23 +15,45 @@ func keepsPromise(h history.History, promise history.Consistency) (violations []
 	case history.Eventual:
 		violations = inventedValues(h)
 	case history.StaleReads:
-		violations, undecided = linearizability(matching(h, func(op history.Operation) bool { return op.Kind != history.Get }))
+		writes := slices.DeleteFunc(slices.Clone(h), func(op history.Operation) bool { return op.Kind == history.Get })
+		violations, undecided = Linearizable(writes, 0).Violations()
 		violations = append(violations, inventedValues(h)...)
 	default:
-		violations, undecided = linearizability(h)
+		violations, undecided = Linearizable(h, 0).Violations()
 	}
 	return append(violations, ExactlyOnce(h, promise)...), undecided
 }
 
+// Violations returns one for each kind of anomaly, and says which keys are undecided. There may be both.
+func (l Linearizability) Violations() (violations []Violation, undecided string) {
+	for _, breach := range l.Breaches {
+		violations = append(violations, violation(Inconsistency, "history is not linearizable: "+string(breach.Anomaly),
+			"Clients saw results that no order of their operations explains ("+string(breach.Anomaly)+")",
+			"Every operation takes effect at one moment between its call and its reply.", breach.Explanation).seenIn(breach.Witness))
+	}
+	if len(l.UndecidedKeys) > 0 {
+		undecided = fmt.Sprintf("the linearizability check reached its limit on key %q", l.UndecidedKeys[0])
+	}
+	if more := len(l.UndecidedKeys) - 1; more > 0 {
+		undecided += fmt.Sprintf(" and %d more", more)
+	}
+	return violations, undecided
+}
+
 // inventedValues finds a read that no staleness explains.
 func inventedValues(h history.History) []Violation {
+	firstWrite := map[history.Version]time.Duration{}
+	for _, op := range matching(h, func(op *history.Operation) bool { return op.Kind.OnRegister() && mayWrite(op) }) {
+		written := history.Version{Key: op.Key, Value: op.Value}
+		if start, ok := firstWrite[written]; !ok || op.Start < start {
+			firstWrite[written] = op.Start
+		}
+	}
 	for _, read := range h {
 		if read.Kind != history.Get || read.Outcome != history.OK || read.Read == "" {
 			continue
 		}
-		if !slices.ContainsFunc(h, func(op history.Operation) bool {
-			return op.Key == read.Key && op.Value == read.Read && changes(op) && op.Outcome != history.Failed && op.Start <= read.End
-		}) {
+		if start, ok := firstWrite[history.Version{Key: read.Key, Value: read.Read}]; !ok || read.End < start {
 			return []Violation{violation(Inconsistency, "a value that nobody wrote", "A client read a value that no write can have stored",
 				"A read may be stale, but returns only what was written to its key.", fmt.Sprintf("In the key %s:\n  %s", read.Key, read))}
 		}
@@ -48,19 +70,4 @@ func complaints(output string) []Violation {
 	cause := generalise(lines[0])
 	return []Violation{violation(Inconsistency, "own oracle: "+cause, "The system's own oracle objects: "+cause,
 		"The oracle command exits with 0.", excerpt(lines, maxEvidenceLines))}
-}
-
-const linearizabilityTimeout = 10 * time.Second
-
-func linearizability(h history.History) (violations []Violation, undecided string) {
-	switch result := Linearizable(h, linearizabilityTimeout); result.Verdict {
-	case Illegal:
-		// One lost write shows as any of the anomalies, by what the clients happened to ask next.
-		return []Violation{violation(Inconsistency, "history is not linearizable",
-			"Clients saw results that no order of their operations explains ("+string(result.Anomaly)+")",
-			"Every operation takes effect at one moment between its call and its reply.", result.Explanation).seenIn(result.Witness)}, ""
-	case Undecided:
-		return nil, "the linearizability check ran out of time"
-	}
-	return nil, ""
 }

@@ -31,7 +31,7 @@ func inTurn(script string) (h history.History) {
 
 func TestHistoryIsHeldToItsPromise(t *testing.T) {
 	const (
-		unordered = "history is not linearizable"
+		unordered = "history is not linearizable: "
 		invented  = "a value that nobody wrote"
 		twice     = "an insert is stored more than once"
 		lost      = "a row is lost"
@@ -52,12 +52,12 @@ func TestHistoryIsHeldToItsPromise(t *testing.T) {
 		"list ok a":                                  {stranger, stranger, stranger},
 		"list ok a; insert ok a":                     {stranger, stranger, stranger},
 		"put unknown a; get ok a":                    {},
-		"put ok a; put ok b; get ok a":               {unordered},
-		"put ok a; get ok":                           {unordered},
-		"put ok a; cas ok b":                         {unordered, unordered},
-		"put failed a; get ok a":                     {unordered, invented, invented},
-		"get ok a; put ok a":                         {unordered, invented, invented},
-		"put ok a; get ok b; insert ok b; list ok b": {unordered, invented, invented},
+		"put ok a; put ok b; get ok a":               {unordered + "lost write"},
+		"put ok a; get ok":                           {unordered + "lost write"},
+		"put ok a; cas ok b":                         {unordered + "cas on a wrong value", unordered + "cas on a wrong value"},
+		"put failed a; get ok a":                     {unordered + "failed write is seen", invented, invented},
+		"get ok a; put ok a":                         {unordered + "unwritten value", invented, invented},
+		"put ok a; get ok b; insert ok b; list ok b": {unordered + "unwritten value", invented, invented},
 	} {
 		for i, promise := range []history.Consistency{"", history.StaleReads, history.Eventual} {
 			round := healthyRound()

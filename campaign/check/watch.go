@@ -12,30 +12,17 @@ import (
 // proves that something is missing.
 func (l *ledger) watches(h history.History) []Violation {
 	compactions := map[int64]bool{}
-	for _, op := range h {
-		if op.Kind == history.Compact && op.Outcome != history.Failed {
-			compactions[op.At] = true
-		}
+	for _, op := range ofKind(h, history.Compact, notFailed) {
+		compactions[op.At] = true
 	}
-	var found []Violation
-	for _, op := range h {
-		if op.Kind != history.Watch || !answered(op) {
-			continue
-		}
-		w := newWatch(op)
-		wrong := w.disorder()
-		if wrong == nil {
-			wrong = w.gap(l)
-		}
-		if wrong == nil {
-			wrong = w.earlyProgress(l, len(compactions) > 0)
-		}
-		if wrong == nil {
-			wrong = w.falseCompaction(compactions)
-		}
-		if wrong != nil && !slices.ContainsFunc(found, func(v Violation) bool { return v.Signature == wrong[0].Signature }) {
-			found = append(found, wrong...)
-		}
+	var found distinct
+	for _, op := range ofKind(h, history.Watch, answered) {
+		w := newWatch(*op)
+		found.add(w.disorder())
+		found.add(w.gaps(l))
+		found.add(w.earlyProgress(l, len(compactions) > 0))
+		found.add(w.backwardProgress())
+		found.add(w.falseCompaction(compactions))
 	}
 	return found
 }
@@ -45,19 +32,22 @@ type watch struct {
 	notices []history.Notice
 	// from is the first revision that the watch surely covers.
 	from int64
-	// told has the index of the first notice with each event.
-	told map[history.Version]int
+	// told has where each event first came: the index of its notice, and its index in that.
+	told map[history.Version][2]int
+	// newest is the highest revision of any event.
+	newest int64
 }
 
 func newWatch(op history.Operation) watch {
-	w := watch{Operation: op, notices: op.Detail.Notices, from: op.At, told: map[history.Version]int{}}
+	w := watch{Operation: op, notices: op.Detail.Notices, from: op.At, told: map[history.Version][2]int{}}
 	for i, notice := range w.notices {
 		if op.At == 0 && notice.Created != 0 {
 			w.from = notice.Created + 1
 		}
-		for _, event := range notice.Events {
+		for j, event := range notice.Events {
+			w.newest = max(w.newest, event.Revision)
 			if _, ok := w.told[event]; !ok {
-				w.told[event] = i
+				w.told[event] = [2]int{i, j}
 			}
 			// A watch from now may have begun before the revision of its first notice.
 			if op.At == 0 && (w.from == 0 || event.Revision < w.from) {
@@ -70,6 +60,7 @@ func newWatch(op history.Operation) watch {
 
 func (w watch) disorder() []Violation {
 	const expected = "A watch gets the events of its keys from its first revision on: in order, each once, and those of one revision together."
+	var found distinct
 	var last int64
 	for i, notice := range w.notices {
 		before := last
@@ -78,39 +69,49 @@ func (w watch) disorder() []Violation {
 			switch {
 			case event.Revision < w.At || w.Key != "" && event.Key != w.Key:
 				cause = "a watch gets an event that it did not ask for"
-			case event.Revision < last || w.told[event] < i || slices.Contains(notice.Events[:j], event):
+			case event.Revision < last || w.told[event] != [2]int{i, j}:
 				cause = "a watch goes back in time"
 			case event.Revision == before:
 				cause = "a watch splits a revision"
 			}
 			if cause != "" {
-				return w.anomaly(cause, expected, fmt.Sprintf("After revision %d, the watch got %s.", last, describe(event)), i)
+				found.add(w.anomaly(cause, expected, fmt.Sprintf("After revision %d, the watch got %s.", last, describe(event)), i))
 			}
-			last = event.Revision
+			last = max(last, event.Revision)
 		}
 	}
-	return nil
+	return found
 }
 
-func (w watch) gap(l *ledger) []Violation {
+func (w watch) gaps(l *ledger) []Violation {
+	var found distinct
 	next := w.from
 	for i, notice := range w.notices {
 		if len(notice.Events) == 0 {
 			continue
 		}
-		if missing := w.missing(l, next, notice.Reached()); len(missing) > 0 {
-			return w.missed(missing, i)
+		if missing := w.missing(l.between(w.Key, next, notice.Reached())); len(missing) > 0 {
+			found.add(w.missed(missing, i))
 		}
-		next = notice.Reached() + 1
+		next = max(next, notice.Reached()+1)
 	}
-	return nil
+	return found
 }
 
-func (w watch) missing(l *ledger, from, to int64) []change {
-	return slices.DeleteFunc(slices.Clone(l.between(w.Key, from, to)), func(c change) bool {
-		_, ok := w.told[c.Version]
-		return ok
-	})
+// missing returns the first changes of those due that the watch never had. Many watches may each miss a long stretch.
+func (w watch) missing(due []change) (missing []change) {
+	const enough = 100
+	for i := 0; i < len(due) && len(missing) < enough; i++ {
+		if !w.had(due[i]) {
+			missing = append(missing, due[i])
+		}
+	}
+	return missing
+}
+
+func (w watch) had(c change) bool {
+	_, ok := w.told[c.Version]
+	return ok
 }
 
 // Stores keep deletions otherwise than values, so losing only them is a cause of its own.
@@ -124,23 +125,49 @@ func (w watch) missed(missing []change, notice int) []Violation {
 		cause = "a watch misses a deletion"
 	}
 	return w.anomaly(cause, "A watch gets every event from its first revision on, or is told that they were compacted.",
-		fmt.Sprintf("The watch went on to revision %d without %d of its events, the first being %s.",
+		fmt.Sprintf("The watch went on to revision %d without at least %d of its events, the first being %s.",
 			w.notices[notice].Reached(), len(missing), describe(missing[0].Version)), notice, *missing[0].source)
 }
 
-// earlyProgress is for a watch whose events are in order and have no gap.
+// earlyProgress finds the progress notices that come before an event which they cover.
 func (w watch) earlyProgress(l *ledger, compacted bool) []Violation {
+	var found distinct
+	overtakes := func(index int, c change) {
+		found.add(w.anomaly("a progress notice overtakes events", "A progress notice comes after every event up to its revision.",
+			fmt.Sprintf("The watch was told of progress to revision %d before it had %s.", w.notices[index].Progress, describe(c.Version)), index, *c.source))
+	}
 	next := w.from
 	for i, notice := range w.notices {
-		if due := l.between(w.Key, next, notice.Progress); len(due) > 0 {
-			// The watch may have ended just before its events came. Only a compaction makes a lost deletion likelier than that.
-			if missing := w.missing(l, next, notice.Progress); compacted && len(missing) == len(due) && onlyDeletions(missing) {
-				return w.missed(missing, i)
-			}
-			return w.anomaly("a progress notice overtakes events", "A progress notice comes after every event up to its revision.",
-				fmt.Sprintf("The watch was told of progress to revision %d before it had %s.", notice.Progress, describe(due[0].Version)), i, *due[0].source)
+		// Up to its newest event, one that the watch never had is a gap, and is reported as that.
+		due := l.between(w.Key, next, min(notice.Progress, w.newest))
+		late := slices.IndexFunc(due, w.had)
+		// Beyond it, the watch may have ended just before its events came. Only a compaction makes a lost deletion likelier than that.
+		switch missing := w.missing(l.between(w.Key, max(next, w.newest+1), notice.Progress)); {
+		case late >= 0:
+			overtakes(i, due[late])
+		case len(missing) == 0:
+		case compacted && onlyDeletions(missing):
+			found.add(w.missed(missing, i))
+		default:
+			overtakes(i, missing[0])
 		}
 		next = max(next, notice.Reached()+1)
+	}
+	return found
+}
+
+// backwardProgress holds a progress notice only to the events of its own watch, which came from the same node. It may
+// well be below the watch's first revision, or below what other nodes have said, as its node may lag.
+func (w watch) backwardProgress() []Violation {
+	var last int64
+	for i, notice := range w.notices {
+		if notice.Progress != 0 && notice.Progress < last {
+			return w.anomaly("a progress notice goes back", "A progress notice names at least the revision of every event before it.",
+				fmt.Sprintf("After an event of revision %d, the watch was told of progress to revision %d.", last, notice.Progress), i)
+		}
+		if len(notice.Events) > 0 {
+			last = max(last, notice.Reached())
+		}
 	}
 	return nil
 }
