@@ -32,7 +32,7 @@ const (
 	// ReplicasUnsettled is a replica that never comes to agree, though it may only be behind.
 	ReplicasUnsettled Kind = "replicas-unsettled"
 
-	StaleRead        Kind = "stale-read"
+	ReadIsStale      Kind = "stale-read"
 	NotLinearizable  Kind = "not-linearizable" // in any other way
 	RevisionReused   Kind = "revision-reused"
 	RevisionGoesBack Kind = "revision-goes-back"
@@ -88,10 +88,10 @@ var safetyRules = []Kind{TermWraps, VoteForgotten, TwoVotes, TwoLeaders, Commits
 
 // symptoms lists what each other kind can cause. Every list holds the lists of its members.
 var symptoms = map[Kind][]Kind{
-	ReplicasDiverge: {StaleRead, NotLinearizable, RevisionReused, RevisionGoesBack, WrongAnswer},
-	NotLinearizable: {StaleRead, RevisionReused, RevisionGoesBack},
+	ReplicasDiverge: {ReadIsStale, NotLinearizable, RevisionReused, RevisionGoesBack, WrongAnswer},
+	NotLinearizable: {ReadIsStale, RevisionReused, RevisionGoesBack},
 	RevisionReused:  {RevisionGoesBack},
-	StaleRead:       {RevisionGoesBack},
+	ReadIsStale:     {RevisionGoesBack},
 	Crash:           {ClientError},
 }
 

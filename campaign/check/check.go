@@ -109,8 +109,6 @@ func (v Verdict) Causes() []Cause {
 	return causes
 }
 
-const linearizabilityTimeout = 10 * time.Second
-
 // Safety checks Raft's own rules, which need no client. It cannot where several groups' events are mixed.
 func Safety(events monitor.Events) []Violation {
 	if events.SeveralGroups {
@@ -180,17 +178,4 @@ func whyNoRecovery(round Round, crashed []Violation) (reason string, explained b
 		return overLimit, false
 	}
 	return "", false
-}
-
-func linearizability(h history.History) (violations []Violation, undecided string) {
-	switch result := Linearizable(h, linearizabilityTimeout); result.Verdict {
-	case Illegal:
-		// One lost write shows as any of the anomalies, by what the clients happened to ask next.
-		return []Violation{violation(NotLinearizable, "history is not linearizable",
-			"Clients saw results that no order of their operations explains ("+string(result.Anomaly)+")",
-			"Every operation takes effect at one moment between its call and its reply.", result.Explanation).seenIn(result.Witness)}, ""
-	case Undecided:
-		return nil, "the linearizability check ran out of time"
-	}
-	return nil, ""
 }
