@@ -22,7 +22,7 @@ import (
 	"conan.example/conan/analyze/internal/report"
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // Report writes report.html in the folder of a campaign that has been closed, and returns its path.

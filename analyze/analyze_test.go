@@ -13,7 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // analysed returns every file of an analysis by its name.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // BenchmarkMillionRounds analyses 100 campaigns of 10,000 rounds, with 200 rows of hits in each round.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 func must(t testing.TB, err error) {
@@ -22,8 +22,8 @@ type madeUp struct {
 	results.Campaign
 	rounds, reach int64
 	unfinished    bool
-	verdict       string          // of every round, if not "pass"
-	finding       *results.Record // of its last round
+	verdict       string        // of every round, if not "pass"
+	finding       *results.Rows // of its last round
 }
 
 func (m madeUp) save(t testing.TB, root string) string {
@@ -40,7 +40,7 @@ func (m madeUp) save(t testing.TB, root string) string {
 	w, err := results.Create(dir, c, points)
 	must(t, err)
 	for round := int64(1); round <= m.rounds; round++ {
-		var record results.Record
+		var record results.Rows
 		if round == m.rounds && m.finding != nil {
 			record = *m.finding
 		}
@@ -54,8 +54,8 @@ func (m madeUp) save(t testing.TB, root string) string {
 	return dir
 }
 
-func showing(signature string, byzantine bool) *results.Record {
-	return &results.Record{
+func showing(signature string, byzantine bool) *results.Rows {
+	return &results.Rows{
 		Findings: []results.Finding{{Signature: signature, Title: signature, Byzantine: byzantine}},
 		Faults:   []results.Fault{{Kind: "drop"}, {Kind: "pause"}, {Kind: "drop"}},
 	}

@@ -15,13 +15,13 @@ import (
 	"golang.org/x/net/html"
 
 	"conan.example/conan/internal/needs"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // staleRead is a round whose every text holds markup.
-func staleRead(markup string) *results.Record {
+func staleRead(markup string) *results.Rows {
 	const ms = int64(time.Millisecond)
-	return &results.Record{
+	return &results.Rows{
 		Findings: []results.Finding{{Oracle: "inconsistency", Signature: markup, Title: markup, Evidence: "panic: " + markup, File: "findings/it's/sequence.yaml"}},
 		Roles:    []results.RoleChange{{Node: 1, Time: -0.2, Role: "leader", Term: 2}, {Node: 2, Time: 0.03, Role: "leader", Term: 3}},
 		Faults:   []results.Fault{{Step: 1, Kind: "partition", Node: 1, Start: 0.02, End: 0.1, Detail: markup}},
@@ -44,7 +44,7 @@ func reportText(t *testing.T, m madeUp) string {
 }
 
 func TestByzantineFindingsComeLast(t *testing.T) {
-	page := reportText(t, madeUp{Campaign: results.Campaign{ID: "c"}, rounds: 1, finding: &results.Record{Findings: []results.Finding{
+	page := reportText(t, madeUp{Campaign: results.Campaign{ID: "c"}, rounds: 1, finding: &results.Rows{Findings: []results.Finding{
 		{Signature: "a", Title: "forged", Byzantine: true}, {Signature: "b", Title: "honest"},
 	}}})
 	if !strings.Contains(page, `"finding-0">Finding: honest`) || !strings.Contains(page, `"finding-1">Byzantine finding: forged`) {

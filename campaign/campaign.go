@@ -5,20 +5,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
-	"sync"
 	"time"
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
+	"conan.example/conan/campaign/internal/coverage"
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/campaign/internal/engine/live/network"
+	"conan.example/conan/campaign/internal/finding"
+	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/campaign/internal/rows"
+	"conan.example/conan/campaign/internal/search"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/internal/live/cluster"
-	"conan.example/conan/internal/live/cluster/network"
-	"conan.example/conan/internal/live/round"
-	"conan.example/conan/internal/live/workload"
 	"conan.example/conan/internal/progress"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 const (
@@ -27,80 +28,90 @@ const (
 	maxInconclusiveStreak = 10
 )
 
-// A run is a campaign under way.
-type run struct {
+// A runner is a campaign under way.
+type runner struct {
 	Options
 	display *progress.Display
-	// setup is that of a round with the plain setting.
-	setup    round.Setup
+	lab     *lab.Lab
+	// sizes are those that clusters take, the largest first.
 	sizes    []int
 	strategy fuzz.Strategy
-	survey   survey
-	novelty  novelty
+	corpus   search.Corpus
+	survey   coverage.Survey
+	novelty  coverage.Novelty
 	weights  []float64
 	writer   *results.Writer
-	tally    *tally
-	known    knownList
-	// rerunErr is why what was found after the rounds could not be saved.
-	rerunErr error
-	inputs   map[string]string
-	elastic  bool
-	corpus   corpus
-	// began is set back by the time of earlier runs.
-	began time.Time
-	// recorded has the settings of earlier runs, if there were any.
+	tally    *finding.Tally
+	// inputs has the digests of the user's files.
+	inputs map[string]string
+	// elastic says that the user left the number of jobs to Conan.
+	elastic bool
+	// began is set back by the time of earlier runs, and recorded has their settings.
+	began    time.Time
 	recorded settings
 }
 
 // Run runs a campaign. Once rounds have started it returns their summary, also beside an error: every
 // finished round is saved. A campaign that could not test its target ends in an error.
-func Run(ctx context.Context, options Options) (_ *Summary, err error) {
-	r := &run{Options: options, display: progress.New(options.Progress), novelty: novelty{}, elastic: options.Jobs == 0}
+func Run(ctx context.Context, options Options) (*Summary, error) { return run(ctx, options, lab.Open) }
+
+// An opener is lab.Open, or in tests what plays recorded rounds back.
+type opener func(context.Context, lab.Options) (*lab.Lab, error)
+
+func run(ctx context.Context, options Options, open opener) (_ *Summary, err error) {
+	r := &runner{Options: options, display: progress.New(options.Progress), novelty: coverage.Novelty{}, elastic: options.Jobs == 0}
 	defer r.display.Done()
 	earlier, err := r.openOut()
-	if err := cmp.Or(err, checkJUnit(r.JUnit)); err != nil {
+	if err := cmp.Or(err, finding.CheckJUnit(r.JUnit)); err != nil {
 		return nil, err
 	}
 	defer func() {
 		if r.writer == nil {
-			err = errors.Join(err, failJUnit(r.JUnit, "campaign", err))
+			err = errors.Join(err, finding.FailJUnit(r.JUnit, "campaign", err))
 		}
 	}()
-	if err := r.beginReport(); err != nil {
-		return nil, err
+	var known finding.Known
+	if r.Known != "" {
+		if known, err = finding.ReadKnown(r.Known); err != nil {
+			return nil, err
+		}
 	}
-	if r.corpus, err = readCorpus(r.Corpus); err != nil {
+	if r.corpus, err = search.ReadCorpus(r.Corpus); err != nil {
 		return nil, err
 	}
 	buildBegan := time.Now()
-	if err := r.prepare(ctx, earlier); err != nil {
+	if err := r.prepare(ctx, earlier, open); err != nil {
 		return nil, err
 	}
-	r.began = time.Now()
-	r.tally = newTally(r.Out, len(r.setup.Build.Points), r.known)
-	r.tally.Network = r.setup.Network
-	r.tally.BuildSeconds = time.Since(buildBegan).Seconds()
+	r.began, r.tally = time.Now(), finding.NewTally(r.Out, len(r.lab.Build.Points), known)
+	r.tally.Display, r.tally.StopAt = r.display, r.StopAt
+	r.tally.Network, r.tally.BuildSeconds = r.lab.Network, time.Since(buildBegan).Seconds()
 
-	stopStrategy, err := r.startStrategy(ctx)
-	if err != nil {
-		return nil, err
+	switch r.strategy = r.Strategy; {
+	case len(r.StrategyCommand) > 0:
+		var stop func()
+		if r.strategy, stop, err = search.External(ctx, r.StrategyCommand, *r.Seed, r.Progress); err != nil {
+			return nil, err
+		}
+		defer stop()
+	case r.strategy == nil:
+		r.strategy = search.New(r.StrategyName, r.Profile, uint64(*r.Seed), r.Search)
 	}
-	defer stopStrategy()
 	failures, healthy, err := r.calibrate(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if earlier == nil {
-		err = r.create()
+		r.writer, err = rows.Create(r.Out, r.describe(), r.lab.Build.Points, r.weights)
 	} else {
 		err = r.resume()
 	}
 	if r.writer == nil {
 		return nil, err
 	}
-	err = errors.Join(err, failJUnit(r.JUnit, "campaign", errUnfinished))
+	err = errors.Join(err, finding.FailJUnit(r.JUnit, "campaign", finding.ErrUnfinished))
 	for _, result := range failures {
-		err = errors.Join(err, r.save(r.recordOf(result, fuzz.Proposal{Operator: calibrationOperator, Setting: fault.Setting{Nodes: r.Nodes}}), result))
+		err = errors.Join(err, r.save(r.rowsOf(result, fuzz.Proposal{Operator: rows.Calibration, Setting: fault.Setting{Nodes: r.Nodes}}), result))
 	}
 	if err == nil && healthy {
 		err = r.loop(ctx)
@@ -109,7 +120,8 @@ func Run(ctx context.Context, options Options) (_ *Summary, err error) {
 	return &r.tally.Summary, r.conclude(ctx, err)
 }
 
-func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
+// prepare settles the options and builds the target. Earlier is the campaign to resume, if any.
+func (r *runner) prepare(ctx context.Context, earlier *results.Campaign, open opener) error {
 	var recordedTarget string
 	if earlier != nil {
 		recordedTarget = earlier.Target
@@ -124,29 +136,20 @@ func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
 	if err != nil {
 		return err
 	}
-	target, err := r.resolve(recordedTarget)
+	target, err := r.Resolve(recordedTarget)
 	if err != nil {
 		return err
 	}
 	r.sizes = r.sizesOf(target)
-	r.Nodes = r.sizes[0]
-	r.setup = round.Setup{
-		Config:        cluster.Config{System: target, Nodes: r.Nodes, Timing: target.Timing, Network: choice.Backend},
-		Workload:      workload.Settings{}.WithDefaults(target.Timing.Election),
-		BlockingDelay: r.Profile == paperProfile,
-		Oracles:       r.Oracles,
-	}
-	if r.Out == "" {
-		r.Out = newOutDir(target.Name)
-	}
-	if r.setup.Build, err = r.build(ctx, target, r.display); err != nil {
+	r.Nodes, r.Out = r.sizes[0], cmp.Or(r.Out, rows.NewOutDir(target.Name))
+	if r.lab, err = open(ctx, lab.Options{Source: r.Source, System: target, Network: choice.Backend, Oracles: r.Oracles, Jobs: r.Jobs, Display: r.display}); err != nil {
 		return err
 	}
-	if r.inputs, err = digestInputs(r.setup); err != nil {
+	if r.inputs, err = digestInputs(r.lab); err != nil {
 		return err
 	}
 	r.display.Logf("Network: %s", choice)
-	if asked := r.Faults; r.setup.Build.Library == "" && slices.ContainsFunc(asked, fault.Kind.ActsOnMessage) {
+	if asked := r.Faults; r.lab.Build.Library == "" && slices.ContainsFunc(asked, fault.Kind.ActsOnMessage) {
 		if r.Faults = slices.DeleteFunc(slices.Clone(asked), fault.Kind.ActsOnMessage); len(r.Faults) == 0 {
 			return exit.Inputf("no hook rule fits %s, so the faults %s cannot act on it", target.Name, join(asked))
 		}
@@ -160,98 +163,48 @@ func (r *run) prepare(ctx context.Context, earlier *results.Campaign) error {
 
 // calibrate runs rounds with no fault, to scale the weights and learn the traffic. They do not count
 // as rounds unless they find something. The target is healthy if it served in one of them.
-func (r *run) calibrate(ctx context.Context) (failures []*round.Result, healthy bool, err error) {
+func (r *runner) calibrate(ctx context.Context) (failures []*lab.Result, healthy bool, err error) {
 	r.display.Logf("Testing %s on %d nodes with %d points (strategy %s, seed %d, jobs %d)",
-		r.setup.System.Target, r.Nodes, len(r.setup.Build.Points), r.StrategyName, *r.Seed, r.Jobs)
-	rounds := make([]*round.Result, calibrationRounds)
-	var running sync.WaitGroup
-	for i := range rounds {
-		running.Go(func() { rounds[i], _ = round.Run(ctx, r.setup, nil, r.roundSeed(-1-i)) })
-		if r.Jobs == 1 {
-			running.Wait()
-		}
-	}
-	if running.Wait(); ctx.Err() != nil {
-		return nil, false, ctx.Err()
-	}
-	var calm []*round.Result
-	for _, result := range rounds {
-		if r.survey.observe(result); result.Booted && result.Inconclusive == "" {
+		r.lab.System.Target, r.Nodes, len(r.lab.Build.Points), r.StrategyName, *r.Seed, r.Jobs)
+	var calm []*lab.Result
+	var trouble string
+	for _, result := range r.lab.NewPool(ctx).Each(func(i int) (engine.Input, bool) { return r.plainInput(-1 - i), i < calibrationRounds }) {
+		if r.survey.Observe(result); result.Booted && result.Inconclusive == "" {
 			calm = append(calm, result)
+			r.novelty.Add(coverage.Features(result))
 		}
 		if len(result.Violations) > 0 && (len(failures) == 0 || !slices.Equal(result.Causes(), failures[0].Causes())) {
 			failures = append(failures, result)
 		} else {
 			// These calls tell a broken kind of call from one that a short campaign's faults happened to block.
-			r.tally.calls.add(jsonText(callsOf(result.History)))
+			r.tally.Calls.Add(rows.Of(0, result).Round.Calls)
 		}
+		trouble = cmp.Or(trouble, result.Inconclusive)
+	}
+	if ctx.Err() != nil {
+		return nil, false, ctx.Err()
 	}
 	if len(calm) == 0 && len(failures) == 0 {
-		return nil, false, fmt.Errorf("could not test %s: %s\n\"conan doctor\" tries each part in turn, with advice", r.setup.System.Target, rounds[0].Inconclusive)
+		return nil, false, fmt.Errorf("could not test %s: %s\n\"conan doctor\" tries each part in turn, with advice", r.lab.System.Target, trouble)
 	}
-	for _, result := range calm {
-		r.novelty.add(featuresOf(result))
-	}
-	r.weights = scaleWeights(r.setup.Build.Points, calm)
+	r.weights = coverage.ScaleWeights(r.lab.Build.Points, calm)
 	return failures, len(calm) > 0, nil
-}
-
-func (r *run) roundSeed(number int) uint64 {
-	return rand.New(rand.NewPCG(uint64(*r.Seed), uint64(number))).Uint64N(1e9)
-}
-
-// space returns what a round is drawn from, with a setting that is the same for every strategy.
-func (r *run) space(number int) fault.Space {
-	messages := r.setup.Messages()
-	space := fault.Space{
-		Nodes: r.Nodes, Sizes: r.sizes, Kinds: r.Faults, Election: r.setup.Timing.Election, Workload: r.setup.Workload.Duration,
-		MaxSteps: maxSteps, Shapes: r.Profile != paperProfile, Messages: messages, Traffic: r.survey.traffic(messages, r.Profile != paperProfile),
-	}
-	if space.Shapes {
-		space.MaxSteps, space.Points = 2*maxSteps, r.survey.points(r.setup)
-	}
-	return space.In(space.DrawSetting(rand.New(rand.NewPCG(r.roundSeed(number), 1))))
-}
-
-// beginReport finds what is wrong with the report's files before anything is built.
-func (r *run) beginReport() (err error) {
-	if r.ShrinkTime < 0 {
-		return exit.Inputf("the time for shrinking cannot be negative")
-	}
-	if r.Known != "" {
-		r.known, err = readKnown(r.Known)
-	}
-	return err
 }
 
 // conclude follows up the findings of the rounds, which ended with failure, and closes the results. The folder
 // stays locked until then, since shrinking rewrites the findings' files.
-func (r *run) conclude(ctx context.Context, failure error) error {
-	began, finished := time.Now(), failure == nil
-	if finished && !r.Strict && !r.tally.stopped {
-		r.confirmByzantine(ctx)
+func (r *runner) conclude(ctx context.Context, failure error) error {
+	followUp := finding.FollowUp{Tally: r.tally, Lab: r.lab, Writer: r.writer, Sizes: r.sizes, Kinds: r.Faults, Strict: r.Strict}
+	if !r.NoShrink {
+		followUp.ShrinkTime = cmp.Or(r.ShrinkTime, finding.ShrinkTime(r.Time))
 	}
-	err := r.shrinkFindings(ctx, time.Now().Add(r.shrinkBudget()))
-	r.tally.ShrinkSeconds = time.Since(began).Seconds()
-	r.tally.group()
+	finished := failure == nil
+	err := followUp.Run(ctx, finished)
 	if finished {
-		if failure = r.tally.untested(demand{len(r.Faults) > 0, nodesPerServer(r.setup)}); failure != nil {
-			r.writer.MarkUntested(failure.Error())
-		} else {
-			r.writer.MarkUntested("")
-		}
+		failure = r.tally.Untested(finding.Demand{Faults: len(r.Faults) > 0, NodesPerServer: finding.NodesPerServer(r.lab.System, r.Nodes)})
+		r.writer.MarkUntested(failure)
 	}
-	failure = errors.Join(failure, err, r.rerunErr, r.writer.Close(r.tally.Seconds, r.tally.BuildSeconds, finished))
-	if failure == nil {
-		failure = ctx.Err()
-	}
-	report := junitReport{command: "campaign", target: r.setup.System.Target, tally: r.tally, strict: r.Strict, failure: failure}
-	return errors.Join(failure, report.write(r.JUnit))
-}
-
-func nodesPerServer(setup round.Setup) int {
-	if setup.System.LeaderOnly {
-		return setup.Nodes
-	}
-	return 1
+	failure = cmp.Or(errors.Join(failure, err, r.writer.Close(r.tally.Seconds, r.tally.BuildSeconds, finished)), ctx.Err())
+	report := finding.JUnit{Command: "campaign", Target: r.lab.System.Target, Tally: r.tally, Strict: r.Strict, Failure: failure}
+	return errors.Join(failure, report.Write(r.JUnit))
 }

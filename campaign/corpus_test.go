@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"conan.example/conan/internal/progress"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 func TestResumeGoesOnWithItsCorpus(t *testing.T) {

@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"slices"
 	"strings"
 
 	"conan.example/conan/campaign/fault"
@@ -36,17 +35,4 @@ func join(kinds []fault.Kind) string {
 		names[i] = string(kind)
 	}
 	return strings.Join(names, ",")
-}
-
-// noneFired has every kind of fault as a key, so that a script can read a zero.
-func noneFired() map[fault.Kind]int {
-	fired := map[fault.Kind]int{}
-	for _, kind := range fault.Kinds() {
-		fired[kind] = 0
-	}
-	return fired
-}
-
-func withoutTerm(sequence fault.Sequence) fault.Sequence {
-	return slices.DeleteFunc(slices.Clone(sequence), func(s fault.Step) bool { return s.Kind == fault.Term })
 }

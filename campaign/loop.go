@@ -5,76 +5,74 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
+	"conan.example/conan/campaign/internal/coverage"
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/campaign/internal/rows"
+	"conan.example/conan/campaign/internal/search"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/internal/live/round"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
-type finished struct {
-	proposal fuzz.Proposal
-	result   *round.Result // nil if the round was cut short
-}
-
-// loop keeps Jobs rounds going, and unless the user gave that number, up to twice as many while cores are idle.
-// It alone calls the strategy and writes results.
-func (r *run) loop(outer context.Context) (err error) {
-	ctx, cancel := context.WithCancel(outer)
-	defer cancel()
-	done := make(chan finished)
-	started, running, exhausted := r.tally.Rounds, 0, false
-	var spare <-chan struct{}
-	if r.elastic {
-		spare = watchSpareCores(ctx)
-	}
-	for jobs := r.Jobs; ; {
-		if err != nil || r.tally.stopped {
-			cancel()
+// loop runs the strategy's proposals side by side. It alone calls the strategy and writes results.
+func (r *runner) loop(ctx context.Context) (err error) {
+	pool, earlier, running := r.lab.NewPool(ctx), r.tally.Rounds, map[int]fuzz.Proposal{}
+	pool.Elastic = r.elastic
+	for i, result := range pool.Each(func(i int) (input engine.Input, more bool) {
+		if r.tally.Stopped || !r.withinBudget(earlier+i) {
+			return input, false
 		}
-		for ; running < jobs && ctx.Err() == nil && !exhausted && r.withinBudget(started); running++ {
-			var proposal fuzz.Proposal
-			if proposal, err = r.next(started + 1); errors.Is(err, fuzz.ErrExhausted) {
-				exhausted, err = true, nil
-				break
-			} else if err != nil {
-				cancel()
-				break
-			}
-			started++
-			seed := r.roundSeed(started)
-			go func() {
-				result, _ := round.Run(ctx, vary(r.setup, proposal.Setting), proposal.Sequence, seed)
-				done <- finished{proposal, result}
-			}()
+		if running[i], err = r.next(earlier + i + 1); errors.Is(err, fuzz.ErrExhausted) {
+			err = nil
+			return input, false
 		}
-		if running == 0 {
-			return cmp.Or(outer.Err(), err)
+		return search.Input(r.plainInput(earlier+i+1), running[i], r.lab.System), err == nil
+	}) {
+		if err == nil {
+			err = r.finish(running[i], result)
 		}
-		select {
-		case <-spare:
-			jobs = min(running+1, 2*r.Jobs)
-		case next := <-done:
-			// An extra job lasts until a round ends, and is then earned again.
-			jobs = r.Jobs
-			if running--; next.result != nil && err == nil && !r.tally.stopped {
-				err = r.finish(next)
-			}
+		if delete(running, i); err != nil || r.tally.Stopped {
+			break
 		}
 	}
+	return cmp.Or(ctx.Err(), err)
 }
 
-func (r *run) withinBudget(started int) bool {
+// plainInput returns the input that the round of that number would have with no fault and the plain setting.
+func (r *runner) plainInput(number int) engine.Input {
+	input := r.lab.Input(r.Nodes)
+	input.Profile, input.Seed = r.Profile, rand.New(rand.NewPCG(uint64(*r.Seed), uint64(number))).Uint64N(1e9)
+	return input
+}
+
+// space returns what a round is drawn from, with a setting that is the same for every strategy.
+func (r *runner) space(number int) fault.Space {
+	plain, beyondPaper := r.plainInput(number), r.Profile != engine.PaperProfile
+	space := fault.Space{
+		Nodes: r.Nodes, Sizes: r.sizes, Kinds: r.Faults, Election: plain.Timing.Election, Workload: plain.Workload.Duration,
+		MaxSteps: maxSteps, Shapes: beyondPaper, Messages: r.lab.Messages, Traffic: r.survey.Traffic(r.lab.Messages, beyondPaper),
+	}
+	if beyondPaper {
+		space.MaxSteps, space.Points = 2*maxSteps, r.survey.Points(r.lab)
+	}
+	return space.In(space.DrawSetting(rand.New(rand.NewPCG(plain.Seed, 1))))
+}
+
+func (r *runner) withinBudget(started int) bool {
 	return (r.Rounds == 0 || started < r.Rounds) && (r.Time == 0 || started == 0 || time.Since(r.began) < r.Time)
 }
 
-func (r *run) next(number int) (fuzz.Proposal, error) {
+func (r *runner) next(number int) (fuzz.Proposal, error) {
 	space := r.space(number)
 	// Every second round, so that a short campaign also tries something new.
 	if number%2 == 1 {
-		if seed, ok := r.corpus.take(space, r.setup.Points()); ok {
+		if seed, ok := r.corpus.Take(space, r.lab.Points); ok {
 			return seed, nil
 		}
 	}
@@ -84,7 +82,7 @@ func (r *run) next(number int) (fuzz.Proposal, error) {
 	}
 	proposal.Setting = cmp.Or(proposal.Setting, space.Setting)
 	if err = space.Allows(proposal.Setting); err == nil {
-		err = cmp.Or(proposal.Sequence.Validate(proposal.Setting.Nodes, space.Messages), proposal.Sequence.ValidatePoints(r.setup.Points()))
+		err = cmp.Or(proposal.Sequence.Validate(proposal.Setting.Nodes, space.Messages), proposal.Sequence.ValidatePoints(r.lab.Points))
 	}
 	for _, step := range proposal.Sequence {
 		if err == nil && step.Kind.IsFault() && !slices.Contains(space.Kinds, step.Kind) {
@@ -97,35 +95,37 @@ func (r *run) next(number int) (fuzz.Proposal, error) {
 	return proposal, nil
 }
 
-func (r *run) finish(f finished) error {
-	r.survey.observe(f.result)
-	record := r.recordOf(f.result, f.proposal)
-	outcome := r.outcomeOf(record)
-	outcome.Openings = openings(f.result)
-	feedback, err := r.strategy.Report(f.proposal, outcome)
-	record.Round.Threshold, record.Round.Kept = feedback.Threshold, feedback.Kept
-	if err = errors.Join(err, r.save(record, f.result)); err != nil {
-		return err
+func (r *runner) finish(proposal fuzz.Proposal, result *lab.Result) error {
+	r.survey.Observe(result)
+	saved := r.rowsOf(result, proposal)
+	outcome := rows.Outcome(saved, len(r.weights))
+	outcome.Openings = coverage.Openings(result)
+	feedback, err := r.strategy.Report(proposal, outcome)
+	saved.Round.Threshold, saved.Round.Kept = feedback.Threshold, feedback.Kept
+	if err = errors.Join(err, r.save(saved, result)); err == nil && r.tally.InconclusiveStreak == maxInconclusiveStreak {
+		err = fmt.Errorf("could not test: %d rounds in a row were inconclusive; the last because %s", maxInconclusiveStreak, result.Inconclusive)
 	}
-	if r.tally.inconclusiveStreak == maxInconclusiveStreak {
-		return fmt.Errorf("could not test: %d rounds in a row were inconclusive; the last because %s", maxInconclusiveStreak, f.result.Inconclusive)
-	}
-	return nil
+	return err
 }
 
-func (r *run) saver() findingSaver {
-	return findingSaver{out: r.Out, source: r.Source, profile: r.Profile, unit: "round", display: r.display}
+func (r *runner) rowsOf(result *lab.Result, proposal fuzz.Proposal) results.Rows {
+	saved := rows.Of(r.tally.Rounds+1, result)
+	row := &saved.Round
+	row.Elapsed, row.Operator = time.Since(r.began).Seconds(), proposal.Operator
+	row.Setting, row.Features = proposal.Setting.String(), r.novelty.Add(coverage.Features(result))
+	row.Fitness = coverage.Fitness(result.Caused.Points[:min(len(r.weights), len(result.Caused.Points))], r.weights)
+	return saved
 }
 
 // save counts a round even if it cannot be written, so that a full disk hides no finding.
-func (r *run) save(record results.Record, result *round.Result) error {
-	err := r.saver().save(r.tally, &record, result)
-	r.tally.add(record, r.StopAt)
+func (r *runner) save(saved results.Rows, result *lab.Result) error {
+	err := r.tally.Save(&saved, result)
+	r.tally.Add(saved)
 	r.showProgress()
-	return errors.Join(err, r.writer.Add(record))
+	return errors.Join(err, r.writer.Add(saved))
 }
 
-func (r *run) showProgress() {
+func (r *runner) showProgress() {
 	t, elapsed := r.tally, time.Since(r.began)
 	done, total, place := t.Rounds, r.Rounds, fmt.Sprintf("round %d/%d", t.Rounds, r.Rounds)
 	if r.Rounds == 0 {

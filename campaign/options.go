@@ -1,6 +1,5 @@
-// Package campaign is the round loop: it builds a target, asks a strategy for sequences, runs each
-// against a fresh cluster, and saves the results and findings. It imports its own sub-packages, those
-// under internal/live, and discover, instrument, targets and results.
+// Package campaign is the round loop: it builds a target, asks a strategy for sequences, runs each on a fresh
+// cluster, and saves the results and findings. It imports its own sub-packages and the ground floor.
 package campaign
 
 import (
@@ -8,39 +7,25 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"time"
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/campaign/internal/search"
+	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/results"
 	"conan.example/conan/internal/suggest"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/system"
 )
 
 // DefaultRounds is where a campaign ends if it is given neither rounds nor time.
 const DefaultRounds = 100
 
-const (
-	defaultProfile = "default"
-	paperProfile   = "paper"
-	guidedName     = "conan"
-	maxSteps       = 12
-	maxJobs        = 256
-)
-
-// A Source says what to build. Its zero value is ./conan.yaml if there is one, and else built-in etcd.
-type Source struct {
-	// Target is a built-in name with an optional version, a source folder or a conan.yaml.
-	Target string
-	// Replace maps a Go module's path to a local copy of it.
-	Replace map[string]string
-	// Points is a points file. Without one, points are found statically.
-	Points string
-	// Race builds a Go target with the race detector, whose reports are findings.
-	Race bool
-}
+const maxSteps = 12
 
 // Options describe a campaign. A zero field takes its default.
 type Options struct {
@@ -95,13 +80,9 @@ type Options struct {
 	Progress io.Writer
 }
 
-func chooseProfile(name string) (string, error) {
-	return suggest.Choose("profile", cmp.Or(name, defaultProfile), []string{defaultProfile, paperProfile})
-}
-
 // settle checks the options, and fills in the defaults that do not depend on the target.
 func (o *Options) settle() (err error) {
-	if o.Profile, err = chooseProfile(o.Profile); err != nil {
+	if o.Profile, err = engine.ChooseProfile(o.Profile); err != nil {
 		return exit.Inputf("%w", err)
 	}
 	if o.Baseline != "" {
@@ -109,33 +90,33 @@ func (o *Options) settle() (err error) {
 			return exit.Inputf("%w", err)
 		}
 	}
-	if o.Oracles, err = chooseOracles(o.Oracles); err != nil {
+	if o.Oracles, err = check.ChooseOracles(o.Oracles); err != nil {
 		return exit.Inputf("%w", err)
 	}
 	own := o.ownStrategy()
 	switch {
 	case (own && o.Baseline != "") || (o.Strategy != nil && len(o.StrategyCommand) > 0):
 		return exit.Inputf("give one strategy: a baseline, or your own")
+	case o.ShrinkTime < 0:
+		return exit.Inputf("the time for shrinking cannot be negative")
 	case o.Rounds < 0 || o.Time < 0:
 		return exit.Inputf("rounds and time cannot be negative")
-	case o.Nodes < 0 || o.Nodes > fault.MaxNodes:
-		return badSize(o.Nodes)
-	case o.Jobs < 0 || o.Jobs > maxJobs:
-		return exit.Inputf("jobs must be from 1 to %d, not %d", maxJobs, o.Jobs)
+	case o.Jobs < 0 || o.Jobs > lab.MaxJobs:
+		return exit.Inputf("jobs must be from 1 to %d, not %d", lab.MaxJobs, o.Jobs)
 	case min(o.Search.InitialSeeds, o.Search.BankSize, o.Search.Tournament, o.Search.SeedUses) < 0:
 		return exit.Inputf("the search's settings cannot be negative")
 	case math.IsNaN(o.Search.Threshold) || math.IsInf(o.Search.Threshold, 0):
 		return exit.Inputf("the threshold must be a finite number")
-	case len(o.Corpus) > 0 && o.Profile == paperProfile:
+	case len(o.Corpus) > 0 && o.Profile == engine.PaperProfile:
 		return exit.Inputf("the paper profile starts from random seeds, so it takes no corpus")
-	case own && isBuiltInStrategy(o.StrategyName):
+	case own && search.IsBuiltIn(o.StrategyName):
 		return exit.Inputf("%q is the name of a built-in strategy; give yours another", o.StrategyName)
 	case own:
 		o.StrategyName = cmp.Or(o.StrategyName, "custom")
 	default:
-		o.StrategyName = cmp.Or(o.Baseline, guidedName)
+		o.StrategyName = cmp.Or(o.Baseline, search.Default)
 	}
-	if err := o.settleFaults(); err != nil {
+	if err := cmp.Or(lab.CheckSize(o.Nodes), o.settleFaults()); err != nil {
 		return err
 	}
 	if o.Seed == nil {
@@ -145,16 +126,9 @@ func (o *Options) settle() (err error) {
 	if o.Rounds == 0 && o.Time == 0 {
 		o.Rounds = DefaultRounds
 	}
-	o.Jobs, o.Search = cmp.Or(o.Jobs, defaultJobs()), o.Search.WithDefaults()
+	o.Jobs, o.Search = cmp.Or(o.Jobs, lab.DefaultJobs()), o.Search.WithDefaults()
 	return nil
 }
-
-func badSize(nodes int) error {
-	return exit.Inputf("a cluster has from 1 to %d nodes, not %d", fault.MaxNodes, nodes)
-}
-
-// A round waits for timers about half of its time, so a core carries more than one.
-func defaultJobs() int { return min(16, 2*runtime.GOMAXPROCS(0)) }
 
 func (o *Options) settleFaults() error {
 	allowed := fault.Kinds()
@@ -162,7 +136,7 @@ func (o *Options) settleFaults() error {
 	case o.Baseline == "jepsen":
 		// A Jepsen-style nemesis is defined by its own faults, under either profile.
 		allowed = []fault.Kind{fault.Restart, fault.Partition, fault.Pause}
-	case o.Profile == paperProfile:
+	case o.Profile == engine.PaperProfile:
 		allowed = fault.PaperKinds()
 	}
 	if o.Faults == nil {
@@ -178,4 +152,20 @@ func (o *Options) settleFaults() error {
 		return exit.Inputf("the %s profile has only the faults %s", o.Profile, join(allowed))
 	}
 	return nil
+}
+
+func (o *Options) ownStrategy() bool { return o.Strategy != nil || len(o.StrategyCommand) > 0 }
+
+// sizesOf returns the sizes that clusters take, the largest first.
+func (o *Options) sizesOf(target *system.System) []int {
+	switch {
+	case o.Nodes != 0:
+		return []int{o.Nodes}
+	case o.Profile == engine.PaperProfile || o.ownStrategy():
+		return []int{target.Nodes}
+	}
+	sizes := append([]int{target.Nodes}, target.SmallerSizes...)
+	slices.Sort(sizes)
+	slices.Reverse(sizes)
+	return slices.Compact(sizes)
 }

@@ -2,7 +2,6 @@ package campaign
 
 import (
 	"cmp"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -11,24 +10,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"conan.example/conan/campaign/fuzz"
-	"conan.example/conan/discover"
-	"conan.example/conan/instrument"
+	"conan.example/conan/campaign/internal/engine/live/network"
+	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/campaign/internal/rows"
+	"conan.example/conan/campaign/internal/workload"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/internal/live/cluster/network"
-	"conan.example/conan/internal/live/round"
-	"conan.example/conan/internal/live/workload"
-	"conan.example/conan/internal/version"
-	"conan.example/conan/results"
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/results"
+	"conan.example/conan/internal/system"
 )
-
-const outRoot = "conan-out"
 
 // settings is the JSON in a campaign's "settings" column.
 type settings struct {
@@ -47,20 +41,8 @@ type settings struct {
 	Race   bool              `json:"race,omitempty"`
 }
 
-// sizes allows for a campaign from before they varied.
-func (s settings) sizes(campaign results.Campaign) []int {
-	if len(s.Sizes) == 0 {
-		return []int{int(campaign.Nodes)}
-	}
-	return s.Sizes
-}
-
-func newOutDir(name string) string {
-	return filepath.Join(outRoot, fmt.Sprintf("%s-%s-%s", name, time.Now().Format("20060102-150405"), strings.ToLower(rand.Text()[:3])))
-}
-
 // openOut checks the output folder before anything is built, and returns the campaign to resume, if any.
-func (r *run) openOut() (*results.Campaign, error) {
+func (r *runner) openOut() (*results.Campaign, error) {
 	if r.Out == "" {
 		if r.Resume {
 			return nil, exit.Inputf("--resume needs --out, the folder of the campaign to go on with")
@@ -77,9 +59,9 @@ func (r *run) openOut() (*results.Campaign, error) {
 		return nil, err
 	case r.Resume:
 		// It was killed before its first round, or never started.
-		return nil, checkHoldsOnly(r.Out, results.JournalFile+".tmp", entryLeadingTo(r.JUnit, r.Out))
+		return nil, results.CheckUnused(r.Out, results.JournalFile+".tmp", entryLeadingTo(r.JUnit, r.Out))
 	}
-	return nil, CheckUnused(r.Out)
+	return nil, results.CheckUnused(r.Out)
 }
 
 // entryLeadingTo returns the name in dir under which file lies, or ".." if it lies elsewhere.
@@ -91,28 +73,14 @@ func entryLeadingTo(file, dir string) string {
 	return name
 }
 
-// CheckUnused refuses an output folder that holds anything, or that cannot be one.
-func CheckUnused(dir string) error { return checkHoldsOnly(dir) }
-
-func checkHoldsOnly(dir string, names ...string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return exit.Inputf("cannot use the output folder: %w", err)
-	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !slices.Contains(names, e.Name()) }) {
-		return exit.Inputf("%s is not empty; choose another folder", dir)
-	}
-	return nil
-}
-
 // buildKey changes with whatever goes into the binary. A ready binary has none.
-func (r *run) buildKey() string { return filepath.Base(r.setup.Build.Dir) }
+func (r *runner) buildKey() string { return filepath.Base(r.lab.Build.Dir) }
 
 // digestInputs covers the description of the system, the scripts that it names, and a binary that Conan did not build.
-func digestInputs(setup round.Setup) (map[string]string, error) {
-	digests, paths := map[string]string{}, slices.Clone(setup.System.Inputs)
-	if setup.Build.Dir == "" {
-		paths = append(paths, setup.Build.Binary)
+func digestInputs(l *lab.Lab) (map[string]string, error) {
+	digests, paths := map[string]string{}, slices.Clone(l.System.Inputs)
+	if l.Build.Dir == "" {
+		paths = append(paths, l.Build.Binary)
 	}
 	for _, path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
@@ -133,44 +101,22 @@ func digestInputs(setup round.Setup) (map[string]string, error) {
 	return digests, nil
 }
 
-func (r *run) describe() results.Campaign {
-	stored, _ := json.Marshal(settings{r.setup.Timing, r.setup.Workload, r.Search, r.Rounds, r.Time, r.setup.Network, r.buildKey(), r.sizes, r.Oracles, r.corpusDirs(), r.inputs, r.Race})
-	row := newCampaignRow(r.setup.System.Name, r.setup.Build)
-	row.Target, row.Replace = cmp.Or(r.TargetLabel, r.setup.System.Target), cmp.Or(r.ReplaceLabel, strings.Join(r.replaceFlags(), ","))
+func (r *runner) describe() results.Campaign {
+	stored, _ := json.Marshal(settings{r.lab.Timing, r.lab.Input(0).Workload, r.Search, r.Rounds, r.Time, r.lab.Network, r.buildKey(), r.sizes, r.Oracles, r.corpusDirs(), r.inputs, r.Race})
+	row := rows.Campaign(r.lab.System.Name, r.lab.Build)
+	row.Target, row.Replace = cmp.Or(r.TargetLabel, r.lab.System.Target), cmp.Or(r.ReplaceLabel, strings.Join(r.ReplaceFlags(), ","))
 	row.Strategy, row.Profile, row.Faults, row.Settings = r.StrategyName, r.Profile, join(r.Faults), string(stored)
 	row.Seed, row.Nodes, row.Jobs, row.Labels = *r.Seed, int64(r.Nodes), int64(r.Jobs), r.Labels
 	return row
 }
 
-func newCampaignRow(name string, build *instrument.Build) results.Campaign {
-	row := results.Campaign{
-		ID: strings.ToLower(rand.Text()[:12]), Started: time.Now().UTC().Format(time.RFC3339), System: name,
-		Library: build.Library, HookLines: int64(build.HookLines), ConanVersion: version.String(), GoVersion: build.GoVersion,
-		Machine: fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),
-	}
-	for _, point := range build.Points {
-		if row.PointsFrom = cmp.Or(row.PointsFrom, point.Proposer); row.PointsFrom != point.Proposer {
-			row.PointsFrom = "mixed"
+// corpusDirs are absolute, so that a campaign can be resumed from another folder.
+func (r *runner) corpusDirs() (dirs []string) {
+	for _, dir := range r.Corpus {
+		if absolute, err := filepath.Abs(dir); err == nil {
+			dir = absolute
 		}
+		dirs = append(dirs, dir)
 	}
-	return row
-}
-
-func createResults(out string, row results.Campaign, points []discover.Point, weights []float64) (*results.Writer, error) {
-	rows := make([]results.Point, len(points))
-	for i, p := range points {
-		rows[i] = results.Point{
-			Point: int64(i), ID: p.ID, File: p.File, Line: int64(p.Line), Function: p.Function,
-			Category: string(p.Category), Weight: weights[i], Reason: p.Reason,
-		}
-	}
-	if err := os.MkdirAll(out, 0o755); err != nil {
-		return nil, exit.Inputf("creating the output folder: %w", err)
-	}
-	return results.Create(out, row, rows)
-}
-
-func (r *run) create() (err error) {
-	r.writer, err = createResults(r.Out, r.describe(), r.setup.Build.Points, r.weights)
-	return err
+	return dirs
 }

@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"testing"
 
-	"conan.example/conan/campaign/history"
+	cluster "conan.example/conan/campaign/internal/engine/live"
+	"conan.example/conan/campaign/internal/engine/live/network"
+	"conan.example/conan/campaign/internal/round"
 	"conan.example/conan/instrument"
-	"conan.example/conan/internal/live/cluster"
-	"conan.example/conan/internal/live/cluster/network"
-	"conan.example/conan/internal/live/round"
+	"conan.example/conan/internal/artifact"
+	"conan.example/conan/internal/history"
 	"conan.example/conan/targets"
 )
 
@@ -21,7 +22,7 @@ func BenchmarkRate(b *testing.B) {
 	}
 	for name, stock := range map[string]bool{"plain": true, "plain-with-our-tuning": false} {
 		b.Run(name, func(b *testing.B) {
-			build, err := instrument.Compile(b.Context(), etcd.Recipe, instrument.Options{Plain: true})
+			build, err := instrument.Compile(b.Context(), etcd.Recipe, artifact.Options{Plain: true})
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -10,13 +10,15 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fuzz"
-	"conan.example/conan/discover"
+	"conan.example/conan/campaign/internal/rows"
+	"conan.example/conan/campaign/internal/search"
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // inherit takes from the earlier run whatever the user has not said again.
-func (r *run) inherit(earlier results.Campaign) (err error) {
+func (r *runner) inherit(earlier results.Campaign) (err error) {
 	var stored settings
 	if err := json.Unmarshal([]byte(earlier.Settings), &stored); err != nil {
 		return exit.Inputf("%s: reading the campaign's settings: %w", r.Out, err)
@@ -37,7 +39,7 @@ func (r *run) inherit(earlier results.Campaign) (err error) {
 	if len(r.Corpus) == 0 {
 		// Another campaign's folder may be gone, which must not strand this one.
 		var unread error
-		if r.corpus, unread = readCorpus(stored.Corpus); unread != nil {
+		if r.corpus, unread = search.ReadCorpus(stored.Corpus); unread != nil {
 			r.display.Logf("Going on without the earlier corpus: %v", unread)
 		}
 	}
@@ -48,7 +50,7 @@ func (r *run) inherit(earlier results.Campaign) (err error) {
 	return err
 }
 
-func (r *run) checkSameCampaign(earlier results.Campaign) error {
+func (r *runner) checkSameCampaign(earlier results.Campaign) error {
 	now := r.describe()
 	for _, field := range []struct {
 		name      string
@@ -57,10 +59,10 @@ func (r *run) checkSameCampaign(earlier results.Campaign) error {
 		{"target", earlier.Target, now.Target}, {"--replace", earlier.Replace, now.Replace},
 		{"strategy", earlier.Strategy, now.Strategy}, {"profile", earlier.Profile, now.Profile},
 		{"faults", earlier.Faults, now.Faults}, {"nodes", earlier.Nodes, now.Nodes}, {"seed", earlier.Seed, now.Seed},
-		{"network", r.recorded.Network, r.setup.Network}, {"search settings", r.recorded.Search, r.Search},
-		{"cluster sizes", fmt.Sprint(r.recorded.sizes(earlier)), fmt.Sprint(r.sizes)},
+		{"network", r.recorded.Network, r.lab.Network}, {"search settings", r.recorded.Search, r.Search},
+		{"cluster sizes", fmt.Sprint(r.recorded.Sizes), fmt.Sprint(r.sizes)},
 		{"opt-in oracles", fmt.Sprint(r.recorded.Oracles), fmt.Sprint(r.Oracles)},
-		{"library", earlier.Library, now.Library}, {"timing", r.recorded.Timing, r.setup.Timing},
+		{"library", earlier.Library, now.Library}, {"timing", r.recorded.Timing, r.lab.Timing},
 	} {
 		if field.was != field.isTo {
 			return exit.Inputf("cannot resume %s: its %s was %q, and is now %q", r.Out, field.name, fmt.Sprint(field.was), fmt.Sprint(field.isTo))
@@ -82,43 +84,43 @@ func (r *run) checkSameCampaign(earlier results.Campaign) error {
 }
 
 // resume plays the earlier rounds back to the tally and the strategy.
-func (r *run) resume() error {
-	writer, earlier, points, records, err := results.Resume(r.Out)
+func (r *runner) resume() error {
+	writer, earlier, points, all, err := results.Resume(r.Out)
 	if err != nil {
 		return err
 	}
-	if !slices.EqualFunc(points, r.setup.Build.Points, func(a results.Point, b discover.Point) bool { return a.ID == b.ID }) {
+	if !slices.EqualFunc(points, r.lab.Build.Points, func(a results.Point, b artifact.Point) bool { return a.ID == b.ID }) {
 		return errors.Join(exit.Inputf("cannot resume %s: its build had other points; give the same source and --points", r.Out),
 			writer.Close(earlier.Seconds, earlier.BuildSeconds, earlier.Finished))
 	}
-	r.writer, r.tally.ResumedRounds = writer, len(records)
+	r.writer, r.tally.ResumedRounds = writer, len(all)
 	r.tally.BuildSeconds += earlier.BuildSeconds
 	for i, point := range points {
 		r.weights[i] = point.Weight
 	}
 	elapsed := earlier.Seconds
-	for _, record := range records {
-		r.tally.add(record, r.StopAt)
-		r.novelty.add(record.Round.Features)
-		elapsed = max(elapsed, record.Round.Elapsed)
+	for _, saved := range all {
+		r.tally.Add(saved)
+		r.novelty.Add(saved.Round.Features)
+		elapsed = max(elapsed, saved.Round.Elapsed)
 	}
-	r.tally.inconclusiveStreak = 0
+	r.tally.InconclusiveStreak = 0
 	r.began = r.began.Add(-time.Duration(elapsed * float64(time.Second)))
-	for _, record := range records {
-		if record.Round.Operator == corpusOperator && len(r.corpus) > 0 {
+	for _, saved := range all {
+		if saved.Round.Operator == search.CorpusOperator && len(r.corpus) > 0 {
 			r.corpus = r.corpus[1:]
 		}
-		if record.Round.Operator == calibrationOperator || record.Round.Operator == withoutTermOperator {
+		if saved.Round.Operator == rows.Calibration || saved.Round.Operator == rows.WithoutTerm {
 			continue
 		}
-		proposal, err := proposalOf(record.Round)
+		proposal, err := rows.Proposal(saved.Round)
 		if err == nil {
-			if _, err = r.strategy.Next(r.space(int(record.Round.Round))); err == nil || errors.Is(err, fuzz.ErrExhausted) {
-				_, err = r.strategy.Report(proposal, r.outcomeOf(record))
+			if _, err = r.strategy.Next(r.space(int(saved.Round.Round))); err == nil || errors.Is(err, fuzz.ErrExhausted) {
+				_, err = r.strategy.Report(proposal, rows.Outcome(saved, len(r.weights)))
 			}
 		}
 		if err != nil {
-			return fmt.Errorf("resuming round %d of %s: %w", record.Round.Round, r.Out, err)
+			return fmt.Errorf("resuming round %d of %s: %w", saved.Round.Round, r.Out, err)
 		}
 	}
 	return nil

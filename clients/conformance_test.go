@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/internal/live/monitor"
+	"conan.example/conan/internal/record"
 )
 
 // TestConformance holds each client to conan.proto and the mapped file, against the real injector.
@@ -89,16 +89,16 @@ func reportsSurviveAKill(t *testing.T, n *node) {
 	if roles := events.Roles; len(roles) != 1 || roles[0].Node != 2 || roles[0].Role != fault.Leader || roles[0].Term != 1<<64-1 || time.Since(roles[0].Time).Abs() > time.Hour {
 		t.Errorf("roles %v", roles)
 	}
-	if commits := events.Commits; !reflect.DeepEqual(commits, []monitor.Commit{{Node: 2, Index: 5, Term: 3, Checksum: 77}}) {
+	if commits := events.Commits; !reflect.DeepEqual(commits, []record.Commit{{Node: 2, Index: 5, Term: 3, Checksum: 77}}) {
 		t.Errorf("commits %v", commits)
 	}
-	if votes := events.Votes; len(votes) != 1 || votes[0] != (monitor.Vote{Voter: 2, Candidate: 2, Term: 4, Time: votes[0].Time}) {
+	if votes := events.Votes; len(votes) != 1 || votes[0] != (record.Vote{Voter: 2, Candidate: 2, Term: 4, Time: votes[0].Time}) {
 		t.Fatalf("votes %v, though only one voter is known", votes)
 	}
 	if starts := events.Restores; len(starts) != 1 || starts[0].Node != 2 || starts[0].Term != 6 || !starts[0].Voted || starts[0].Time.Before(events.Votes[0].Time) {
 		t.Errorf("restores %v", starts)
 	}
-	if !reflect.DeepEqual(events.Truncations, []monitor.Truncation{{Node: 2, Last: 2, Committed: 5}}) {
+	if !reflect.DeepEqual(events.Truncations, []record.Truncation{{Node: 2, Last: 2, Committed: 5}}) {
 		t.Errorf("truncations %v", events.Truncations)
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/internal/live/inject"
-	"conan.example/conan/internal/live/monitor"
+	"conan.example/conan/campaign/internal/inject"
+	"conan.example/conan/internal/monitor"
 )
 
 // patience is shorter than a client's own timeout, so that a call which hangs fails its test.

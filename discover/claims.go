@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"conan.example/conan/discover/internal/llm"
+	"conan.example/conan/internal/artifact"
 )
 
 // takeAnswer adds the points of a question's answer, or says why there are none.
@@ -33,13 +34,13 @@ func (r *Result) takeAnswer(q *question, proposer string) {
 
 // takeClaim trusts a model only to choose among the sites of the code that it was shown.
 func (r *Result) takeClaim(p piece, claim llm.Claim, proposer string) {
-	category := Category(claim.Category)
+	category := artifact.Category(claim.Category)
 	site := p.function.SiteFor(p.lineInFile(claim.Line))
-	if site == nil || claim.Line < p.first || claim.Line > p.last || category != Property && category != Error {
+	if site == nil || claim.Line < p.first || claim.Line > p.last || category != artifact.Property && category != artifact.Error {
 		r.Usage.Refused++
 		return
 	}
-	if category == Error {
+	if category == artifact.Error {
 		site = site.FailureBranch()
 	}
 	if site.Line != p.lineInFile(claim.Line) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"conan.example/conan/discover/internal/rules"
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
 )
 
@@ -90,6 +91,6 @@ func WithModel(ctx context.Context, request Request, model Model) (Result, error
 		result.takeAnswer(q, "llm:"+model.Name)
 	}
 	slices.SortStableFunc(result.Points, byPosition)
-	result.Points = slices.CompactFunc(result.Points, func(a, b Point) bool { return a.ID == b.ID })
+	result.Points = slices.CompactFunc(result.Points, func(a, b artifact.Point) bool { return a.ID == b.ID })
 	return result, nil
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
 )
@@ -15,7 +16,7 @@ const formatVersion = 1
 
 // An entry is a point as the file holds it.
 type entry struct {
-	Point
+	artifact.Point
 	Disabled bool `yaml:"disabled"`
 	comments []string
 }
@@ -29,13 +30,13 @@ type contents struct {
 
 // ReadPoints reads a points file, leaving out the points that the user disabled.
 // A point that a user added needs only a file and a line, so its Function and Source may be empty.
-func ReadPoints(path string) ([]Point, error) {
+func ReadPoints(path string) ([]artifact.Point, error) {
 	file, _, err := readContents(path)
 	return enabled(file.Points), err
 }
 
-func enabled(entries []entry) []Point {
-	points := []Point{}
+func enabled(entries []entry) []artifact.Point {
+	points := []artifact.Point{}
 	for _, e := range entries {
 		if !e.Disabled {
 			points = append(points, e.Point)
@@ -68,7 +69,7 @@ func readContents(path string) (contents, *yamlfile.Document, error) {
 }
 
 // complete checks the point that stands at a path in doc, and fills in what a user may leave out.
-func complete(point *Point, doc *yamlfile.Document, at string) error {
+func complete(point *artifact.Point, doc *yamlfile.Document, at string) error {
 	point.File = path.Clean(strings.ReplaceAll(strings.TrimSpace(point.File), `\`, "/"))
 	point.Function, point.Source = strings.TrimSpace(point.Function), strings.TrimSpace(point.Source)
 	switch {
@@ -82,13 +83,13 @@ func complete(point *Point, doc *yamlfile.Document, at string) error {
 		return doc.Errorf(at+".weight", "a weight cannot be negative; to leave the point out, add \"disabled: true\"")
 	}
 	if point.Category == "" {
-		point.Category = Property
+		point.Category = artifact.Property
 	}
-	category, err := suggest.Choose("category", string(point.Category), []string{string(Property), string(Error)})
+	category, err := suggest.Choose("category", string(point.Category), []string{string(artifact.Property), string(artifact.Error)})
 	if err != nil {
 		return doc.Errorf(at+".category", "%w", err)
 	}
-	point.Category = Category(category)
+	point.Category = artifact.Category(category)
 	if !doc.Has(at + ".weight") {
 		point.Weight = 1
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"conan.example/conan/discover/internal/source"
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/syntax"
 )
@@ -17,11 +18,11 @@ import (
 // A Review is what a points file holds after a search was merged into it.
 type Review struct {
 	// Points leaves out those that the user disabled or deleted.
-	Points []Point
+	Points []artifact.Point
 	// Edits counts the points that the user changed, added, disabled or deleted.
 	Edits int
 	// Stale are the user's points whose statement is gone. They stay in the file.
-	Stale []Point
+	Stale []artifact.Point
 }
 
 // CheckPointsFile says beforehand whether SavePoints would refuse path.
@@ -45,12 +46,12 @@ func SavePoints(path string, result Result) (Review, error) {
 }
 
 // fingerprint is a point's line, then a checksum of the rest.
-func fingerprint(p Point) string {
+func fingerprint(p artifact.Point) string {
 	return fmt.Sprintf("%d/%.3x", p.Line, sha256.Sum256(fmt.Appendf(nil, "%q %v", []string{p.File, p.Function, string(p.Category), p.Reason, p.Source, p.Proposer}, p.Weight)))
 }
 
 func (d *draft) merge(result Result) Review {
-	found := map[string]Point{}
+	found := map[string]artifact.Point{}
 	for _, point := range result.Points {
 		found[point.ID] = point
 	}
@@ -86,13 +87,13 @@ func (d *draft) merge(result Result) Review {
 			proposed[e.ID] = strconv.Itoa(e.Line) + "/edited"
 		}
 	}
-	taken := map[Point]bool{}
+	taken := map[artifact.Point]bool{}
 	for _, e := range merged {
-		taken[Point{File: e.File, Line: e.Line, Source: e.Source}] = true
+		taken[artifact.Point{File: e.File, Line: e.Line, Source: e.Source}] = true
 	}
 	for _, point := range result.Points {
 		_, isNew := found[point.ID]
-		if _, gone := deleted[point.ID]; isNew && !gone && !taken[Point{File: point.File, Line: point.Line, Source: point.Source}] {
+		if _, gone := deleted[point.ID]; isNew && !gone && !taken[artifact.Point{File: point.File, Line: point.Line, Source: point.Source}] {
 			merged, proposed[point.ID] = append(merged, entry{Point: point}), fingerprint(point)
 		}
 	}
@@ -104,30 +105,30 @@ func (d *draft) merge(result Result) Review {
 }
 
 // relocate moves a point to the nearest site with its function and text. One without text stays on its line.
-func (r Result) relocate(point *Point) bool {
+func (r Result) relocate(point *artifact.Point) bool {
 	if point.Source == "" {
 		return r.placeOnLine(point)
 	}
-	sites := slices.DeleteFunc(r.sitesIn(point.File), func(site Point) bool {
+	sites := slices.DeleteFunc(r.sitesIn(point.File), func(site artifact.Point) bool {
 		return site.Source != point.Source || point.Function != "" && site.Function != point.Function
 	})
 	if len(sites) == 0 {
 		return false
 	}
-	distance := func(site Point) int { return max(site.Line-point.Line, point.Line-site.Line) }
-	nearest := slices.MinFunc(sites, func(a, b Point) int { return cmp.Compare(distance(a), distance(b)) })
+	distance := func(site artifact.Point) int { return max(site.Line-point.Line, point.Line-site.Line) }
+	nearest := slices.MinFunc(sites, func(a, b artifact.Point) int { return cmp.Compare(distance(a), distance(b)) })
 	point.Line, point.Function = nearest.Line, nearest.Function
 	return true
 }
 
 // unanswered reports whether a model's search left a point's function out, and so says nothing against it.
-func (r Result) unanswered(point Point) bool {
+func (r Result) unanswered(point artifact.Point) bool {
 	return r.Usage != nil && !slices.ContainsFunc(r.Asked, func(s Span) bool {
 		return s.File == point.File && s.Line <= point.Line && point.Line <= s.EndLine
 	})
 }
 
-func (r Result) placeOnLine(point *Point) bool {
+func (r Result) placeOnLine(point *artifact.Point) bool {
 	for _, site := range r.sitesIn(point.File) {
 		if site.Line == point.Line {
 			point.Function, point.Source = site.Function, site.Source
@@ -137,7 +138,7 @@ func (r Result) placeOnLine(point *Point) bool {
 	return false
 }
 
-func (r Result) sitesIn(name string) []Point {
+func (r Result) sitesIn(name string) []artifact.Point {
 	if r.listing == nil {
 		return nil
 	}
@@ -150,11 +151,11 @@ func (r Result) sitesIn(name string) []Point {
 	if err != nil {
 		return nil
 	}
-	var sites []Point
+	var sites []artifact.Point
 	for _, function := range file.Functions {
 		for _, statement := range function.Statements {
 			if statement.Site {
-				sites = append(sites, Point{Line: statement.Line, Function: function.Name, Source: function.Source(statement.Line)})
+				sites = append(sites, artifact.Point{Line: statement.Line, Function: function.Name, Source: function.Source(statement.Line)})
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/yamlfile"
 )
@@ -117,7 +118,7 @@ func TestAFileThatCouldNotBeReadAgainIsNotWritten(t *testing.T) {
 	before := r.text()
 	var result Result
 	for i := range yamlfile.MaxKeys + 1 {
-		result.Points = append(result.Points, Point{ID: strconv.Itoa(i), File: "a.c", Line: i + 1, Category: Error})
+		result.Points = append(result.Points, artifact.Point{ID: strconv.Itoa(i), File: "a.c", Line: i + 1, Category: artifact.Error})
 	}
 	if _, err := SavePoints(r.path, result); exit.Code(err) != exit.BadInput || r.text() != before {
 		t.Errorf("got %v", err)
@@ -128,14 +129,14 @@ func TestAnyTextSurvivesThePointsFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "points.yaml")
 	rapid.Check(t, func(t *rapid.T) {
 		_ = os.Remove(path)
-		point := Point{
-			ID: "1e3", File: "a b.c", Line: rapid.IntRange(1, 1<<30).Draw(t, "line"), Function: "null", Category: Error,
+		point := artifact.Point{
+			ID: "1e3", File: "a b.c", Line: rapid.IntRange(1, 1<<30).Draw(t, "line"), Function: "null", Category: artifact.Error,
 			Weight: rapid.Float64Range(0, 1e9).Draw(t, "weight"), Reason: rapid.String().Draw(t, "reason"), Proposer: "llm:a #b",
 			Source: strings.TrimSpace(rapid.StringMatching(`[\\"'#: a\t{\-]*`).Draw(t, "source")),
 		}
 		for range 2 {
-			review := must(SavePoints(path, Result{Points: []Point{point}}))
-			if got := must(ReadPoints(path)); !slices.Equal(got, []Point{point}) || review.Edits != 0 {
+			review := must(SavePoints(path, Result{Points: []artifact.Point{point}}))
+			if got := must(ReadPoints(path)); !slices.Equal(got, []artifact.Point{point}) || review.Edits != 0 {
 				t.Fatalf("wrote %+v, read %+v with %d edits", point, got, review.Edits)
 			}
 		}
@@ -160,7 +161,7 @@ func FuzzPointsFile(f *testing.F) {
 		} else if err != nil {
 			t.Fatal(err)
 		}
-		if slices.ContainsFunc(before, func(p Point) bool { return strings.TrimSpace(p.File) != p.File }) {
+		if slices.ContainsFunc(before, func(p artifact.Point) bool { return strings.TrimSpace(p.File) != p.File }) {
 			t.Skip(`a name such as "./ a" loses its space at the second reading`)
 		}
 		if err := must(openDraft(path)).save(); err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"conan.example/conan/discover/internal/rules"
 	"conan.example/conan/discover/internal/source"
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/syntax"
 )
 
@@ -29,18 +30,15 @@ type Request struct {
 	// All keeps tests, generated files and vendored code.
 	All bool
 	// Trees, if any, are searched in place of Dir, for all languages but Go.
-	Trees []Tree
+	Trees []artifact.Tree
 }
-
-// A Tree is one of the source folders of a system that has several.
-type Tree = source.Tree
 
 // A Result is what a search found. Points are sorted by file and line.
 type Result struct {
-	Files     int     `json:"files"`
-	Functions int     `json:"functions"`
-	Points    []Point `json:"points"`
-	Skipped   []Skip  `json:"skipped"`
+	Files     int              `json:"files"`
+	Functions int              `json:"functions"`
+	Points    []artifact.Point `json:"points"`
+	Skipped   []Skip           `json:"skipped"`
 	// Usage and Asked are set by WithModel.
 	Usage *Usage `json:"usage,omitempty"`
 	Asked []Span `json:"asked,omitempty"`
@@ -67,7 +65,7 @@ func search(ctx context.Context, request Request, visit func(*rules.File)) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Points: []Point{}, Skipped: []Skip{}, listing: listing}
+	result := Result{Points: []artifact.Point{}, Skipped: []Skip{}, listing: listing}
 	for _, skip := range listing.Skipped {
 		result.Skipped = append(result.Skipped, Skip(skip))
 	}
@@ -137,7 +135,7 @@ func readFolder(ctx context.Context, listing *source.Listing, types *source.Type
 }
 
 // pointAt names a site by its file, function and text, so that edits elsewhere leave the id alone.
-func pointAt(file string, function *syntax.Function, site *syntax.Statement) Point {
+func pointAt(file string, function *syntax.Function, site *syntax.Statement) artifact.Point {
 	text := function.Source(site.Line)
 	repeat := 0
 	for _, other := range function.Statements {
@@ -146,9 +144,9 @@ func pointAt(file string, function *syntax.Function, site *syntax.Statement) Poi
 		}
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s\n%d\n%s\n%d", file, function.Owner, function.Name, function.Overload, text, repeat))
-	return Point{ID: fmt.Sprintf("p%x", sum[:5]), File: file, Line: site.Line, Function: function.Name, Source: text}
+	return artifact.Point{ID: fmt.Sprintf("p%x", sum[:5]), File: file, Line: site.Line, Function: function.Name, Source: text}
 }
 
-func byPosition(a, b Point) int {
+func byPosition(a, b artifact.Point) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 }

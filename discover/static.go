@@ -1,3 +1,5 @@
+// Package discover finds the state change points in a system's source, statically or with a
+// language model, and keeps them in a points file. It imports prompts and the ground floor.
 package discover
 
 import (
@@ -5,6 +7,7 @@ import (
 	"slices"
 
 	"conan.example/conan/discover/internal/rules"
+	"conan.example/conan/internal/artifact"
 )
 
 // Version changes whenever Static may give other points for the same source. It belongs in cache keys.
@@ -13,14 +16,14 @@ const Version = "4"
 // Static finds points without a model, by the words and structure that consensus implementations share.
 // Code that does not compile is searched as far as it can be read.
 func Static(ctx context.Context, request Request) (Result, error) {
-	points := []Point{}
+	points := []artifact.Point{}
 	result, err := search(ctx, request, func(file *rules.File) {
 		for _, function := range file.Functions {
 			for _, match := range file.Find(function) {
 				point := pointAt(file.Name, function, match.Statement)
-				point.Category, point.Weight, point.Reason, point.Proposer = Property, match.Weight, match.Reason, "static"
+				point.Category, point.Weight, point.Reason, point.Proposer = artifact.Property, match.Weight, match.Reason, "static"
 				if match.Failure {
-					point.Category = Error
+					point.Category = artifact.Error
 				}
 				points = append(points, point)
 			}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
 )
 
@@ -40,7 +41,7 @@ func unpack(t *testing.T, archive string) string {
 	return dir
 }
 
-func positions(points []Point) []string {
+func positions(points []artifact.Point) []string {
 	var all []string
 	for _, point := range points {
 		all = append(all, fmt.Sprintf("%s:%d", point.File, point.Line))

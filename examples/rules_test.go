@@ -13,12 +13,13 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/history"
+	cluster "conan.example/conan/campaign/internal/engine/live"
+	"conan.example/conan/campaign/internal/round"
 	"conan.example/conan/instrument"
-	"conan.example/conan/internal/live/cluster"
-	"conan.example/conan/internal/live/monitor"
-	"conan.example/conan/internal/live/round"
+	"conan.example/conan/internal/artifact"
+	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/needs"
+	"conan.example/conan/internal/record"
 	"conan.example/conan/targets"
 )
 
@@ -48,7 +49,7 @@ func TestRaftRsAddsNothingToAHeldAppend(t *testing.T) {
 	if err := errors.Join(err, os.CopyFS(filepath.Join(recipe.Dir, "src"), os.DirFS("testdata/held-append"))); err != nil {
 		t.Fatal(err)
 	}
-	build, err := instrument.Compile(t.Context(), recipe, instrument.Options{})
+	build, err := instrument.Compile(t.Context(), recipe, artifact.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +74,7 @@ func checkHooks(t *testing.T, example, heartbeat string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	build, err := instrument.Compile(t.Context(), system.Recipe, instrument.Options{})
+	build, err := instrument.Compile(t.Context(), system.Recipe, artifact.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,7 +100,7 @@ func checkHooks(t *testing.T, example, heartbeat string) {
 			t.Fatalf("no write in a term past the forged one; the roles were %v", c.Monitor.Roles())
 		}
 	}
-	if !slices.ContainsFunc(c.Monitor.Roles(), func(r monitor.RoleChange) bool { return r.Role == fault.Leader && r.Term > 1000 }) {
+	if !slices.ContainsFunc(c.Monitor.Roles(), func(r record.RoleChange) bool { return r.Role == fault.Leader && r.Term > 1000 }) {
 		t.Errorf("the new leader was not reported: %v", c.Monitor.Roles())
 	}
 	if len(c.Monitor.Events().Commits) == 0 || slices.Max(c.Monitor.Counts().Points) == 0 {

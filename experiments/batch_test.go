@@ -17,7 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 const threeTimings = "experiments: [{kind: overhead, targets: [etcd], time: 1s, repetitions: 3}]"

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // finished reports whether the piece's folder holds all that the plan asks of it.

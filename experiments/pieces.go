@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"time"
 
+	"conan.example/conan/campaign"
 	"conan.example/conan/experiments/bugs"
-	"conan.example/conan/experiments/internal/overhead"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 const (
@@ -100,9 +100,9 @@ func (c piece) expected() time.Duration {
 	round := roundTimeouts * c.subject.Timing.Election
 	switch {
 	case c.Kind == overheadKind:
-		return overhead.LatencyTime(c.subject.System, c.Time)
+		return campaign.Bench{System: c.subject.System}.LatencyTime(c.Time)
 	case c.Kind == delaysKind:
-		return overhead.DelaysTime(c.subject.System, c.Bisections)
+		return campaign.Bench{System: c.subject.System}.DelaysTime(c.Bisections)
 	case c.Rounds == 0 || (c.Time > 0 && c.Time < time.Duration(c.Rounds)*round):
 		return c.Time + calibrationRounds*round
 	}

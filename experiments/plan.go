@@ -19,9 +19,9 @@ import (
 	"conan.example/conan/campaign"
 	"conan.example/conan/experiments/bugs"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/results"
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/results"
 )
 
 const (

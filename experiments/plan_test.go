@@ -14,8 +14,8 @@ import (
 	"conan.example/conan/campaign"
 	"conan.example/conan/experiments/bugs"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/results"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/results"
 )
 
 func loadText(t *testing.T, text string) (*Plan, error) {

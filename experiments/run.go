@@ -15,10 +15,9 @@ import (
 
 	"conan.example/conan/campaign"
 	"conan.example/conan/experiments/bugs"
-	"conan.example/conan/experiments/internal/overhead"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/progress"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 const lockRetry = 200 * time.Millisecond
@@ -192,7 +191,7 @@ func (o *Outcome) describe(summary *campaign.Summary, bug *bugs.Bug) error {
 
 // runTiming writes its table only at the end, so one that is interrupted starts again.
 func (s *Schedule) runTiming(ctx context.Context, c piece, outcome *Outcome, display *progress.Display) error {
-	bench := overhead.Bench{
+	bench := campaign.Bench{
 		System: c.subject.System, Nodes: cmp.Or(c.Nodes, c.subject.Nodes), Progress: display,
 		Target: c.subject.label, Run: s.Plan + "/" + c.dir + " " + time.Now().UTC().Format(time.RFC3339),
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"conan.example/conan/experiments/bugs"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/targets"
-	"conan.example/conan/targets/system"
 )
 
 // A subject is the system that a piece runs on.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"conan.example/conan/campaign/fault"
 	"conan.example/conan/experiments/bugs"
 	"conan.example/conan/internal/suggest"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/internal/yamlfile"
 )
 
@@ -61,7 +61,7 @@ func (e experiment) checkBudget(at place) error {
 	for _, count := range []struct {
 		key              string
 		value, low, high int
-	}{{"nodes", e.Nodes, 1, fault.MaxNodes}, {"repetitions", e.Repetitions, 1, maxRepetitions}, {"rounds", e.Rounds, 1, 1e6}, {"bisections", e.Bisections, 0, 10}} {
+	}{{"nodes", e.Nodes, 1, system.MaxNodes}, {"repetitions", e.Repetitions, 1, maxRepetitions}, {"rounds", e.Rounds, 1, 1e6}, {"bisections", e.Bisections, 0, 10}} {
 		if at.has(count.key) && (count.value < count.low || count.value > count.high) {
 			return at.errorf(count.key, "%s must be from %d to %d, not %d", count.key, count.low, count.high, count.value)
 		}

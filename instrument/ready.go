@@ -9,12 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/exit"
 )
 
 // readyMade returns a program that Conan does not build, and that so has no points or hooks.
-func readyMade(ctx context.Context, recipe Recipe, options Options) (*Build, error) {
+func readyMade(ctx context.Context, recipe artifact.Recipe, options artifact.Options) (*artifact.Build, error) {
 	if len(options.Replace) > 0 || options.Points != nil {
 		return nil, exit.Inputf("%s is run as it is, so --replace and --points cannot apply; give build.main in place of build.binary", recipe.Binary)
 	}
@@ -28,11 +29,11 @@ func readyMade(ctx context.Context, recipe Recipe, options Options) (*Build, err
 	if err != nil {
 		return nil, fmt.Errorf("finding the program of %s: %w; a name without a slash is looked for on PATH", recipe.Name, err)
 	}
-	return &Build{Version: manifestVersion, Binary: binary}, nil
+	return &artifact.Build{Binary: binary}, nil
 }
 
 // runInPlace runs a recipe's Command in the user's own folder.
-func runInPlace(ctx context.Context, recipe Recipe) error {
+func runInPlace(ctx context.Context, recipe artifact.Recipe) error {
 	var output bytes.Buffer
 	cmd := exec.CommandContext(ctx, recipe.Command[0], recipe.Command[1:]...)
 	// The command's own children may keep the pipe open.

@@ -10,11 +10,12 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"conan.example/conan/campaign/check"
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/discover"
 	"conan.example/conan/instrument"
-	"conan.example/conan/internal/live/monitor"
+	"conan.example/conan/internal/artifact"
+	"conan.example/conan/internal/check"
+	"conan.example/conan/internal/monitor"
+	"conan.example/conan/internal/record"
 )
 
 // The faults' effects are tested on real clusters, in targets/internal/hashicorp.
@@ -30,8 +31,8 @@ func TestHashicorpRuleSeesEveryMessage(t *testing.T) {
 	for _, version := range []string{"v1.1.0", "v1.6.0", "v1.7.3"} {
 		t.Run(version, func(t *testing.T) {
 			library := "github.com/hashicorp/raft@" + version
-			recipe := instrument.Recipe{Name: "messages", Main: ".", Files: map[string]string{"main.go": string(source)}, Require: []string{library}}
-			build, err := instrument.Compile(t.Context(), recipe, instrument.Options{Points: []discover.Point{}})
+			recipe := artifact.Recipe{Name: "messages", Main: ".", Files: map[string]string{"main.go": string(source)}, Require: []string{library}}
+			build, err := instrument.Compile(t.Context(), recipe, artifact.Options{Points: []artifact.Point{}})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -67,7 +68,7 @@ func TestHashicorpRuleSeesEveryMessage(t *testing.T) {
 	}
 }
 
-func runHashicorpProgram(t *testing.T, build *instrument.Build, env ...string) {
+func runHashicorpProgram(t *testing.T, build *artifact.Build, env ...string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), build.Binary)
 	cmd.Env = append([]string{}, env...)
@@ -89,10 +90,10 @@ func checkHashicorpReports(t *testing.T, seen *monitor.Monitor) {
 		t.Errorf("leaders were reported in terms %v, want two or more, each once", led)
 	}
 	first := uint64(crc32.ChecksumIEEE([]byte("first")))
-	if !slices.ContainsFunc(events.Commits, func(c monitor.Commit) bool { return c.Checksum == first && slices.Contains(led, c.Term) }) {
+	if !slices.ContainsFunc(events.Commits, func(c record.Commit) bool { return c.Checksum == first && slices.Contains(led, c.Term) }) {
 		t.Errorf("the first write is not among the commits %v", events.Commits)
 	}
-	for _, violation := range check.Safety(monitor.Events{Commits: events.Commits}) {
+	for _, violation := range check.Safety(record.Events{Commits: events.Commits}) {
 		t.Errorf("false alarm: %s\n%s", violation.Title, violation.Evidence)
 	}
 }

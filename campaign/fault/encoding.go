@@ -191,6 +191,9 @@ func (s Sequence) String() string {
 	return "[" + strings.Join(steps, ", ") + "]"
 }
 
+// MarshalYAML keeps the step on one line.
+func (s Step) MarshalYAML() ([]byte, error) { return []byte(s.String()), nil }
+
 // MarshalJSON gives the step the shape that it has in a sequence file.
 func (s Step) MarshalJSON() ([]byte, error) {
 	object := map[string]any{}

@@ -13,7 +13,6 @@ import (
 // The limits on a sequence.
 const (
 	MaxSteps    = 1000
-	MaxNodes    = 15
 	maxDuration = 10 * time.Minute
 )
 

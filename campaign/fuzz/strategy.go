@@ -1,10 +1,9 @@
-// Package fuzz holds the strategies that choose fault sequences: the default search, the paper's,
-// and the baselines. It is pure: no processes and no clock. It imports fault.
+// Package fuzz is what a strategy must implement to choose a campaign's fault sequences. It imports fault.
 package fuzz
 
 import (
+	"cmp"
 	"errors"
-	"math/rand/v2"
 
 	"conan.example/conan/campaign/fault"
 )
@@ -30,14 +29,6 @@ type Proposal struct {
 	Operator string `json:"operator"`
 	// Setting, unless it is zero, replaces the one that the space came with.
 	Setting fault.Setting `json:"setting,omitzero"`
-}
-
-// within returns the space that the proposal is, or was, run in.
-func (p Proposal) within(space fault.Space) fault.Space {
-	if p.Setting.Nodes == 0 {
-		return space
-	}
-	return space.In(p.Setting)
 }
 
 // An Outcome is what a round showed.
@@ -75,23 +66,26 @@ type Feedback struct {
 	Kept      bool    `json:"kept"`
 }
 
-const generated = "generate"
-
-func newRandom(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
-
-// blind is part of each strategy that learns nothing.
-type blind struct{}
-
-func (blind) Report(Proposal, Outcome) (Feedback, error) { return Feedback{}, nil }
-
-type randomStrategy struct {
-	blind
-	random *rand.Rand
+// Settings are the numbers that the paper leaves open. A zero field takes its default.
+type Settings struct {
+	// Threshold is the fitness that a mutant must exceed to be kept. By default it follows the
+	// recent scores, so that the best quarter exceed it.
+	Threshold    float64 `json:"threshold"`
+	InitialSeeds int     `json:"initial_seeds"`
+	BankSize     int     `json:"bank_size"`
+	// Tournament is how many seeds compete to be mutated.
+	Tournament int `json:"tournament"`
+	// SeedUses is how often a seed is mutated before it retires.
+	SeedUses int `json:"seed_uses"`
 }
 
-// Random draws every sequence afresh.
-func Random(seed uint64) Strategy { return &randomStrategy{random: newRandom(seed)} }
-
-func (r *randomStrategy) Next(space fault.Space) (Proposal, error) {
-	return Proposal{Sequence: space.Generate(r.random), Operator: generated}, nil
+// WithDefaults fills the zero fields.
+func (s Settings) WithDefaults() Settings {
+	return Settings{
+		Threshold:    s.Threshold,
+		InitialSeeds: cmp.Or(s.InitialSeeds, 12),
+		BankSize:     cmp.Or(s.BankSize, 64),
+		Tournament:   cmp.Or(s.Tournament, 2),
+		SeedUses:     cmp.Or(s.SeedUses, 4),
+	}
 }

@@ -13,7 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"conan.example/conan/internal/live/monitor"
+	"conan.example/conan/internal/monitor"
 )
 
 // The scripts run in clients/, with a scratch folder as $1.

@@ -11,7 +11,7 @@ import (
 func init() { commands = append(commands, newAnalyze) }
 
 func newAnalyze(out *console) *cobra.Command {
-	var folder string
+	var outDir string
 	cmd := &cobra.Command{
 		Use:   "analyze DIR...",
 		Short: "Draw tables, figures and reports from results",
@@ -20,7 +20,7 @@ func newAnalyze(out *console) *cobra.Command {
 		Example: "  conan analyze results",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
-			summary, err := analyze.Run(cmd.Context(), dirs, folder)
+			summary, err := analyze.Run(cmd.Context(), dirs, outDir)
 			if err != nil {
 				return err
 			}
@@ -30,6 +30,6 @@ func newAnalyze(out *console) *cobra.Command {
 			return out.print(summary, fmt.Sprintf("Analysed %s. Open %s\n", summary, summary.Index))
 		},
 	}
-	cmd.Flags().StringVar(&folder, "out", "conan-analysis", "the `folder` to write to")
+	cmd.Flags().StringVar(&outDir, "out", "conan-analysis", "the `folder` to write to")
 	return cmd
 }

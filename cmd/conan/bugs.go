@@ -10,7 +10,7 @@ import (
 
 	"conan.example/conan/experiments/bugs"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 func init() { commands = append(commands, newBugs) }

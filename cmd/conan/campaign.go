@@ -11,8 +11,9 @@ import (
 
 	"conan.example/conan/analyze"
 	"conan.example/conan/campaign"
+	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 func init() { commands = append(commands, newCampaign) }
@@ -61,9 +62,9 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	flags.StringVar(&options.Known, "known", "", "list the findings in `FILE` apart; they neither stop the campaign nor set its exit code")
 	flags.StringVar(&options.JUnit, "junit", "", junitUsage)
 	flags.BoolVar(&options.NoShrink, "no-shrink", false, "leave new findings as they were found")
-	flags.DurationVar(&options.ShrinkTime, "shrink-time", 0, fmt.Sprintf("after the rounds, shrink new findings for this long in all (default %s, or less with a short --time)", campaign.DefaultShrinkBudget))
+	flags.DurationVar(&options.ShrinkTime, "shrink-time", 0, "after the rounds, shrink new findings for this long in all (default 1m30s, or less with a short --time)")
 	cmd.MarkFlagsMutuallyExclusive("no-shrink", "shrink-time")
-	flags.StringSliceVar(&options.Oracles, "oracle", nil, "also run the opt-in oracle `NAME`: "+strings.Join(campaign.OptInOracles(), ", ")+" (repeatable)")
+	flags.StringSliceVar(&options.Oracles, "oracle", nil, "also run the opt-in oracle `NAME`: "+check.TimedOutWrites+" (repeatable)")
 	flags.StringArrayVar(&options.Corpus, "corpus", nil, "start from the seeds of the earlier campaign in `DIR` (repeatable)")
 	flags.BoolVar(&options.Strict, "strict", false, "let byzantine findings stop the campaign and set its exit code")
 	flags.BoolVar(&options.Resume, "resume", false, "go on with the campaign in --out")

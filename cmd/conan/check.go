@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conan.example/conan/campaign/check"
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/history"
 )
 
 func init() { commands = append(commands, newCheck) }

@@ -6,6 +6,7 @@ import (
 	"conan.example/conan/campaign"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/experiments/bugs"
+	"conan.example/conan/internal/check"
 )
 
 // completeChoices lets shells complete the flags that take one of a few words, on each command that has them.
@@ -15,7 +16,7 @@ func completeChoices(cmd *cobra.Command) {
 		faults = append(faults, string(kind))
 	}
 	for flag, choices := range map[string][]string{
-		"baseline": campaign.Baselines(), "oracle": campaign.OptInOracles(), "faults": faults,
+		"baseline": campaign.Baselines(), "oracle": {check.TimedOutWrites}, "faults": faults,
 		"network": {"auto", "packet", "proxy"}, "profile": {"default", "paper"},
 	} {
 		// It fails only where the command has no such flag.

@@ -15,8 +15,9 @@ import (
 
 	"conan.example/conan/campaign"
 	"conan.example/conan/discover"
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/targets"
+	"conan.example/conan/targets/folder"
 )
 
 func init() { commands = append(commands, newDiscover) }
@@ -77,7 +78,7 @@ func (d *discoverCommand) locate(cmd *cobra.Command, target string) error {
 		return err
 	}
 	options.Progress, d.request.Dir = d.console.progress, target
-	if d.request.Trees, err = targets.Trees(cmd.Context(), target, options); err != nil {
+	if d.request.Trees, err = folder.Trees(cmd.Context(), target, options); err != nil {
 		return err
 	}
 	if d.request.Trees != nil {
@@ -106,7 +107,7 @@ func (d *discoverCommand) run(cmd *cobra.Command) error {
 	if d.model.DryRun {
 		d.out = ""
 	} else if d.out == "" && !workingInside(d.request.Dir) &&
-		!slices.ContainsFunc(d.request.Trees, func(tree discover.Tree) bool { return workingInside(tree.Dir) }) {
+		!slices.ContainsFunc(d.request.Trees, func(tree artifact.Tree) bool { return workingInside(tree.Dir) }) {
 		d.out = "points.yaml"
 	}
 	if d.out != "" {
@@ -203,11 +204,11 @@ func (d *discoverCommand) summary(result discover.Result, review discover.Review
 		}
 		fmt.Fprintf(&text, "The server counted %d tokens. Claims moved to a statement: %d; refused: %d\n", usage.ReportedTokens, usage.Moved, usage.Refused)
 	}
-	categories := map[discover.Category]int{}
+	categories := map[artifact.Category]int{}
 	for _, point := range result.Points {
 		categories[point.Category]++
 	}
-	fmt.Fprintf(&text, "Points: %d (%d property, %d error)\n", len(result.Points), categories[discover.Property], categories[discover.Error])
+	fmt.Fprintf(&text, "Points: %d (%d property, %d error)\n", len(result.Points), categories[artifact.Property], categories[artifact.Error])
 	switch {
 	case d.model.DryRun:
 		text.WriteString("Dry run: nothing was written.\n")

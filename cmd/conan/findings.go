@@ -10,7 +10,7 @@ import (
 	"conan.example/conan/campaign"
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 func describeFindings(findings []campaign.Finding) string {

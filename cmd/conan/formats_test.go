@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"conan.example/conan/campaign"
-	"conan.example/conan/campaign/history"
 	"conan.example/conan/discover"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/results"
 	"conan.example/conan/targets"
 )
 

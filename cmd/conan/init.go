@@ -8,7 +8,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"conan.example/conan/targets"
+	"conan.example/conan/targets/folder"
 )
 
 func init() { commands = append(commands, newInit) }
@@ -30,13 +30,13 @@ func newInit(out *console) *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if schema {
-				text, err := json.MarshalIndent(targets.Schema(), "", "  ")
+				text, err := json.MarshalIndent(folder.Schema(), "", "  ")
 				if err != nil {
 					return err
 				}
-				return out.print(targets.Schema(), string(text)+"\n")
+				return out.print(folder.Schema(), string(text)+"\n")
 			}
-			draft, err := targets.Init(cmd.Context(), args[0], path)
+			draft, err := folder.Init(cmd.Context(), args[0], path)
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func newInit(out *console) *cobra.Command {
 	return cmd
 }
 
-func describeDraft(draft *targets.Draft, dir string) string {
+func describeDraft(draft *folder.Draft, dir string) string {
 	main := filepath.Join(dir, draft.Main)
 	found := fmt.Sprintf("The program in %q uses %s.", main, draft.Library)
 	if draft.Main == "" {

@@ -8,7 +8,9 @@ import (
 
 	"conan.example/conan/campaign"
 	"conan.example/conan/instrument"
-	"conan.example/conan/targets"
+	"conan.example/conan/internal/artifact"
+	"conan.example/conan/internal/results"
+	"conan.example/conan/targets/folder"
 )
 
 func init() { commands = append(commands, newInstrument) }
@@ -35,7 +37,7 @@ gives the hook rule and the build command; without one, the copy gets points and
   conan instrument ./etcd --points points.yaml --out ./instrumented`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := campaign.CheckUnused(outDir); err != nil {
+			if err := results.CheckUnused(outDir); err != nil {
 				return err
 			}
 			options, err := source.BuildOptions()
@@ -43,11 +45,11 @@ gives the hook rule and the build command; without one, the copy gets points and
 				return err
 			}
 			options.Progress = out.progress
-			recipe, err := targets.Recipe(cmd.Context(), args[0])
+			recipe, err := folder.Recipe(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			var build *instrument.Build
+			var build *artifact.Build
 			var diff string
 			if showDiff {
 				diff, build, err = instrument.Diff(cmd.Context(), recipe, options)

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // leftovers returns the processes whose environment names the scratch folder: Conan, its nodes and its janitor.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"conan.example/conan/campaign"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 func TestClimbsOnRealRounds(t *testing.T) {

@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/internal/results"
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/results"
 )
 
 const (

@@ -54,7 +54,7 @@ func (c Clones) Release(ctx context.Context, release string) (string, error) {
 	if err != nil {
 		return "", exit.Inputf("%s must be a git clone of %s with the tag %s (\"git fetch --tags\" brings tags): %w", clone, name, tag, err)
 	}
-	return cache.Fill("releases", fmt.Sprintf("%s-%s-%.12s", name, tag, commit), func(draft string) error {
+	return cache.Fill(ctx, "releases", fmt.Sprintf("%s-%s-%.12s", name, tag, commit), nil, func(draft string) error {
 		archive, err := git(ctx, clone, "archive", "--format=zip", "-0", string(bytes.TrimSpace(commit)))
 		if err != nil {
 			return fmt.Errorf("exporting %s from %s: %w", tag, clone, err)

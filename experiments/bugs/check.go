@@ -53,7 +53,8 @@ func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err
 		return proof, err
 	}
 	defer os.RemoveAll(dir)
-	replay := campaign.ReplayOptions{Source: buggy, File: filepath.Join(dir, "sequence.yaml"), Times: 1, Jobs: 1, Progress: options.Progress}
+	replay := campaign.ReplayOptions{Times: 1}
+	replay.Source, replay.File, replay.Jobs, replay.Progress = buggy, filepath.Join(dir, "sequence.yaml"), 1, options.Progress
 	if err := os.WriteFile(replay.File, b.sequence, 0o600); err != nil {
 		return proof, err
 	}

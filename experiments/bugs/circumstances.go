@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"conan.example/conan/campaign"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // shownBy returns the signature of a finding or symptom that is this bug, or "". A replay saves no

@@ -2,7 +2,6 @@ package bugs
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,7 +32,7 @@ func (p patch) String() string {
 }
 
 func (p patch) editedCopy(ctx context.Context) (string, error) {
-	return cache.Fill("seeded", fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.String()))), func(draft string) error {
+	return cache.Fill(ctx, "seeded", cache.Key(p.String()), nil, func(draft string) error {
 		original, err := gomodule.Download(ctx, p.module)
 		if err != nil {
 			return err

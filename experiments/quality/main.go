@@ -14,6 +14,7 @@ import (
 
 	"conan.example/conan/discover"
 	"conan.example/conan/experiments/internal/gomodule"
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
 )
 
@@ -46,7 +47,7 @@ func report(ctx context.Context, out io.Writer, path string, opts options) error
 	if err != nil {
 		return err
 	}
-	var points []discover.Point
+	var points []artifact.Point
 	if opts.points != "" {
 		points, err = discover.ReadPoints(opts.points)
 	} else {
@@ -76,7 +77,7 @@ func report(ctx context.Context, out io.Writer, path string, opts options) error
 	return err
 }
 
-func staticPoints(ctx context.Context, labels *labelSet) ([]discover.Point, error) {
+func staticPoints(ctx context.Context, labels *labelSet) ([]artifact.Point, error) {
 	dir, err := gomodule.Download(ctx, labels.Module+"@"+labels.ModuleVersion)
 	if err != nil {
 		return nil, err

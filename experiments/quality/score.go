@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"conan.example/conan/discover"
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/yamlfile"
 )
@@ -15,7 +16,7 @@ type label struct {
 	File     string            `yaml:"file"`
 	Line     int               `yaml:"line"`
 	Function string            `yaml:"function"`
-	Category discover.Category `yaml:"category"`
+	Category artifact.Category `yaml:"category"`
 }
 
 type labelSet struct {
@@ -65,11 +66,11 @@ func (l *labelSet) covers(file string, line int) bool {
 type score struct {
 	matched, sameCategory int
 	missed                []label
-	extra                 []discover.Point
+	extra                 []artifact.Point
 }
 
 // score matches a point to a label on exactly its line. Points in files that were not labelled do not count.
-func (l *labelSet) score(points []discover.Point) score {
+func (l *labelSet) score(points []artifact.Point) score {
 	s := score{missed: slices.DeleteFunc(slices.Clone(l.Points), func(p label) bool { return !l.covers(p.File, p.Line) })}
 	for _, point := range points {
 		if point.File = l.inside(point.File); !l.covers(point.File, point.Line) {

@@ -4,11 +4,12 @@ import (
 	"testing"
 
 	"conan.example/conan/discover"
+	"conan.example/conan/internal/artifact"
 )
 
 func TestOnlyTheExactLineMatchesAndOnlyOnce(t *testing.T) {
 	labels := labelSet{Module: "m", Files: []string{"a.go"}, Points: []label{{File: "a.go", Line: 5}, {File: "a.go", Line: 20}}}
-	points := []discover.Point{{File: "m/a.go", Line: 5}, {File: "a.go", Line: 5}, {File: "a.go", Line: 21}, {File: "a.go", Line: 30}, {File: "b.go", Line: 20}}
+	points := []artifact.Point{{File: "m/a.go", Line: 5}, {File: "a.go", Line: 5}, {File: "a.go", Line: 21}, {File: "a.go", Line: 30}, {File: "b.go", Line: 20}}
 	if s := labels.score(points); s.precision() != 0.25 || s.recall() != 0.5 {
 		t.Errorf("got %+v", s)
 	}

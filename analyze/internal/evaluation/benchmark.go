@@ -8,7 +8,7 @@ import (
 	"conan.example/conan/analyze/internal/stats"
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // A benchmark is the known bugs, and the way to tell when a run found one.

@@ -10,7 +10,7 @@ import (
 	"conan.example/conan/analyze/internal/stats"
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/analyze/internal/table"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 func huntsOf(bug results.Bug, hunts []contest) []contest {

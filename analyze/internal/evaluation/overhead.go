@@ -10,7 +10,7 @@ import (
 	"conan.example/conan/analyze/internal/stats"
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/analyze/internal/table"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // timings are the overhead measurements of one target on one kind of machine.

@@ -9,7 +9,7 @@ import (
 
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/analyze/internal/table"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 func bySystem(runs []study.Run) map[string][]study.Run {

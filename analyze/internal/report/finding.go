@@ -9,14 +9,13 @@ import (
 	"time"
 
 	"github.com/kballard/go-shellquote"
-
 	"github.com/tidwall/gjson"
 
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/analyze/internal/table"
-	"conan.example/conan/campaign/check"
-	"conan.example/conan/campaign/history"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/check"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/results"
 )
 
 // judgeTimeout bounds judging a saved history again. The campaign has done it once already.
@@ -30,7 +29,7 @@ type finding struct {
 	Replay   string
 	Edits    string // what the build had that Replay cannot name
 	Sequence string
-	Record   *results.Record
+	Rows     *results.Rows
 	Faults   table.Table
 	Timeline *timeline
 	View     string // porcupine's page
@@ -70,8 +69,8 @@ func findings(c *study.Campaign) []finding {
 }
 
 func (f *finding) describe(c *study.Campaign) {
-	f.Record = c.Saved[f.Round]
-	f.Sequence = strings.ReplaceAll(f.Record.Round.Sequence, "}, {", "},\n {") // a step a line, and still YAML
+	f.Rows = c.Saved[f.Round]
+	f.Sequence = strings.ReplaceAll(f.Rows.Round.Sequence, "}, {", "},\n {") // a step a line, and still YAML
 	if f.File != "" {
 		flags := replaceFlags(c.Replace)
 		f.Replay = replayCommand(filepath.Join(c.Dir, f.File), flags)
@@ -80,10 +79,10 @@ func (f *finding) describe(c *study.Campaign) {
 		}
 	}
 	f.Faults.Header = []string{"Step", "Fault", "Node", "From", "To", "Detail"}
-	for _, fault := range f.Record.Faults {
+	for _, fault := range f.Rows.Faults {
 		f.Faults.Add(fault.Step, fault.Kind, nodeName(fault.Node), seconds(fault.Start), seconds(fault.End), fault.Detail)
 	}
-	h := historyOf(f.Record.Operations)
+	h := historyOf(f.Rows.Operations)
 	var judged check.Linearizability
 	if f.Oracle == "inconsistency" {
 		judged = check.Linearizable(h, judgeTimeout)
@@ -96,9 +95,9 @@ func (f *finding) describe(c *study.Campaign) {
 			f.View = view.String()
 		}
 	}
-	if len(h)+len(f.Record.Roles)+len(f.Record.Faults) > 0 {
-		nodes := cmp.Or(gjson.Get(f.Record.Round.Setting, "nodes").Int(), c.Nodes)
-		f.Timeline = newTimeline(nodes, f.Record, h, judged.Witness)
+	if len(h)+len(f.Rows.Roles)+len(f.Rows.Faults) > 0 {
+		nodes := cmp.Or(gjson.Get(f.Rows.Round.Setting, "nodes").Int(), c.Nodes)
+		f.Timeline = newTimeline(nodes, f.Rows, h, judged.Witness)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"conan.example/conan/campaign/history"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/results"
 )
 
 // The timeline's measures, in pixels.
@@ -51,7 +51,7 @@ func nodeName(node int64) string {
 
 func seconds(s float64) string { return fmt.Sprintf("%.3fs", s) }
 
-func newTimeline(nodes int64, round *results.Record, h, witness history.History) *timeline {
+func newTimeline(nodes int64, round *results.Rows, h, witness history.History) *timeline {
 	t := &timeline{Width: timelineWidth, Paths: map[string]string{}, to: 0.01}
 	roles, faults, calls := map[int64][]results.RoleChange{}, map[int64][]results.Fault{}, map[int64]history.History{}
 	lanes := map[int64]bool{}

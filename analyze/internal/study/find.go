@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // A Study is what some folders hold.

@@ -9,7 +9,7 @@ import (
 	"sort"
 
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // A Run is the little of a campaign that comparisons need.
@@ -43,7 +43,7 @@ type Campaign struct {
 	Checks      results.Checks
 	AllFindings []results.Finding
 	// Saved holds the first round of each signature, and all others that have a timeline.
-	Saved map[int64]*results.Record
+	Saved map[int64]*results.Rows
 }
 
 // A Point is a state change point with its totals.
@@ -55,7 +55,7 @@ type Point struct {
 
 // Load reads a campaign. Hits pass through a batch at a time, so memory follows the count of rounds alone.
 func Load(folder Folder) (*Campaign, error) {
-	c := &Campaign{Run: Run{Folder: folder}, FaultsFired: map[string]int{}, Saved: map[int64]*results.Record{}}
+	c := &Campaign{Run: Run{Folder: folder}, FaultsFired: map[string]int{}, Saved: map[int64]*results.Rows{}}
 	for _, step := range []func() error{c.loadPoints, c.loadFindings, c.loadRounds, c.loadHits, c.loadTimelines} {
 		if err := step(); err != nil {
 			return nil, err
@@ -107,11 +107,11 @@ func (c *Campaign) loadFindings() (err error) {
 		}
 		if f.Rerun != 0 {
 			// It came after the campaign's rounds, so it earns the search no credit.
-			c.Saved[f.Round] = &results.Record{}
+			c.Saved[f.Round] = &results.Rows{}
 			continue
 		}
 		if !seen[f.Signature] || f.Evidence != "" {
-			seen[f.Signature], c.Saved[f.Round] = true, &results.Record{}
+			seen[f.Signature], c.Saved[f.Round] = true, &results.Rows{}
 		}
 		if kind := (results.Finding{Signature: f.Signature, Byzantine: f.Byzantine, Circumstances: f.Circumstances}); !shown[kind] {
 			shown[kind], f.Evidence = true, ""

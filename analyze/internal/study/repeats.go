@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"conan.example/conan/results"
+	"conan.example/conan/internal/results"
 )
 
 // dropRepeatedPieces keeps one run of each piece of a plan, since a shard may have run twice into different

@@ -68,7 +68,7 @@ func cutOff(s *fault.Step) {
 }
 
 // forceElection cuts the leader off just before the last fault is over, where a failing run had an election by chance.
-func (p Problem) forceElection(c *Case) {
+func (p task) forceElection(c *Case) {
 	last := c.Sequence[len(c.Sequence)-1]
 	if rest := max(last.Duration, last.Down) - p.Election/2; rest > 0 {
 		c.Sequence = append(c.Sequence, fault.Step{Kind: fault.Wait, Time: rest})
@@ -91,7 +91,7 @@ func longerLoad(c *Case) {
 }
 
 // likelier widens the window in which a race can be lost, or runs the race more often.
-func (p Problem) likelier(seen Run) []Case {
+func (p task) likelier(seen Run) []Case {
 	c := seen.Case
 	harsher := c.with(denser, everyStep(lengthen), everyStep(makeCertain))
 	cases := slices.Concat(p.repeated(c), p.smallerClusters(c), []Case{harsher, c.with(denser), c.with(everyStep(lengthen), everyStep(makeCertain))})
@@ -112,7 +112,7 @@ func (p Problem) likelier(seen Run) []Case {
 	return append(cases, c.eachStep(lengthen, halve)...)
 }
 
-func (p Problem) withPartitions(c Case, elected bool) []Case {
+func (p task) withPartitions(c Case, elected bool) []Case {
 	if !slices.Contains(p.Kinds, fault.Partition) {
 		return nil
 	}
@@ -123,7 +123,7 @@ func (p Problem) withPartitions(c Case, elected bool) []Case {
 	return []Case{cut.with(p.forceElection), c.with(p.forceElection), cut}
 }
 
-func (p Problem) smallerClusters(c Case) (cases []Case) {
+func (p task) smallerClusters(c Case) (cases []Case) {
 	for _, nodes := range p.Sizes {
 		if nodes < c.Nodes {
 			cases = append(cases, c.resized(nodes))
@@ -136,7 +136,7 @@ func (p Problem) smallerClusters(c Case) (cases []Case) {
 const restTimeouts = 3
 
 // repeated runs the sequence as many times in one round as maxFaults allows, if that is more than once.
-func (p Problem) repeated(c Case) []Case {
+func (p task) repeated(c Case) []Case {
 	faults := c.Sequence.Faults()
 	if faults == 0 || 2*faults > maxFaults {
 		return nil
@@ -163,10 +163,10 @@ func (p Problem) repeated(c Case) []Case {
 	})}
 }
 
-func (p Problem) plainSetting(c *Case) { c.Workload, c.Knobs = p.Workload, nil }
+func (p task) plainSetting(c *Case) { c.Workload, c.Knobs = p.Workload, nil }
 
 // plainer changes the setting and the arguments to what a person would have written.
-func (p Problem) plainer(c Case) []Case {
+func (p task) plainer(c Case) []Case {
 	round := func(s *fault.Step) {
 		s.Time, s.Duration, s.Down = roundUp(s.Time), roundUp(s.Duration), roundUp(s.Down)
 		s.By, s.Trigger.Within = max(-1, min(s.By, 1)), roundUp(s.Trigger.Within)

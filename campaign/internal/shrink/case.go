@@ -7,20 +7,14 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/internal/live/workload"
+	"conan.example/conan/campaign/internal/engine"
 )
 
-// A Case is a sequence, with all else about its round that shrinking may change.
-type Case struct {
-	Sequence fault.Sequence
-	Nodes    int
-	Workload workload.Settings
-	Knobs    map[string]string
-	Seed     uint64
-}
+// A Case is the input of a round that shrinking tries.
+type Case engine.Input
 
 func (c Case) key() string {
-	return fmt.Sprint(c.Sequence.String(), c.Nodes, c.Workload.String(), c.Knobs, c.Seed)
+	return fmt.Sprint(c.Sequence.String(), c.Nodes, c.Workload, c.Knobs, c.Seed)
 }
 
 // with returns a changed copy.

@@ -1,5 +1,5 @@
-// Package shrink cuts a failing case down and makes it fail more often, allowing for chance. It is
-// pure: a Lab stands for the machines and the clock. It imports fault, and the settings of workload.
+// Package shrink cuts a failing round down and makes it fail more often, allowing for chance. The search itself
+// sees only a Runner, so it is tested without a cluster. It imports lab, engine, workload and fault.
 package shrink
 
 import (
@@ -7,20 +7,20 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/internal/live/workload"
+	"conan.example/conan/campaign/internal/workload"
 )
 
-// A Lab runs cases side by side.
-type Lab interface {
+// A Runner runs cases side by side.
+type Runner interface {
 	Start(Case)
 	// Await returns the next run to end. It reports false once time has run out.
 	Await() (Run, bool)
 }
 
-// A Problem is a failure to shrink.
-type Problem struct {
-	// Sightings are the runs that showed it. There is at least one, if only a case with Failed unset.
-	Sightings []Run
+// A task is a failure to shrink.
+type task struct {
+	// Starts are the runs that showed it. There is at least one, if only a case with Failed unset.
+	Starts []Run
 	// Sizes are the numbers of nodes that the target can run with.
 	Sizes []int
 	// Kinds are the faults that a case may gain.
@@ -52,21 +52,21 @@ const (
 )
 
 type search struct {
-	Problem
-	lab              Lab
-	records          map[string]*record
+	task
+	runner           Runner
+	scores           map[string]*score
 	started, running int
 	over             bool
 	// adopted has each case that was the best, the present one last.
-	adopted []*record
+	adopted []*score
 }
 
-// Shrink returns the case with the fewest faults that it finds to fail reliably, or else the nearest to that.
+// shrink returns the case with the fewest faults that it finds to fail reliably, or else the nearest to that.
 // It reports false if no run failed. Runs may still be under way when it returns.
-func Shrink(problem Problem, lab Lab) (Case, bool) {
-	s := &search{Problem: problem, lab: lab, records: map[string]*record{}}
+func shrink(problem task, runner Runner) (Case, bool) {
+	s := &search{task: problem, runner: runner, scores: map[string]*score{}}
 	starts := s.starts()
-	s.adopt(s.recordOf(starts[0]))
+	s.adopt(s.scoreOf(starts[0]))
 	s.measure(s.best(), firstLook)
 	for idle := 0; !s.over && idle < patience; idle++ {
 		if s.improve(starts) {
@@ -95,7 +95,7 @@ func Shrink(problem Problem, lab Lab) (Case, bool) {
 
 // secured gives an unreliable case more chances in one round. The round begins as before, so the result
 // needs no trial. It is refused only if runs have shown it to be much worse.
-func (s *search) secured(r *record) Case {
+func (s *search) secured(r *score) Case {
 	if r.failures == 0 || r.rate() >= sureRate {
 		return r.Case
 	}
@@ -104,7 +104,7 @@ func (s *search) secured(r *record) Case {
 		cases = []Case{r.with(longerLoad)}
 	}
 	for _, c := range cases {
-		if tried := s.recordOf(c); s.Valid(c) && (tried.runs < firstLook || tried.rate() >= 0.6*r.rate()) {
+		if tried := s.scoreOf(c); s.Valid(c) && (tried.runs < firstLook || tried.rate() >= 0.6*r.rate()) {
 			return c
 		}
 	}
@@ -123,23 +123,23 @@ func (s *search) improve(starts []Case) bool {
 	return improved
 }
 
-// starts returns the sightings, trimmed, with the smallest first.
+// starts returns the runs that showed the failure, trimmed, with the smallest first.
 func (s *search) starts() []Case {
 	var starts []Case
-	for _, sighting := range s.Sightings {
-		if sighting.Failed {
-			sighting = sighting.untilSeen().trimmed()
-			s.recordOf(sighting.Case).Run = sighting
+	for _, start := range s.Starts {
+		if start.Failed {
+			start = start.untilSeen().trimmed()
+			s.scoreOf(start.Case).Run = start
 		}
-		starts = append(starts, sighting.Case)
+		starts = append(starts, start.Case)
 	}
 	slices.SortStableFunc(starts, func(a, b Case) int { return a.Sequence.Faults() - b.Sequence.Faults() })
 	return starts
 }
 
-func (s *search) best() *record { return s.adopted[len(s.adopted)-1] }
+func (s *search) best() *score { return s.adopted[len(s.adopted)-1] }
 
-func (s *search) adopt(r *record) bool {
+func (s *search) adopt(r *score) bool {
 	if r != nil {
 		r.adopted, s.adopted = true, append(s.adopted, r)
 	}
@@ -150,7 +150,7 @@ func (s *search) adopt(r *record) bool {
 func (s *search) trim() {
 	best := s.best()
 	trimmed := best.trimmed()
-	if r := s.recordOf(trimmed.Case); best.failures > 0 && !r.adopted && s.Valid(r.Case) {
+	if r := s.scoreOf(trimmed.Case); best.failures > 0 && !r.adopted && s.Valid(r.Case) {
 		r.Run, r.failures, r.runs = trimmed, r.failures+best.failures, r.runs+best.runs
 		s.adopt(r)
 	}
@@ -169,7 +169,7 @@ func (s *search) raiseRate(starts []Case) bool {
 	if winner == nil && best.failures == 0 {
 		// A rare failure is more to go on than none.
 		for _, c := range cases {
-			if r := s.recordOf(c); r.failures > 0 && !r.adopted && (winner == nil || r.rate() > winner.rate()) {
+			if r := s.scoreOf(c); r.failures > 0 && !r.adopted && (winner == nil || r.rate() > winner.rate()) {
 				winner = r
 			}
 		}
@@ -192,8 +192,8 @@ func (s *search) asOften() test {
 }
 
 // choose looks back, since a step may have been taken on a few lucky runs.
-func (s *search) choose() *record {
-	worth := func(r *record) float64 {
+func (s *search) choose() *score {
+	worth := func(r *score) float64 {
 		faults := r.Sequence.Faults()
 		return min(r.rate(), goodRate) - 0.03*float64(faults) - 0.3*float64(max(0, faults-maxFaults))
 	}

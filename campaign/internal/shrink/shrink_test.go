@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/internal/live/workload"
+	"conan.example/conan/campaign/internal/workload"
 )
 
 const noisy = `[{pause: {node: n3, duration: 215ms}},
@@ -56,9 +56,9 @@ func (l *coinLab) Await() (Run, bool) {
 	return run, l.runsLeft >= 0
 }
 
-func shrinkIn(t *testing.T, runs int, seed uint64, chance func(Case) float64, sightings ...Run) (Case, bool) {
-	problem := Problem{Sightings: sightings, Sizes: []int{3, 1}, Kinds: fault.Kinds(), Workload: plain, Election: 100 * time.Millisecond, Valid: valid, Jobs: 4}
-	return Shrink(problem, &coinLab{t: t, random: rand.New(rand.NewPCG(seed, 0)), chance: chance, runsLeft: runs})
+func shrinkIn(t *testing.T, runs int, seed uint64, chance func(Case) float64, starts ...Run) (Case, bool) {
+	problem := task{Starts: starts, Sizes: []int{3, 1}, Kinds: fault.Kinds(), Workload: plain, Election: 100 * time.Millisecond, Valid: valid, Jobs: 4}
+	return shrink(problem, &coinLab{t: t, random: rand.New(rand.NewPCG(seed, 0)), chance: chance, runsLeft: runs})
 }
 
 func needsPartitionAndBurst(rate float64) func(Case) float64 {

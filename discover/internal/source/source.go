@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/syntax"
 )
@@ -31,7 +32,7 @@ type Scope struct {
 	Main    string
 	Modules []string
 	All     bool
-	Trees   []Tree
+	Trees   []artifact.Tree
 }
 
 // A File is one source file.

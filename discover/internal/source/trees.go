@@ -7,21 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"conan.example/conan/internal/artifact"
 )
 
-// A Tree is one of the source folders of a system that has several.
-type Tree struct {
-	// Name goes before the paths of its files. It is empty for the system's own folder.
-	Name string
-	// Dir is absolute, and has no links in it.
-	Dir string
-	// Search lists the folders and files to search, inside Dir. Nil means all, and empty means none.
-	Search []string
-	// Without lists folders inside Dir, by their absolute paths, that are no part of the tree.
-	Without []string
-}
-
-func (t Tree) covers(name string) bool {
+func covers(t artifact.Tree, name string) bool {
 	inside := func(file, folder string) bool { return strings.HasPrefix(file+"/", folder+"/") }
 	// Cargo compiles a build script without the crate's dependencies, and no node runs it.
 	if path.Base(name) == "build.rs" && !strings.Contains("/"+name, "/src/") {
@@ -44,12 +34,12 @@ func listTrees(ctx context.Context, scope Scope) (*Listing, error) {
 		}
 		prefix := strings.TrimPrefix(tree.Name+"/", "/")
 		for _, file := range one.Files {
-			if tree.covers(file.Name) {
+			if covers(tree, file.Name) {
 				all.Files = append(all.Files, File{Name: prefix + file.Name, Path: file.Path})
 			}
 		}
 		for _, skip := range one.Skipped {
-			if tree.covers(skip.File) {
+			if covers(tree, skip.File) {
 				all.skip(prefix+skip.File, skip.Reason)
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"conan.example/conan/instrument/internal/hookrule"
+	"conan.example/conan/internal/hookrule"
 	"conan.example/conan/internal/syntax"
 )
 

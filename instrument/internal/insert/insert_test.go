@@ -15,7 +15,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"conan.example/conan/clients"
-	"conan.example/conan/instrument/internal/hookrule"
+	"conan.example/conan/internal/hookrule"
 	"conan.example/conan/internal/needs"
 	"conan.example/conan/internal/yamlfile"
 )

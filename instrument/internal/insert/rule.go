@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"conan.example/conan/instrument/internal/hookrule"
+	"conan.example/conan/internal/hookrule"
 	"conan.example/conan/internal/syntax"
 )
 

@@ -10,7 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"conan.example/conan/instrument"
+	"conan.example/conan/internal/artifact"
+	"conan.example/conan/internal/hookrule"
 	"conan.example/conan/internal/yamlfile"
 )
 
@@ -46,7 +47,7 @@ type edit struct {
 // A rule is a hook rule, or the name or path that will be read for one.
 type rule struct {
 	name string
-	read *instrument.HookRule
+	read *hookrule.Rule
 }
 
 func (r *rule) DecodeYAML(value yamlfile.Value) error {
@@ -100,7 +101,7 @@ func (c *config) validateBuild() error {
 		return c.validateBuildEnv()
 	}
 	known := variables{}
-	for _, name := range instrument.CommandVariables(c.sources()) {
+	for _, name := range artifact.CommandVariables(c.sources()) {
 		known[name] = ""
 	}
 	return cmp.Or(b.Command.check(known), inOrder(b.Env).check(known), b.Command.checkProgram(), c.readRule())
@@ -116,7 +117,7 @@ func (c *config) validateBuildEnv() error {
 		if use := placeholder.FindString(value); use != "" && c.Build.Binary == "" {
 			return c.doc.Errorf("build.env."+name, "a Go build has no variable %s; write an environment variable as ${NAME}", use)
 		}
-		if flag := instrument.ReservedGoFlag(value); flag != "" && name == "GOFLAGS" && c.Build.Binary == "" {
+		if flag := artifact.ReservedGoFlag(value); flag != "" && name == "GOFLAGS" && c.Build.Binary == "" {
 			return c.doc.Errorf("build.env.GOFLAGS", "Conan sets %s itself when it builds a Go program, so leave it out of GOFLAGS", flag)
 		}
 	}
@@ -133,7 +134,7 @@ func (c *config) readRule() (err error) {
 		}
 		_, err = yamlfile.Read(path, &r.read)
 	default:
-		if r.read, err = instrument.ShippedRule(r.name); err != nil {
+		if r.read, err = hookrule.Shipped(r.name); err != nil {
 			err = c.doc.Errorf("build.rule", "%w", err)
 		}
 	}

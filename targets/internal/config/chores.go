@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
 )
 
 // operations adds, to the calls on data, the optional kinds that the file asks for.

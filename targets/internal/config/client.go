@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/targets/system"
 )
 
 // A protocol is a kind of workload.

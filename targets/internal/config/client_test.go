@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"conan.example/conan/campaign/history"
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/system"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) system.Address {
@@ -64,7 +64,7 @@ func TestStockTimingLeavesOutTheQuerysTuning(t *testing.T) {
 	} {
 		asked := make(chan string, 2)
 		cluster := clusterAt(t, serve(t, func(_ http.ResponseWriter, r *http.Request) { asked <- r.RequestURI }))
-		cluster.Stock = stock
+		cluster.Untuned = stock
 		client := connectTo(t, "workload: {sql: {rqlite: {tuning: 'timeout={{election}}'}}}", cluster)
 		client.Do(t.Context(), put)
 		client.Do(t.Context(), history.Call{Kind: history.Get, Key: "k1"})

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"conan.example/conan/campaign/history"
 	"conan.example/conan/internal/child"
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/system"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/targets/system"
 )
 
 // FileName is the file that describes the system in a folder.

@@ -16,7 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/system"
 )
 
 const (
@@ -125,7 +125,7 @@ func TestLaunch(t *testing.T) {
 		}
 		check(cluster.Nodes[0], "/bin/server 1 n1=n1:1,n2=n2:2 n2=n2:2 --new --small 100 ME=n1")
 		check(cluster.Nodes[1], "/bin/server 2 n1=n1:2,n2=n2:1 n1=n1:2 --join=n1 --small 100 ME=n2")
-		cluster.Nodes[1].Restarted, cluster.Stock = true, true
+		cluster.Nodes[1].Restarted, cluster.Untuned = true, true
 		check(cluster.Nodes[1], "/bin/server 2 n1=n1:2,n2=n2:1 n1=n1:2 100 ME=n2")
 	}
 }

@@ -1,23 +1,20 @@
 package config
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
-	"conan.example/conan/campaign/history"
-	"conan.example/conan/internal/child"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/jsonlines"
 	"conan.example/conan/internal/suggest"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/targets/system"
 )
 
 const (
@@ -101,8 +98,7 @@ type waiter struct {
 // A driverSession is a running driver. Replies may come in any order.
 type driverSession struct {
 	*driver
-	process  *child.Process
-	requests chan driverRequest
+	program *jsonlines.Program
 	// broken is closed, after problem is set, when the driver ends or breaks the protocol.
 	broken  chan struct{}
 	problem error
@@ -114,76 +110,42 @@ type driverSession struct {
 
 func (d *driver) open(c *config, node *endpoint, cluster system.Cluster) (session, error) {
 	cmd := c.process(context.Background(), d.Command.fill(node.scope), cluster)
-	input, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	replies, output := io.Pipe()
-	stderr := &tail{}
-	cmd.Stdout, cmd.Stderr = output, stderr
 	cmd.Env = append(cmd.Env, "CONAN_DRIVER_VERSION="+driverVersion)
-	s := &driverSession{driver: d, requests: make(chan driverRequest), broken: make(chan struct{}), waiting: map[int]waiter{}}
-	if s.process, err = child.Start(cmd); err != nil {
+	program, err := jsonlines.Start(cmd, maxAnswerBytes)
+	if err != nil {
 		return nil, fmt.Errorf("starting the driver: %w", err)
 	}
-	go s.speak(input)
+	s := &driverSession{driver: d, program: program, broken: make(chan struct{}), waiting: map[int]waiter{}}
 	go func() {
-		state := s.process.Wait()
-		_ = output.CloseWithError(fmt.Errorf("the driver ended with %s: %s", state, lastWords(string(*stderr))))
-	}()
-	go func() {
-		s.problem = s.listen(replies)
+		if s.problem = s.listen(program.Replies); s.problem == nil {
+			s.problem = fmt.Errorf("the driver %w", program.Err)
+		}
 		close(s.broken)
-		_ = replies.Close()
 	}()
 	return s, nil
 }
 
-// A tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(data []byte) (int, error) {
-	const most = 4096
-	*t = append(*t, data...)
-	*t = (*t)[max(0, len(*t)-most):]
-	return len(data), nil
-}
-
-// speak writes each request whole, even after its call has ended: half a line would spoil the next one too.
-func (s *driverSession) speak(input io.Writer) {
-	for {
-		select {
-		case request := <-s.requests:
-			_ = json.NewEncoder(input).Encode(request) // listen reports a driver that has gone
-		case <-s.broken:
-			return
-		}
-	}
-}
-
-func (s *driverSession) listen(replies io.Reader) error {
-	lines := bufio.NewScanner(replies)
-	lines.Buffer(nil, maxAnswerBytes)
-	for lines.Scan() {
+func (s *driverSession) listen(replies <-chan []byte) error {
+	for line := range replies {
 		var reply driverReply
-		if err := json.Unmarshal(lines.Bytes(), &reply); err != nil {
-			return fmt.Errorf("the driver printed %.200q, which is no reply (%w); its logs belong on standard error", lines.Text(), err)
+		if err := json.Unmarshal(line, &reply); err != nil {
+			return fmt.Errorf("the driver printed %.200q, which is no reply (%w); its logs belong on standard error", line, err)
 		}
 		if reply.ID == 0 || !slices.Contains([]history.Outcome{history.OK, history.Failed, history.Unknown}, reply.Outcome) {
-			return fmt.Errorf("the driver's reply %.200s needs the request's id, and an outcome of ok, failed or unknown", lines.Text())
+			return fmt.Errorf("the driver's reply %.200s needs the request's id, and an outcome of ok, failed or unknown", line)
 		}
 		s.mu.Lock()
 		asked, waiting := s.waiting[reply.ID]
 		delete(s.waiting, reply.ID)
 		s.mu.Unlock()
 		if field := reply.lacks(asked.kind); field != "" {
-			return fmt.Errorf("the driver's reply to a %s needs %q: %.200s", asked.kind, field, lines.Text())
+			return fmt.Errorf("the driver's reply to a %s needs %q: %.200s", asked.kind, field, line)
 		}
 		if waiting {
 			asked.answer <- reply
 		}
 	}
-	return lines.Err()
+	return nil
 }
 
 func (s *driverSession) ask(ctx context.Context, call history.Call) (driverReply, error) {
@@ -200,12 +162,8 @@ func (s *driverSession) ask(ctx context.Context, call history.Call) (driverReply
 	request := driverRequest{s.lastID, call, max(1, time.Until(deadline).Milliseconds())}
 	s.waiting[request.ID] = waiter{call.Kind, answer}
 	s.mu.Unlock()
-	select {
-	case s.requests <- request:
-	case <-s.broken:
-		return driverReply{}, s.problem
-	case <-ctx.Done():
-		return driverReply{}, unsentError{fmt.Errorf("the call ended before the driver could take it: %w", ctx.Err())}
+	if err := s.program.Send(ctx, request); err != nil {
+		return driverReply{}, unsentError{fmt.Errorf("the call ended before the driver could take it: %w", err)}
 	}
 	select {
 	case reply := <-answer:
@@ -258,7 +216,4 @@ func (s *driverSession) Broken() error {
 	}
 }
 
-func (s *driverSession) close() {
-	s.process.Signal(syscall.SIGKILL)
-	s.process.Wait()
-}
+func (s *driverSession) close() { s.program.Stop(0) }

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"conan.example/conan/campaign/history"
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/system"
 )
 
 func script(text string) string { return "[sh, -c, " + strconv.Quote(text) + "]" }

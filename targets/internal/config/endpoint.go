@@ -16,8 +16,8 @@ import (
 
 	"conan.example/conan/internal/bounded"
 	"conan.example/conan/internal/suggest"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/targets/system"
 )
 
 const (

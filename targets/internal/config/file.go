@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
 )

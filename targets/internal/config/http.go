@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"net/http"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/targets/system"
 )
 
 type httpWorkload struct {

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/system"
 )
 
 // isExtra reports whether t marks the place of the bootstrap, join and tuning arguments.
@@ -23,7 +23,7 @@ func (c *config) launch(n system.Node, cluster system.Cluster) (system.Launch, e
 	default:
 		extra = c.Node.Join
 	}
-	if !cluster.Stock {
+	if !cluster.Untuned {
 		extra = slices.Concat(extra, c.Node.Tuning)
 	}
 	line := slices.Concat(c.Node.Command, extra)

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strconv"
 
-	"conan.example/conan/instrument"
+	"conan.example/conan/internal/artifact"
 )
 
-func (c *config) recipe() instrument.Recipe {
+func (c *config) recipe() artifact.Recipe {
 	b := c.Build
 	dir, _ := expandEnvironment(b.Dir)
-	recipe := instrument.Recipe{Name: c.Name, Dir: resolve(c.root, dir)}
+	recipe := artifact.Recipe{Name: c.Name, Dir: resolve(c.root, dir)}
 	var unready error
 	// Instrumenting knows the variables' values, and wants their names written one way.
 	text := func(t template) string { return t.text }
@@ -38,7 +38,7 @@ func (c *config) recipe() instrument.Recipe {
 		return recipe
 	}
 	recipe.Binary = b.Binary
-	recipe.Copy = &instrument.Copy{
+	recipe.Copy = &artifact.Copy{
 		Search: b.Search, Sources: c.sources(), Unready: unready,
 		Patch: c.edits("build.patch.", b.Patch), TimingPatch: c.edits("build.timing_patch.", b.TimingPatch),
 	}
@@ -52,10 +52,10 @@ func (c *config) unsetInBuildEnv(name, unset string) error {
 	return c.doc.Errorf("build.env."+name, "the build needs the environment variable %s, which is not set", unset)
 }
 
-func (c *config) sources() (sources []instrument.Source) {
+func (c *config) sources() (sources []artifact.Source) {
 	for _, name := range slices.Sorted(maps.Keys(c.Build.Sources)) {
 		s := c.Build.Sources[name]
-		described := instrument.Source{Name: name, Crate: s.Crate, Maven: s.Maven, Search: s.Search}
+		described := artifact.Source{Name: name, Crate: s.Crate, Maven: s.Maven, Search: s.Search}
 		// Without its variable, a source has no folder until --replace gives one.
 		if dir, unset := expandEnvironment(s.Dir); unset != "" {
 			described.Variable = unset
@@ -67,9 +67,9 @@ func (c *config) sources() (sources []instrument.Source) {
 	return sources
 }
 
-func (c *config) edits(path string, edits []edit) (described []instrument.Edit) {
+func (c *config) edits(path string, edits []edit) (described []artifact.Edit) {
 	for i, e := range edits {
-		described = append(described, instrument.Edit{File: e.File, From: e.From, To: e.To, Every: e.Every,
+		described = append(described, artifact.Edit{File: e.File, From: e.From, To: e.To, Every: e.Every,
 			Errorf: func(format string, args ...any) error { return c.doc.Errorf(path+strconv.Itoa(i), format, args...) }})
 	}
 	return described

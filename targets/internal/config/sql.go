@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/targets/system"
 )
 
 // An sqlWorkload has a field for each way to carry statements to a node.
@@ -61,7 +61,7 @@ func (w *sqlWorkload) database(node *endpoint, cluster system.Cluster) database 
 	if w.Postgres != nil {
 		return w.Postgres.database(node, cluster)
 	}
-	if cluster.Stock {
+	if cluster.Untuned {
 		return rqliteDatabase{w.Rqlite, node}
 	}
 	return rqliteDatabase{w.Rqlite.tuned(), node}

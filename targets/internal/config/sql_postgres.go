@@ -11,8 +11,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"conan.example/conan/internal/suggest"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/targets/system"
 )
 
 type postgresLogin struct {

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/needs"
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/system"
 )
 
 const postgresWorkload = "workload: {sql: {postgres: {user: conan, password: 'pass word'}}}\n"

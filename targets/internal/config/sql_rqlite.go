@@ -10,8 +10,8 @@ import (
 	"regexp"
 	"strings"
 
+	"conan.example/conan/internal/system"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/targets/system"
 )
 
 type rqliteAPI struct {

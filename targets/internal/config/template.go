@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/suggest"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/internal/yamlfile"
-	"conan.example/conan/targets/system"
 )
 
 // A template is text in which {{name}} stands for a variable. It has no logic, so that a mistake in

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"conan.example/conan/campaign/fault"
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/system"
 )
 
 const (
@@ -40,7 +39,7 @@ func (c *config) validate() error {
 	}
 	mistakes := []mistake{
 		{strings.ContainsAny(c.Name, `/\`) || strings.HasPrefix(c.Name, "."), "name", "the name goes into file names, so it cannot hold a slash or start with a dot"},
-		{c.doc.Has("nodes") && (c.Nodes < 1 || c.Nodes > fault.MaxNodes), "nodes", fmt.Sprintf("a cluster has 1 to %d nodes", fault.MaxNodes)},
+		{c.doc.Has("nodes") && (c.Nodes < 1 || c.Nodes > system.MaxNodes), "nodes", fmt.Sprintf("a cluster has 1 to %d nodes", system.MaxNodes)},
 		{slices.ContainsFunc(c.Smaller, func(size int) bool { return size < 1 || size >= cmp.Or(c.Nodes, defaultNodes) }), "smaller", "each smaller size must be at least 1, and less than nodes"},
 		{!c.doc.Has("timing.election"), "timing", `the election timeout is missing; add a line such as "timing: {election: 100ms}"`},
 		{c.Timing.Election < minElection || c.Timing.Election > maxElection, "timing.election", "the election timeout must lie between 10ms and 1m"},

@@ -3,16 +3,16 @@
 package dcf
 
 import (
-	"crypto/sha256"
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
-	"conan.example/conan/examples"
+	"conan.example/conan"
 	"conan.example/conan/internal/cache"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/targets/internal/config"
-	"conan.example/conan/targets/system"
 )
 
 // IsCheckout reports whether dir holds DCF's source.
@@ -27,7 +27,7 @@ func Checkout(dir string) (*system.System, error) {
 	if err != nil {
 		return nil, fmt.Errorf("unpacking the node for DCF: %w", err)
 	}
-	file, err := examples.DCF.ReadFile("dcf/" + config.FileName)
+	file, err := conan.Files.ReadFile("examples/dcf/" + config.FileName)
 	if err != nil {
 		return nil, err
 	}
@@ -41,11 +41,12 @@ func Checkout(dir string) (*system.System, error) {
 
 // unpackExample returns a folder of the cache that holds the embedded files, and is named by their content.
 func unpackExample() (string, error) {
-	names, _ := fs.Glob(examples.DCF, "*/*")
-	sum := sha256.New()
+	names, _ := fs.Glob(conan.Files, "examples/*/*")
+	var texts [][]byte
 	for _, name := range names {
-		text, _ := examples.DCF.ReadFile(name)
-		fmt.Fprintf(sum, "%q %q\n", name, text)
+		text, _ := conan.Files.ReadFile(name)
+		texts = append(texts, text)
 	}
-	return cache.Fill("examples", fmt.Sprintf("dcf-%x", sum.Sum(nil)[:8]), func(draft string) error { return os.CopyFS(draft, examples.DCF) })
+	examples, _ := fs.Sub(conan.Files, "examples")
+	return cache.Fill(context.Background(), "examples", cache.Key(names, texts), nil, func(draft string) error { return os.CopyFS(draft, examples) })
 }

@@ -18,8 +18,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"conan.example/conan/campaign/history"
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/system"
 )
 
 // A client is etcd's own, held to one node. It repeats reads by itself, which is harmless, and a

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
 
-	"conan.example/conan/instrument"
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/system"
 )
 
 const (
@@ -33,7 +33,7 @@ func main() { etcdmain.Main(os.Args) }
 `
 
 // Settings that no flag reaches in every release. Without the variable they change nothing.
-var patches = []instrument.Patch{
+var patches = []artifact.Patch{
 	{
 		// Each node would otherwise fill 128 MB of RAM disk with empty log segments at boot.
 		Packages: []string{serverModule + "/storage/wal", serverModule + "/wal"},
@@ -48,7 +48,7 @@ func init() {
 	{
 		// CONAN_CONFIG sets whole-number fields whose flags are missing, or named otherwise, in some releases.
 		Packages: []string{serverModule + "/embed"},
-		Hooks:    []instrument.Hook{{Function: "StartEtcd", Code: "conanConfigure($1)"}},
+		Hooks:    []artifact.Hook{{Function: "StartEtcd", Code: "conanConfigure($1)"}},
 		Source: `import (
 	"fmt"
 	"os"
@@ -74,7 +74,7 @@ func conanConfigure(config *Config) {
 		// On its first start a node asks each peer in turn whether it has been a member before. Peers that
 		// start together all listen before any answers, and each question would wait for a second.
 		Packages: []string{serverModule + "/etcdserver"},
-		Hooks:    []instrument.Hook{{Function: "isMemberBootstrapped", Code: "$5 = conanShorten($5)"}},
+		Hooks:    []artifact.Hook{{Function: "isMemberBootstrapped", Code: "$5 = conanShorten($5)"}},
 		Source: `import (
 	"os"
 	"time"
@@ -98,7 +98,7 @@ func Release(version string) (*system.System, error) {
 	if line := semver.MajorMinor(version); semver.Canonical(version) != version || semver.Major(line) != "v3" || semver.Compare(line, "v3.5") < 0 {
 		return nil, exit.Inputf("unknown etcd version %q: give a whole release of the 3.5, 3.6 or 3.7 line, such as etcd@%s", version, defaultVersion)
 	}
-	return describe("etcd@"+version, instrument.Recipe{
+	return describe("etcd@"+version, artifact.Recipe{
 		Files:   map[string]string{"main.go": mainSource},
 		Require: []string{serverModule + "@" + version},
 		Main:    ".",
@@ -110,13 +110,13 @@ func Release(version string) (*system.System, error) {
 func Checkout(dir string) *system.System {
 	for _, main := range []string{"server", "."} {
 		if data, err := os.ReadFile(filepath.Join(dir, main, "go.mod")); err == nil && modfile.ModulePath(data) == serverModule {
-			return describe(dir, instrument.Recipe{Dir: dir, Main: main})
+			return describe(dir, artifact.Recipe{Dir: dir, Main: main})
 		}
 	}
 	return nil
 }
 
-func describe(target string, recipe instrument.Recipe) *system.System {
+func describe(target string, recipe artifact.Recipe) *system.System {
 	recipe.Name, recipe.Env, recipe.Patches = "etcd", []string{"CGO_ENABLED=0"}, patches
 	return &system.System{
 		Name:         "etcd",

@@ -10,7 +10,7 @@ import (
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
 )
 
 func versionOf(kv *mvccpb.KeyValue) history.Version {

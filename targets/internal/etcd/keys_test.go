@@ -8,7 +8,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/grpc"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
 )
 
 // A resultlessServer says that each transaction succeeded, and gives none of its results.

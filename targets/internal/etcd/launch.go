@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/system"
 )
 
 // The first values put snapshots and truncation of the log inside every round. etcd's own are among the others.
@@ -40,7 +40,7 @@ func launch(node system.Node, cluster system.Cluster) (system.Launch, error) {
 		fmt.Sprint("--election-timeout=", cluster.Timing.Election.Milliseconds()),
 		"--enable-grpc-gateway=false",
 	}}
-	if cluster.Stock {
+	if cluster.Untuned {
 		return started, nil
 	}
 	knob := cluster.Knobs

@@ -9,7 +9,7 @@ import (
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
 )
 
 func (c *client) lease(ctx context.Context, call history.Call) (history.Reply, error) {

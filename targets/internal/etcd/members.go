@@ -8,7 +8,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
 )
 
 func (c *client) membership(ctx context.Context, call history.Call) (history.Reply, error) {

@@ -6,8 +6,8 @@ import (
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 
-	"conan.example/conan/campaign/history"
-	"conan.example/conan/targets/system"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/system"
 )
 
 // A stream numbers its watches from 1, since 0 asks etcd to choose.

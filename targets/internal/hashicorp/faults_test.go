@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/history"
-	"conan.example/conan/discover"
+	cluster "conan.example/conan/campaign/internal/engine/live"
+	"conan.example/conan/campaign/internal/round"
 	"conan.example/conan/instrument"
-	"conan.example/conan/internal/live/cluster"
-	"conan.example/conan/internal/live/monitor"
-	"conan.example/conan/internal/live/round"
+	"conan.example/conan/internal/artifact"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/record"
 	"conan.example/conan/targets/internal/hashicorp"
 )
 
@@ -41,7 +41,7 @@ var setup = sync.OnceValues(func() (round.Setup, error) {
 	if err != nil {
 		return round.Setup{}, err
 	}
-	build, err := instrument.Compile(context.Background(), system.Recipe, instrument.Options{Points: []discover.Point{}})
+	build, err := instrument.Compile(context.Background(), system.Recipe, artifact.Options{Points: []artifact.Point{}})
 	return round.Setup{Config: cluster.Config{System: system, Build: build, Nodes: nodes, Timing: system.Timing}}, err
 })
 
@@ -175,11 +175,11 @@ func TestDropSparesOtherPeers(t *testing.T) {
 
 func TestTheFirstNodeLeadsFirst(t *testing.T) {
 	events := boot(t).Monitor.Events()
-	first := events.Roles[slices.IndexFunc(events.Roles, func(c monitor.RoleChange) bool { return c.Role == fault.Leader })]
+	first := events.Roles[slices.IndexFunc(events.Roles, func(c record.RoleChange) bool { return c.Role == fault.Leader })]
 	if first.Node != 1 {
 		t.Errorf("n%d led first", first.Node)
 	}
-	if !slices.ContainsFunc(events.Votes, func(v monitor.Vote) bool { return v.Candidate == 1 && v.Term == first.Term }) {
+	if !slices.ContainsFunc(events.Votes, func(v record.Vote) bool { return v.Candidate == 1 && v.Term == first.Term }) {
 		t.Errorf("it won term %d with none of the votes %v", first.Term, events.Votes)
 	}
 }

@@ -10,11 +10,11 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"conan.example/conan/examples"
-	"conan.example/conan/instrument"
+	"conan.example/conan"
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/system"
 	"conan.example/conan/targets/internal/config"
-	"conan.example/conan/targets/system"
 )
 
 // Name is what the built-in target is called.
@@ -36,7 +36,7 @@ func Release(version string) (*system.System, error) {
 	if semver.Canonical(version) != version || semver.Major(version) != "v1" || semver.Compare(version, oldestVersion) < 0 {
 		return nil, exit.Inputf("unknown %s version %q: give a whole v1 release from %s on, such as %s@%s", Name, version, oldestVersion, Name, defaultVersion)
 	}
-	description, err := examples.KV.ReadFile("kv/" + config.FileName)
+	description, err := conan.Files.ReadFile("examples/kv/" + config.FileName)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func Release(version string) (*system.System, error) {
 		return nil, err
 	}
 	described.Name = Name
-	described.Recipe = instrument.Recipe{Name: Name, Main: ".", Require: []string{library + "@" + version, logStore(version)}}
+	described.Recipe = artifact.Recipe{Name: Name, Main: ".", Require: []string{library + "@" + version, logStore(version)}}
 	described.Recipe.Files, err = sources()
 	return described, err
 }
@@ -60,9 +60,9 @@ func logStore(version string) string {
 
 func sources() (map[string]string, error) {
 	files := map[string]string{}
-	names, err := fs.Glob(examples.KV, "kv/*.go")
+	names, err := fs.Glob(conan.Files, "examples/kv/*.go")
 	for _, name := range names {
-		text, readErr := examples.KV.ReadFile(name)
+		text, readErr := conan.Files.ReadFile(name)
 		files[path.Base(name)], err = string(text), errors.Join(err, readErr)
 	}
 	return files, err

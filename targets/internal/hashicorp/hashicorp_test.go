@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"conan.example/conan/discover"
 	"conan.example/conan/instrument"
+	"conan.example/conan/internal/artifact"
 	"conan.example/conan/targets/internal/hashicorp"
 )
 
@@ -19,7 +19,7 @@ func TestTheVersionAskedForIsTheOneBuilt(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, build, err := instrument.Diff(t.Context(), system.Recipe, instrument.Options{Points: []discover.Point{}})
+		_, build, err := instrument.Diff(t.Context(), system.Recipe, artifact.Options{Points: []artifact.Point{}})
 		if err != nil {
 			t.Fatal(err)
 		}

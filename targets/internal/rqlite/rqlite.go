@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"conan.example/conan/internal/system"
 	"conan.example/conan/targets/internal/config"
-	"conan.example/conan/targets/system"
 )
 
 const module = "github.com/rqlite/rqlite/v8"

@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"context"
+	"net"
+	"os/exec"
+	"time"
+
+	"conan.example/conan/internal/record"
+	"conan.example/conan/internal/system"
+)
+
+// Machines are what one round runs on. They are all that the round's own code knows of an engine.
+// Nodes are numbered from 1.
+type Machines interface {
+	// Dir is an empty folder that lasts as long as the round.
+	Dir() string
+	Addresses(node int) system.Addresses
+	// Start starts a node's process in its folder, and appends its output to the file log.
+	Start(node system.Node, launch system.Launch, log string) (Process, error)
+	// Listen returns where the nodes' hooks reach the injector, with the address that they are told.
+	Listen() (listener net.Listener, address string, err error)
+	// Dial and Command give a connection and a process from the clients' side, which no fault touches.
+	Dial(ctx context.Context, address string) (net.Conn, error)
+	Command(ctx context.Context, args ...string) *exec.Cmd
+	// Disturb applies d, on top of any others, until heal is called.
+	Disturb(d Disturbance) (heal func())
+	// WatchStarvation returns a test of whether, from now on, the nodes have had too little processor time for
+	// their timers to mean anything.
+	WatchStarvation(context.Context) (starved func() bool)
+}
+
+// A Process is one life of a node.
+type Process interface {
+	Kill()
+	// Pause stops it until resume is called. Pauses may overlap.
+	Pause() (resume func())
+	// Wait returns when it has ended: with How and External, or with nil if Kill ended it.
+	Wait() *record.Exit
+}
+
+// A Disturbance is loss or delay on a node's links.
+type Disturbance struct {
+	Node int
+	// Peers are the other ends of the links. Empty means all.
+	Peers           []int
+	OnlyIn, OnlyOut bool
+	Loss            float64 // the share of packets; 1 cuts the links
+	Delay           time.Duration
+}

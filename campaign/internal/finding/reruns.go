@@ -1,0 +1,92 @@
+package finding
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/campaign/internal/rows"
+	"conan.example/conan/campaign/internal/seqfile"
+)
+
+// noteRerun saves what a run after the rounds has shown, if any of it is news: a cause that no round
+// showed, or one that had shown only with a forged term. Origin is the round whose sequence it varies.
+func (f *FollowUp) noteRerun(result *lab.Result, origin int) {
+	saved := rows.Of(origin, result)
+	isNews := slices.ContainsFunc(f.attribute(saved.Findings), func(shown attributed) bool {
+		e := f.find(shown.cause, shown.root, shown.known)
+		return (shown.root == shown.cause || shown.cause.IsCrash()) && (e == nil || e.Byzantine && !shown.Byzantine)
+	})
+	if !isNews {
+		return
+	}
+	for i := range saved.Findings {
+		saved.Findings[i].Rerun = f.reruns + 1
+	}
+	err := f.Save(&saved, result)
+	f.addFindings(saved.Findings)
+	f.saveErr = errors.Join(f.saveErr, err, f.Writer.Amend(int64(origin), saved.Findings))
+}
+
+const (
+	// A bug that shows in one run of eight gets through this many unseen once in 200 times.
+	mostRunsWithoutTerm = 40
+	// If the forged term were a bystander, runs without it would fail as often as runs with it. This
+	// many failures with it, and none in as many runs without, happen by chance once in 256 times.
+	conclusiveFailures = 8
+)
+
+// confirmByzantine reruns the sequences of each byzantine finding without the forged term. The term may
+// have been a bystander, and then a real bug would be left out of the exit code.
+func (f *FollowUp) confirmByzantine(ctx context.Context) {
+	for _, e := range slices.Clone(f.entries) {
+		if !e.Byzantine || e.known || !e.isRoot() && !e.cause.IsCrash() {
+			continue
+		}
+		paths, _ := filepath.Glob(filepath.Join(filepath.Dir(e.File), roundsDir, "*", sequenceName))
+		var files []*seqfile.File
+		for _, path := range append([]string{e.File}, paths...) {
+			if file, err := seqfile.Read(path); err == nil {
+				files = append(files, file)
+			}
+		}
+		if len(files) > 0 && ctx.Err() == nil {
+			f.Display.Logf("Rerunning without the forged term, in case it is a real bug: %s", e.Title)
+			f.rerunWithoutTerm(ctx, e, files)
+		}
+	}
+}
+
+// rerunWithoutTerm takes turns with and without the term, and drops the first once they seldom fail.
+func (f *FollowUp) rerunWithoutTerm(ctx context.Context, e *entry, files []*seqfile.File) {
+	var startedWith, startedWithout, endedWithout, failedWith, passedWith int
+	next := func(int) (engine.Input, bool) {
+		input := files[startedWithout%len(files)].Input
+		if startedWith < startedWithout && passedWith < conclusiveFailures {
+			startedWith++
+		} else {
+			input.Sequence = withoutTerm(input.Sequence)
+			startedWithout++
+		}
+		return input, startedWithout <= mostRunsWithoutTerm
+	}
+	for _, result := range f.Lab.NewPool(ctx).Each(next) {
+		f.noteRerun(result, e.Round)
+		switch forges := len(withoutTerm(result.Sequence)) < len(result.Sequence); {
+		case !forges:
+			endedWithout++
+			f.addChecks(rows.Checks(result))
+		case result.Shows(e.Signature):
+			failedWith++
+		default:
+			passedWith++
+		}
+		shownHonestly := !result.Byzantine() && result.Shows(e.Signature)
+		if shownHonestly || failedWith >= conclusiveFailures && endedWithout >= failedWith+passedWith {
+			return
+		}
+	}
+}

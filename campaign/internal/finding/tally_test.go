@@ -1,0 +1,67 @@
+package finding
+
+import (
+	"testing"
+
+	"conan.example/conan/internal/results"
+)
+
+func TestFindingIsByzantineOnlyWhileEveryRoundForgedATerm(t *testing.T) {
+	tally, stopAt := NewTally("out", 0, nil), func(f results.Finding) bool { return !f.Byzantine }
+	tally.Add(results.Rows{})
+	tally.Add(results.Rows{Findings: []results.Finding{{Round: 2, Signature: "a", Byzantine: true}}})
+	if !tally.Findings[0].Byzantine || tally.Stopped {
+		t.Errorf("after a forged term: %+v, stopped %v", tally.Findings, tally.Stopped)
+	}
+	tally.Add(results.Rows{Findings: []results.Finding{{Signature: "a"}}})
+	if f := tally.Findings[0]; len(tally.Findings) != 1 || f.Byzantine || f.Count != 2 || f.Round != 2 || !tally.Stopped {
+		t.Errorf("after an honest round: %+v, stopped %v", tally.Findings, tally.Stopped)
+	}
+}
+
+func TestCampaignThatTestedNothingIsNotGreen(t *testing.T) {
+	for name, c := range map[string]struct {
+		rounds, inconclusive, fired int
+		finding, untested           bool
+	}{
+		"a fifth inconclusive":   {rounds: 10, inconclusive: 2, fired: 1},
+		"more than a fifth":      {rounds: 10, inconclusive: 3, fired: 1, untested: true},
+		"more, but with finding": {rounds: 10, inconclusive: 9, finding: true},
+		"no round":               {untested: true},
+		"no fault ever fired":    {rounds: 1, untested: true},
+	} {
+		tally := NewTally("out", 0, nil)
+		tally.proposed = c.rounds
+		tally.Rounds, tally.Inconclusive, tally.FaultsFired["drop"] = c.rounds, c.inconclusive, c.fired
+		if c.finding {
+			tally.Findings = []Finding{{}}
+		}
+		if err := tally.Untested(Demand{Faults: true}); (err != nil) != c.untested {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestAKnownFindingCannotMakeUpForAnUnjudgedRound(t *testing.T) {
+	shown := []results.Finding{{Signature: signatureOf["commits"]}}
+	for name, round := range map[string]results.Round{
+		"inconclusive":   {Reason: "the disk is full"},
+		"never recovers": {Checks: `[{"check": "recovery", "why": "a node crashed", "required": true}]`},
+	} {
+		tally := NewTally("out", 0, Known{{Signature: signatureOf["commits"]}})
+		if tally.Add(results.Rows{Round: round, Findings: shown}); tally.Untested(Demand{}) == nil {
+			t.Errorf("%s: it passed", name)
+		}
+	}
+}
+
+func TestCallsMustSucceedNowAndThen(t *testing.T) {
+	for _, c := range []struct {
+		made, ok, nodesPerServer int
+		enough                   bool
+	}{{1000, 500, 1, true}, {1000, 20, 1, false}, {1000, 20, 15, true}, {10, 0, 1, false}, {3, 0, 1, true}} {
+		if err := (calls{"cas": {Made: c.made, OK: c.ok}, "chore": {Made: 100}}).tooFew(c.nodesPerServer); (err == nil) != c.enough {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}

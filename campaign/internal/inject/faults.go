@@ -1,0 +1,140 @@
+package inject
+
+import (
+	"slices"
+	"time"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/internal/protocol"
+	"conan.example/conan/internal/record"
+)
+
+func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message fault.MessageType) *protocol.Action {
+	action := &protocol.Action{}
+	faults := in.plan.Sequence[armed.from:armed.to]
+	dropped := slices.ContainsFunc(faults, func(s fault.Step) bool { return s.Kind == fault.Drop })
+	// A node that is killed here never gets to act on the answer.
+	killed := armed.matches == armed.Nth && slices.ContainsFunc(faults, func(s fault.Step) bool {
+		return s.Kind == fault.Restart && s.Node != fault.FollowerNode && in.resolve(s.Node, node) == node
+	})
+	for i, step := range faults {
+		blocks := step.Kind == fault.Stall || (step.Kind == fault.Delay && (in.plan.BlockingDelay || armed.When == fault.After))
+		switch {
+		case killed || !step.Kind.ActsOnMessage() || !message.Allows(step.Kind):
+			continue
+		case blocks:
+			action.StallNs += int64(step.Time)
+		case step.Kind == fault.Drop && !action.Drop:
+			action.Drop = true
+		case dropped:
+			continue // nothing is left to hold, change or repeat
+		case step.Kind == fault.Delay:
+			action.DelayNs += int64(step.Time)
+		case step.Kind == fault.Term:
+			action.TermBy += step.By
+		case step.Kind == fault.Duplicate && action.DuplicateNs == 0:
+			action.DuplicateNs = int64(step.Time)
+		default:
+			continue
+		}
+		in.noteFired(armed.from+i, node, step.Time).Messages++
+	}
+	lasts := time.Duration(action.StallNs + action.DelayNs + action.DuplicateNs)
+	if until := time.Now().Add(lasts); until.After(in.heldUntil) {
+		in.heldUntil = until
+	}
+	// Without the limit, a long burst of stalls would hold a round for minutes.
+	if armed.matches == armed.Nth || time.Since(in.plan.Began) < in.plan.BurstLimit {
+		in.stayBusy(lasts)
+	}
+	return action
+}
+
+// runMachineFaults runs the faults among the steps [from, to) that act on a node. Self hit the trigger.
+func (in *Injector) runMachineFaults(from, to, self int) {
+	for i := from; i < to; i++ {
+		step := in.plan.Sequence[i]
+		if step.Kind.ActsOnMessage() {
+			continue
+		}
+		node, lasts := in.resolve(step.Node, self), step.Duration
+		var undo func()
+		switch step.Kind {
+		case fault.Restart:
+			undo, lasts = in.machines.Kill(node), step.Down
+		case fault.Pause:
+			undo = in.machines.Pause(node)
+		case fault.NetLoss:
+			undo = in.machines.Disturb(engine.Disturbance{Node: node, Loss: float64(step.Percent) / 100})
+		case fault.NetDelay:
+			undo = in.machines.Disturb(engine.Disturbance{Node: node, Delay: step.Time})
+		case fault.Partition:
+			undo = in.partition(step, node, self)
+		}
+		if undo != nil {
+			in.noteFired(i, node, lasts)
+			in.stayBusy(lasts)
+			in.after(lasts, undo)
+		}
+	}
+}
+
+// partition returns nil if the step's names leave nobody on the far side.
+func (in *Injector) partition(step fault.Step, node, self int) (heal func()) {
+	near := []int{node}
+	for _, name := range step.With {
+		near = append(near, in.resolve(name, self))
+	}
+	var far []int
+	for _, name := range step.Peers {
+		far = append(far, in.resolve(name, self))
+	}
+	for other := 1; len(step.Peers) == 0 && other <= in.plan.Nodes; other++ {
+		far = append(far, other)
+	}
+	if far = slices.DeleteFunc(far, func(n int) bool { return slices.Contains(near, n) }); len(far) == 0 {
+		return nil
+	}
+	if len(near) == 1 && len(step.Peers) == 0 {
+		far = nil // also whoever the network cannot tell
+	}
+	var heals []func()
+	for _, n := range near {
+		heals = append(heals, in.machines.Disturb(engine.Disturbance{
+			Node: n, Peers: far, Loss: 1, OnlyIn: step.Direction == fault.Inbound, OnlyOut: step.Direction == fault.Outbound,
+		}))
+	}
+	return func() {
+		for _, heal := range heals {
+			heal()
+		}
+	}
+}
+
+func (in *Injector) resolve(name fault.Node, self int) int {
+	switch name {
+	case fault.SelfNode:
+		return self
+	case fault.LeaderNode:
+		return in.machines.Leader()
+	case fault.FollowerNode:
+		node := 1 + in.random.IntN(in.plan.Nodes-1)
+		if node >= in.machines.Leader() {
+			node++
+		}
+		return node
+	default:
+		return name.Number()
+	}
+}
+
+func (in *Injector) noteFired(step, node int, lasts time.Duration) *record.Fired {
+	i := slices.IndexFunc(in.fired, func(f record.Fired) bool { return f.Step == step })
+	if i < 0 {
+		i = len(in.fired)
+		in.fired = append(in.fired, record.Fired{Step: step, Node: node, Start: time.Since(in.plan.Began), Counts: new(in.monitor.Counts())})
+	}
+	in.fired[i].End = time.Since(in.plan.Began) + lasts
+	return &in.fired[i]
+}

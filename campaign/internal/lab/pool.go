@@ -1,0 +1,102 @@
+package lab
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"conan.example/conan/campaign/internal/engine"
+)
+
+// A Pool runs rounds side by side. One goroutine uses it, and must Close it.
+type Pool struct {
+	// Elastic lets Each run up to twice the lab's Jobs while cores are idle.
+	Elastic bool
+
+	lab     *Lab
+	ctx     context.Context
+	cancel  context.CancelFunc
+	done    chan finished
+	started int
+	running int
+}
+
+type finished struct {
+	number int
+	result *Result // nil if the round was cut short
+}
+
+// NewPool returns a pool whose rounds end with ctx.
+func (l *Lab) NewPool(ctx context.Context) *Pool {
+	p := &Pool{lab: l, done: make(chan finished)}
+	p.ctx, p.cancel = context.WithCancel(ctx)
+	return p
+}
+
+// Start starts a round, whatever else is running.
+func (p *Pool) Start(input engine.Input) {
+	run := finished{number: p.started}
+	p.started, p.running = p.started+1, p.running+1
+	go func() {
+		began := time.Now()
+		if played := p.lab.Engine.Run(p.ctx, input); played != nil {
+			run.result = p.lab.Judge(input, played)
+			run.result.Took = time.Since(began)
+		}
+		p.done <- run
+	}()
+}
+
+// Await returns the next round to end, or nil once the pool's context has ended.
+func (p *Pool) Await() *Result {
+	p.running--
+	if run := <-p.done; p.ctx.Err() == nil {
+		return run.result
+	}
+	return nil
+}
+
+// Close cuts short the rounds that are running, and waits for them.
+func (p *Pool) Close() {
+	for p.cancel(); p.running > 0; {
+		p.Await()
+	}
+}
+
+// Each runs the inputs that next gives until it reports false, and then closes the pool. It yields each
+// result with the number of its input, from 0.
+func (p *Pool) Each(next func(number int) (engine.Input, bool)) iter.Seq2[int, *Result] {
+	return func(yield func(int, *Result) bool) {
+		defer p.Close()
+		var spare <-chan struct{}
+		if p.Elastic {
+			spare = watchSpareCores(p.ctx)
+		}
+		for limit, more := p.lab.Jobs, true; ; {
+			for more && p.running < limit && p.ctx.Err() == nil {
+				var input engine.Input
+				if input, more = next(p.started); more {
+					p.Start(input)
+				}
+			}
+			if p.running == 0 {
+				return
+			}
+			select {
+			case <-spare:
+				limit = min(p.running+1, 2*p.lab.Jobs)
+			case run := <-p.done:
+				// Reset the limit; watchSpareCores raises it again if cores are still idle.
+				p.running, limit = p.running-1, p.lab.Jobs
+				if p.ctx.Err() != nil || !yield(run.number, run.result) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Repeat runs one input so many times.
+func (l *Lab) Repeat(ctx context.Context, input engine.Input, times int) iter.Seq2[int, *Result] {
+	return l.NewPool(ctx).Each(func(number int) (engine.Input, bool) { return input, number < times })
+}

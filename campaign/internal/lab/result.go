@@ -1,0 +1,51 @@
+package lab
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/internal/check"
+	"conan.example/conan/internal/record"
+)
+
+// A Result is a round that has been run and judged.
+type Result struct {
+	Lab *Lab
+	engine.Input
+	*record.Round
+	check.Verdict
+	// Took is the real time that it took.
+	Took time.Duration
+}
+
+// Byzantine reports whether a term was forged, which is outside Raft's fault model.
+func (r *Result) Byzantine() bool {
+	return slices.ContainsFunc(r.Fired, func(f record.Fired) bool { return r.Sequence[f.Step].Kind == fault.Term })
+}
+
+// Shows reports whether the round has the violation that a stored signature stands for. The empty signature stands for any.
+func (r *Result) Shows(signature string) bool {
+	_, found := r.Violation(signature)
+	return found
+}
+
+// Violation returns the one that Shows looks for.
+func (r *Result) Violation(signature string) (check.Violation, bool) {
+	for _, violation := range r.Violations {
+		if signature == "" || violation.IsNamedBy(signature) {
+			return violation, true
+		}
+	}
+	return check.Violation{}, false
+}
+
+// Describe returns a fault that fired, as its sequence has it.
+func (r *Result) Describe(fired record.Fired) string {
+	if fired.Messages > 1 {
+		return fmt.Sprintf("%s, on %d messages", r.Sequence[fired.Step], fired.Messages)
+	}
+	return r.Sequence[fired.Step].String()
+}

@@ -1,0 +1,134 @@
+package round
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/campaign/internal/inject"
+	"conan.example/conan/internal/monitor"
+	"conan.example/conan/internal/record"
+	"conan.example/conan/internal/system"
+)
+
+// A Cluster is a set of running nodes, numbered from 1.
+type Cluster struct {
+	Monitor  *monitor.Monitor
+	Injector *inject.Injector
+	// Clients has the client of node n at n-1.
+	Clients []system.Client
+	// Record is filled in as the round goes on, and is whole after Stop.
+	Record record.Round
+
+	engine.Machines
+	target engine.Target
+	input  engine.Input
+	view   system.Cluster
+	// injectorAddress is what the nodes' hooks are told.
+	injectorAddress string
+	nodes           []*node
+	closers         []func() error
+	setUp           bool
+
+	mu       sync.Mutex // guards the nodes' state, and the record's exits
+	exited   chan struct{}
+	watchers sync.WaitGroup
+}
+
+// Start starts every node, and does not wait for them to serve.
+func Start(ctx context.Context, machines engine.Machines, target engine.Target, input engine.Input) (*Cluster, error) {
+	c := &Cluster{Machines: machines, target: target, input: input, exited: make(chan struct{}), Record: record.Round{Began: time.Now()}}
+	if err := c.start(ctx); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Cluster) start(ctx context.Context) (err error) {
+	if c.Monitor, err = monitor.New(c.Dir(), c.input.Nodes, len(c.target.Points)); err != nil {
+		return err
+	}
+	c.closers = append(c.closers, c.Monitor.Close)
+	listener, address, err := c.Listen()
+	if err != nil {
+		return err
+	}
+	c.Injector, c.injectorAddress = inject.New(c.Monitor), address
+	stop := c.Injector.Serve(listener)
+	c.closers = append(c.closers, func() error { stop(); return nil })
+
+	c.view = system.Cluster{
+		Binary: c.target.Binary, Timing: c.input.Timing, Untuned: c.target.Untuned, Dial: c.Dial, Command: c.Command, Knobs: map[string]string{},
+	}
+	for name, values := range c.target.System.Knobs {
+		c.view.Knobs[name] = values[0]
+	}
+	maps.Copy(c.view.Knobs, c.input.Knobs)
+	for number := 1; number <= c.input.Nodes; number++ {
+		name := string(fault.NodeNumbered(number))
+		n := &node{Node: system.Node{Number: number, Name: name, Dir: filepath.Join(c.Dir(), name), Addresses: c.Addresses(number)}}
+		if err := os.Mkdir(n.Dir, 0o700); err != nil {
+			return err
+		}
+		c.nodes, c.view.Nodes = append(c.nodes, n), append(c.view.Nodes, n.Node)
+	}
+	for _, n := range c.nodes {
+		if err := c.launch(n); err != nil {
+			return fmt.Errorf("starting %s: %w", n.Name, err)
+		}
+		if err := c.awaitReady(ctx, n); err != nil {
+			return err
+		}
+	}
+	for _, n := range c.nodes {
+		client, err := c.target.System.Connect(n.Node, c.view)
+		if err != nil {
+			return fmt.Errorf("making a client for %s: %w", n.Name, err)
+		}
+		c.Clients, c.closers = append(c.Clients, client), append(c.closers, client.Close)
+	}
+	return nil
+}
+
+// Stop kills every node, and completes the record but for the logs. Heal the injector first, if it was started.
+func (c *Cluster) Stop() *record.Round {
+	c.Record.BrokenClient = errorText(c.BrokenClient())
+	c.killAll()
+	c.Record.Counts, c.Record.Events = c.Monitor.Counts(), c.Monitor.Events(c.Record.Began)
+	return &c.Record
+}
+
+// Close kills the nodes, and frees all but the machines.
+func (c *Cluster) Close() {
+	c.killAll()
+	for _, close := range slices.Backward(c.closers) {
+		_ = close()
+	}
+	c.closers = nil
+}
+
+// Leader returns the node that last became leader, or n1 if none has reported it.
+func (c *Cluster) Leader() int { return max(1, c.Monitor.Leader()) }
+
+// Status asks a node for its role and term. If its system cannot tell, its hooks' last report does.
+func (c *Cluster) Status(ctx context.Context, node int) (system.Status, error) {
+	status, err := c.Clients[node-1].Status(ctx)
+	if !errors.Is(err, errors.ErrUnsupported) {
+		return status, err
+	}
+	for _, change := range c.Monitor.Roles() {
+		if change.Node == node {
+			status = system.Status{Leader: change.Role == record.Leader, Term: change.Term}
+		}
+	}
+	return status, nil
+}

@@ -1,0 +1,79 @@
+package round
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"conan.example/conan/campaign/internal/workload"
+	"conan.example/conan/internal/check"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/system"
+)
+
+// A tellingClient lets a test run for as long as it takes to see every kind answered.
+type tellingClient struct {
+	system.Client
+	system.Watcher
+	answered chan<- history.Kind
+}
+
+func (c tellingClient) Do(ctx context.Context, call history.Call) history.Reply {
+	reply := c.Client.Do(ctx, call)
+	if reply.Outcome == history.OK {
+		select {
+		case c.answered <- call.Kind:
+		default:
+		}
+	}
+	return reply
+}
+
+func TestEtcdServesEveryFeatureWithinItsPromises(t *testing.T) {
+	e := bootEtcd(t)
+	settings := workload.Settings{
+		Interval: 20 * time.Millisecond, Patient: 1, ValueSize: 1024, Watchers: 2, Watches: 3, Progress: 100 * time.Millisecond,
+		Mix: map[string]int{"put": 2, "delete": 1, "cas": 1, "txn": 2, "range": 1, "compact": 1, "lease": 3, "defragment": 1, "member": 3},
+	}.WithDefaults(election)
+	unseen := map[history.Kind]bool{}
+	for _, kind := range e.setup.System.Operations {
+		if kind != history.Large && kind != history.Transfer && kind != history.Watch {
+			unseen[kind] = true
+		}
+	}
+	answered := make(chan history.Kind, 100)
+	var clients []system.Client
+	for _, client := range e.Clients {
+		clients = append(clients, tellingClient{client, client.(system.Watcher), answered})
+	}
+	load := workload.Start(t.Context(), clients, e.setup.System.Operations, settings, 1, time.Now())
+	for deadline := time.After(time.Minute); len(unseen) > 0; {
+		select {
+		case kind := <-answered:
+			delete(unseen, kind)
+		case <-deadline:
+			t.Fatalf("never answered: %v", unseen)
+		}
+	}
+	load.Stop()
+	load.ReadAll(t.Context())
+	h := load.History()
+
+	for _, found := range check.Features(h) {
+		t.Errorf("%s\n%s", found.Title, found.Evidence)
+	}
+	events := 0
+	for _, op := range h {
+		if op.Unexpected {
+			t.Errorf("%s: %s", op, op.Error)
+		}
+		if op.Kind == history.Watch {
+			for _, notice := range op.Detail.Notices {
+				events += len(notice.Events)
+			}
+		}
+	}
+	if events == 0 {
+		t.Error("no watch got an event")
+	}
+}

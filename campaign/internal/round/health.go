@@ -1,0 +1,156 @@
+package round
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"conan.example/conan/campaign/internal/workload"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/record"
+)
+
+const (
+	// Some timers do not scale with the election timeout: a restarted etcd node may wait over five
+	// seconds to repeat a request that a fault lost.
+	minPatience      = 15 * time.Second
+	patienceTimeouts = 50
+	// An impatient round waits for this many election timeouts, which is enough for most clusters.
+	impatientTimeouts = 15
+)
+
+// AwaitHealth looks at the cluster until it is healthy, a node exits or patience ends. It records
+// the best state seen, so that one unlucky last look cannot name the finding.
+func (c *Cluster) AwaitHealth(ctx context.Context) bool {
+	c.Record.Recovery = c.watch(ctx, false)
+	return c.Record.Recovery.Stage() == record.Healthy
+}
+
+// awaitRecovery is AwaitHealth that stops writing once every node has served. A follower must catch up
+// by itself, and more writes could bring a newer snapshot that frees one that is stuck.
+func (c *Cluster) awaitRecovery(ctx context.Context) {
+	if c.input.Impatient {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, impatientTimeouts*c.input.Timing.Election)
+		defer cancel()
+	}
+	c.Record.Recovery = c.watch(ctx, true)
+	c.Record.Abandoned = ctx.Err() != nil
+}
+
+func (c *Cluster) watch(ctx context.Context, serveOnce bool) record.Recovery {
+	election := c.input.Timing.Election
+	patience := max(minPatience, patienceTimeouts*election)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-c.Exited():
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	starved := c.WatchStarvation(ctx)
+
+	var best record.Recovery
+	for began := time.Now(); ; {
+		// Later looks wait longer, so that a slow answer is not taken for none.
+		waited := time.Since(began)
+		served := serveOnce && best.Stage() >= record.Serving
+		if now := c.look(ctx, served, min(patience/5, 3*election+waited/2)); now.Stage() >= best.Stage() {
+			best = now
+		}
+		if best.Waited = time.Since(began); best.Settled() || ctx.Err() != nil || c.BrokenClient() != nil {
+			return best
+		}
+		if best.Waited > patience {
+			best.Starved = starved()
+			if best.Stage() < record.Serving {
+				// A cluster that does not serve may have diverged as well.
+				c.readReplicas(ctx, best, patience/5)
+			}
+			return best
+		}
+		time.Sleep(min(election, election/10+waited/20))
+	}
+}
+
+// look asks each node for its status, has it serve a write and a read unless all have served, and reads its replica.
+func (c *Cluster) look(ctx context.Context, served bool, timeout time.Duration) record.Recovery {
+	seen := record.Recovery{Nodes: make([]record.NodeState, len(c.Clients))}
+	askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *record.NodeState) {
+		status, err := c.Status(ctx, node)
+		state.Leader, state.Term, state.StatusError = status.Leader, status.Term, errorText(err)
+	})
+	if seen.Stage() < record.Led {
+		return seen
+	}
+	if err := c.runSetup(ctx); err != nil {
+		seen.Nodes[0].WriteError = err.Error()
+		return seen
+	}
+	askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *record.NodeState) {
+		if state.Served = served || !c.Serves(state.Leader); state.Served {
+			return
+		}
+		began := time.Now()
+		reply := workload.Probe(ctx, c.Clients[node-1])
+		state.Served, state.WriteError, state.Latency = reply.Outcome == history.OK, reply.Error, time.Since(began)
+		if state.Served && slices.Contains(c.target.System.Operations, history.Get) {
+			reply = workload.ProbeRead(ctx, c.Clients[node-1])
+			state.Served, state.ReadError = reply.Outcome == history.OK, reply.Error
+			state.Latency = max(state.Latency, time.Since(began)-state.Latency)
+		}
+	})
+	// Followers apply the last of those writes a moment after the leader, and another look would write again.
+	for try := 0; seen.Stage() >= record.Serving && try < 5; try++ {
+		c.readReplicas(ctx, seen, timeout)
+		if seen.Settled() || ctx.Err() != nil {
+			break
+		}
+		time.Sleep(timeout / 100 << try)
+	}
+	return seen
+}
+
+// askAll asks every node at once, and lets each answer fill in that node's state.
+func askAll(ctx context.Context, seen record.Recovery, timeout time.Duration, ask func(ctx context.Context, node int, state *record.NodeState)) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var all sync.WaitGroup
+	for i := range seen.Nodes {
+		all.Go(func() { ask(ctx, i+1, &seen.Nodes[i]) })
+	}
+	all.Wait()
+}
+
+func (c *Cluster) readReplicas(ctx context.Context, seen record.Recovery, timeout time.Duration) {
+	askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *record.NodeState) {
+		if replica, err := c.Clients[node-1].Replica(ctx); !errors.Is(err, errors.ErrUnsupported) {
+			state.HasReplica, state.ReplicaError = true, errorText(err)
+			state.Position, state.Data, state.Metadata = replica.Position, replica.Data, replica.Metadata
+		}
+	})
+}
+
+// latency returns how long the slowest node of a healthy cluster takes over a call. A call just after an
+// election may be slow by chance, so a slow one is measured again.
+func (c *Cluster) latency(ctx context.Context) time.Duration {
+	least := c.Record.Recovery.Latency()
+	for try := 0; try < 2 && least > c.input.Timing.Election; try++ {
+		again := c.look(ctx, false, minPatience)
+		if again.Stage() >= record.Serving {
+			least = min(least, again.Latency())
+		}
+	}
+	return least
+}
+
+func errorText(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}

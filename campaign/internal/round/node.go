@@ -1,0 +1,157 @@
+package round
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/internal/record"
+	"conan.example/conan/internal/system"
+)
+
+// An exit keeps this much of what its process printed last.
+const exitOutputBytes = 1 << 20
+
+type node struct {
+	system.Node
+	process engine.Process // nil while it is down
+}
+
+// LogPath returns the file in a round's folder that has what a node printed, over all its restarts.
+func LogPath(dir string, node int) string { return filepath.Join(dir, fmt.Sprintf("n%d.log", node)) }
+
+func (c *Cluster) launch(n *node) error {
+	launch, err := c.target.System.Launch(n.Node, c.view)
+	if err != nil {
+		return err
+	}
+	launch.Env = append(launch.Env, "CONAN_ADDRESS="+c.injectorAddress, "CONAN_NODE="+strconv.Itoa(n.Number))
+	if !c.target.GRPCOnly {
+		launch.Env = append(launch.Env, "CONAN_MAP="+c.Monitor.Path(n.Number))
+	}
+	log, logStart := LogPath(c.Dir(), n.Number), int64(0)
+	if info, err := os.Stat(log); err == nil {
+		logStart = info.Size()
+	}
+	c.Monitor.Starting(n.Number)
+	process, err := c.Machines.Start(n.Node, launch, log)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	n.process = process
+	c.watchers.Go(func() {
+		if exit := process.Wait(); exit != nil {
+			exit.Output, exit.Silence = lastOutput(log, logStart)
+			c.recordExit(n, process, *exit)
+		}
+	})
+	return nil
+}
+
+// lastOutput returns the end of what was written to a log from an offset on, and how long ago. An exit counts without them too.
+func lastOutput(log string, from int64) (output string, silence time.Duration) {
+	file, err := os.Open(log)
+	if err != nil {
+		return "", 0
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", 0
+	}
+	text, _ := io.ReadAll(io.NewSectionReader(file, max(from, info.Size()-exitOutputBytes), exitOutputBytes))
+	return string(text), time.Since(info.ModTime())
+}
+
+func (c *Cluster) recordExit(n *node, process engine.Process, exit record.Exit) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if n.process == process {
+		n.process = nil
+	}
+	if !slices.ContainsFunc(c.Record.Exits, func(e record.Exit) bool { return !e.Restarted }) {
+		close(c.exited)
+	}
+	exit.Node = n.Number
+	c.Record.Exits = append(c.Record.Exits, exit)
+}
+
+// Exited is closed once a node has ended by itself, until it is started again.
+func (c *Cluster) Exited() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.exited
+}
+
+// restartCrashed starts the nodes that have ended by themselves, so that a crash hides nothing else that is
+// wrong with the cluster. The injector must be healed.
+func (c *Cluster) restartCrashed() {
+	c.mu.Lock()
+	exits := c.Record.Exits
+	if len(exits) == 0 || slices.ContainsFunc(exits, func(e record.Exit) bool { return e.External }) {
+		c.mu.Unlock()
+		return
+	}
+	for i := range exits {
+		exits[i].Restarted = true
+	}
+	c.exited = make(chan struct{})
+	down := slices.DeleteFunc(slices.Clone(c.nodes), func(n *node) bool { return n.process != nil })
+	c.mu.Unlock()
+	for _, n := range down {
+		c.restart(n)
+	}
+}
+
+func (c *Cluster) restart(n *node) {
+	n.Restarted = true
+	if err := c.launch(n); err != nil {
+		c.recordExit(n, nil, record.Exit{How: fmt.Sprint("could not be started again: ", err), External: true})
+	}
+}
+
+// Process returns a node's process, or nil while it is down.
+func (c *Cluster) Process(node int) engine.Process {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.nodes[node-1].process
+}
+
+// Kill sends SIGKILL, and returns what starts the node again on the same data, or nil if it was down.
+func (c *Cluster) Kill(node int) (restart func()) {
+	c.mu.Lock()
+	n := c.nodes[node-1]
+	process := n.process
+	n.process = nil
+	c.mu.Unlock()
+	if process == nil {
+		return nil
+	}
+	process.Kill()
+	return func() {
+		process.Wait()
+		c.restart(n)
+	}
+}
+
+// Pause sends SIGSTOP, and returns what ends this pause, or nil if the node was down.
+func (c *Cluster) Pause(node int) (resume func()) {
+	if process := c.Process(node); process != nil {
+		return process.Pause()
+	}
+	return nil
+}
+
+func (c *Cluster) killAll() {
+	for _, n := range c.nodes {
+		c.Kill(n.Number)
+	}
+	c.watchers.Wait()
+}

@@ -1,0 +1,79 @@
+// Package round plays one round on any engine's machines: boot a cluster, run a sequence under the workload,
+// heal, wait for recovery, and record what happened. It judges nothing. It is also compiled into a program of
+// its own, so it imports only engine, inject, workload, fault and the light parts of the ground floor.
+package round
+
+import (
+	"context"
+	"time"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/campaign/internal/inject"
+	"conan.example/conan/campaign/internal/workload"
+	"conan.example/conan/internal/record"
+)
+
+// The clients go on for this many election timeouts after the last fault, to meet what it left behind.
+const tailTimeouts = 3
+
+// Play returns the record of a round, without its logs.
+func Play(ctx context.Context, machines engine.Machines, target engine.Target, input engine.Input) *record.Round {
+	started := time.Now()
+	c, err := Start(ctx, machines, target, input)
+	if err != nil {
+		return &record.Round{Failure: err.Error(), Began: started, Duration: time.Since(started)}
+	}
+	defer c.Close()
+	booted := c.Boot(ctx)
+	atBoot := c.Monitor.Counts()
+	if booted {
+		c.test(ctx, atBoot)
+	}
+	played := *c.Stop()
+	played.Caused, played.Duration = played.Counts.Since(atBoot), time.Since(started)
+	return &played
+}
+
+// Inject runs the faults before a sequence's first trigger, and arms that.
+func (c *Cluster) Inject(sequence fault.Sequence) {
+	c.Record.Began = time.Now()
+	c.Injector.Start(inject.Plan{
+		Sequence: sequence, Nodes: c.input.Nodes, Messages: c.target.Messages, Points: c.target.Points, Began: c.Record.Began,
+		BlockingDelay: c.input.Profile == engine.PaperProfile, BurstLimit: 2 * c.input.Workload.Duration, Seed: c.input.Seed,
+	}, c)
+}
+
+func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
+	r, election := &c.Record, c.input.Timing.Election
+	c.input.Workload = c.input.Workload.Allowing(c.latency(ctx), election)
+	c.Inject(c.input.Sequence)
+	load := workload.Start(ctx, c.Clients, c.target.System.Operations, c.input.Workload, c.input.Seed, r.Began)
+	for end := r.Began.Add(c.input.Workload.Duration); time.Now().Before(end) && c.sleepUntil(ctx, end); {
+		end = c.Injector.BusyUntil().Add(tailTimeouts * election)
+	}
+	r.Fired, r.StepsReached = c.Injector.Heal()
+	c.sleepUntil(ctx, c.Injector.HeldUntil())
+	load.Stop()
+	r.Traffic = c.Monitor.Counts().Since(atBoot)
+
+	c.restartCrashed()
+	if c.awaitRecovery(ctx); r.Recovery.Stage() >= record.Serving {
+		load.ReadAll(ctx)
+	}
+	if r.History = load.History(); r.Recovery.Stage() == record.Healthy {
+		complaint, err := c.AskOracle(ctx, r.History)
+		r.Complaint, r.OracleError = complaint, errorText(err)
+	}
+}
+
+// sleepUntil reports false if the round was cut short.
+func (c *Cluster) sleepUntil(ctx context.Context, end time.Time) bool {
+	select {
+	case <-time.After(time.Until(end)):
+		return true
+	case <-c.Exited():
+	case <-ctx.Done():
+	}
+	return false
+}

@@ -1,0 +1,109 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"conan.example/conan/campaign/fault"
+)
+
+const (
+	minEpisodes, maxEpisodes = 3, 7
+	maxSpread                = 5
+	// A round with a forged term can show no bug within Raft's fault model, so few rounds have one.
+	termOneIn = 12
+)
+
+// compose draws a fresh sequence. An episode is a trigger or a wait, and the faults that follow it.
+func (e *explorer) compose(space fault.Space) fault.Sequence {
+	kinds := e.swarm(space)
+	if len(kinds) == 0 {
+		return nil
+	}
+	var sequence fault.Sequence
+	for range minEpisodes + e.random.IntN(maxEpisodes-minEpisodes+1) {
+		if longer := slices.Concat(sequence, e.episode(space, kinds, len(sequence) == 0)); space.Contains(longer) {
+			sequence = longer
+		}
+	}
+	if len(sequence) == 0 {
+		return space.Generate(e.random)
+	}
+	return sequence
+}
+
+// swarm picks the kinds of fault for one sequence. With some left out, the others can pile up.
+func (e *explorer) swarm(space fault.Space) []fault.Kind {
+	for len(space.Kinds) > 0 {
+		kinds := slices.DeleteFunc(slices.Clone(space.Kinds), func(kind fault.Kind) bool {
+			if kind == fault.Term {
+				return e.random.IntN(termOneIn) > 0
+			}
+			return e.random.Float64() > e.attempts.appeal(kind)/2
+		})
+		if len(kinds) > 0 {
+			return kinds
+		}
+	}
+	return nil
+}
+
+// episode draws the kind first, so that faults with few places to act are drawn as often as the rest.
+func (e *explorer) episode(space fault.Space, kinds []fault.Kind, first bool) fault.Sequence {
+	kind := kinds[e.random.IntN(len(kinds))]
+	moments := slices.DeleteFunc(e.attempts.moments(space), func(m *moment) bool { return !m.takes(kind) })
+	if !kind.ActsOnMessage() && (len(moments) == 0 || e.random.IntN(3) == 0) {
+		episode := e.pileOn(space, fault.Sequence{space.DrawStep(e.random, fault.Wait)}, []fault.Kind{kind}, 1)
+		return e.pileOn(space, e.spread(space, episode), kinds, e.random.IntN(2))
+	}
+	if len(moments) == 0 {
+		return nil
+	}
+	return e.strike(space, weighted(e.random, moments, func(m *moment) float64 {
+		chance := math.Sqrt(m.share)
+		if first && !m.calm {
+			chance = m.share * m.share
+		}
+		return e.attempts.promise(m, kind) * chance
+	}), kind, kinds)
+}
+
+// strike returns a trigger at the moment and a fault of the kind, and at times one more of the others.
+func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others []fault.Kind) fault.Sequence {
+	episode := fault.Sequence{space.Aim(e.random, at.trigger)}
+	step := space.DrawStep(e.random, kind)
+	if !kind.ActsOnMessage() && (at.trigger.Point != "" || e.random.IntN(2) == 0) {
+		// The moment is one in the life of the node that reaches it.
+		step.Node = fault.SelfNode
+	}
+	if at.trigger.Point != "" && kind == fault.Restart && slices.Contains(space.Kinds, fault.Stall) && e.random.IntN(2) == 0 {
+		// The node's other threads get ahead of this one before the crash.
+		episode = append(episode, space.DrawStep(e.random, fault.Stall))
+	}
+	return e.pileOn(space, e.spread(space, append(episode, step)), others, e.random.IntN(3)/2)
+}
+
+// spread repeats a third of the kills and pauses on some other nodes, since machines also fail together.
+func (e *explorer) spread(space fault.Space, episode fault.Sequence) fault.Sequence {
+	step := episode[len(episode)-1]
+	if (step.Kind != fault.Restart && step.Kind != fault.Pause) || space.Nodes == 1 || e.random.IntN(3) > 0 {
+		return episode
+	}
+	for _, other := range e.random.Perm(space.Nodes)[:1+e.random.IntN(min(space.Nodes, maxSpread))] {
+		step.Node = fault.NodeNumbered(other + 1)
+		episode = append(episode, step)
+	}
+	return episode
+}
+
+// pileOn adds so many faults on nodes to an episode.
+func (e *explorer) pileOn(space fault.Space, episode fault.Sequence, kinds []fault.Kind, count int) fault.Sequence {
+	kinds = slices.DeleteFunc(slices.Clone(kinds), fault.Kind.ActsOnMessage)
+	for attempt := 0; count > 0 && len(kinds) > 0 && attempt < 10; attempt++ {
+		longer := append(slices.Clone(episode), space.DrawStep(e.random, kinds[e.random.IntN(len(kinds))]))
+		if space.Contains(longer) {
+			episode, count = longer, count-1
+		}
+	}
+	return episode
+}

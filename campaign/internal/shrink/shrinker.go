@@ -1,0 +1,129 @@
+package shrink
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/campaign/internal/seqfile"
+	"conan.example/conan/internal/check"
+	"conan.example/conan/internal/progress"
+	"conan.example/conan/internal/record"
+)
+
+// FinalRuns is how often a result is run afresh, since the runs that chose it were lucky by selection.
+const FinalRuns = 10
+
+// A Shrinker runs the search on a lab's clusters.
+type Shrinker struct {
+	Lab *lab.Lab
+	// Signature is the failure to keep, or empty for any.
+	Signature string
+	Sizes     []int
+	// Kinds are the faults that a case may gain.
+	Kinds   []fault.Kind
+	Display *progress.Display
+	// Failed judges a run. It is called from one goroutine.
+	Failed func(*lab.Result) bool
+}
+
+// Shrunk is the input that a search chose.
+type Shrunk struct {
+	engine.Input
+	// Witness is a run of it that failed, or nil if none has.
+	Witness *lab.Result
+	Replays seqfile.Replays
+	// Trouble is why the last inconclusive run was.
+	Trouble string
+}
+
+// File returns the sequence file of the result.
+func (s Shrinker) File(best Shrunk) seqfile.File {
+	file := seqfile.New(s.Lab, best.Input, s.Signature)
+	if file.Replays = best.Replays; best.Witness != nil {
+		file.FaultsFired = new(len(best.Witness.Fired))
+	}
+	return file
+}
+
+// RunOf describes a round in which the signature was looked for.
+func RunOf(result *lab.Result, signature string, failed bool) Run {
+	run := Run{Failed: failed, Hit: map[int]Hit{}, Case: Case(result.Input)}
+	for _, fired := range result.Fired {
+		run.Hit[fired.Step] = Hit{Node: fired.Node, At: fired.Start}
+	}
+	if violation, found := result.Violation(signature); found {
+		run.Seen = violation.Seen
+	}
+	run.Elected = slices.ContainsFunc(result.Roles, func(c record.RoleChange) bool { return c.Role == record.Leader && c.Time > 0 })
+	return run
+}
+
+// input does not wait long for a recovery, unless the failure is the lack of one.
+func (s Shrinker) input(c Case) engine.Input {
+	c.Impatient = check.CauseOfVersion1(s.Signature).BreaksSafety()
+	return engine.Input(c)
+}
+
+// Search starts from runs that showed the failure, or from a case that has not been run. It reports false if no run failed.
+func (s Shrinker) Search(ctx context.Context, starts []Run, limit time.Duration) (Shrunk, bool) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	r := &poolRunner{Shrinker: s, pool: s.Lab.NewPool(ctx), began: time.Now(), limit: limit}
+	defer r.pool.Close()
+	best, failed := shrink(task{
+		Starts: starts, Sizes: s.Sizes, Jobs: s.Lab.Jobs, Workload: s.Lab.Input(0).Workload, Election: s.Lab.Timing.Election, Kinds: s.Kinds,
+		Valid: func(c Case) bool {
+			return cmp.Or(c.Sequence.Validate(c.Nodes, s.Lab.Messages), c.Workload.Validate()) == nil
+		},
+	}, r)
+	return Shrunk{Input: engine.Input(best), Trouble: r.trouble}, failed
+}
+
+// Measure runs the result afresh, for as long as more allows, and keeps the failure with the most evidence.
+func (s Shrinker) Measure(ctx context.Context, best *Shrunk, more func(started int) bool) {
+	for _, result := range s.Lab.NewPool(ctx).Each(func(started int) (engine.Input, bool) {
+		return s.input(Case(best.Input)), started < FinalRuns && more(started)
+	}) {
+		if best.Replays.Runs++; s.Failed(result) {
+			best.Replays.Reproduced++
+			if best.Witness == nil || len(result.Violations) > len(best.Witness.Violations) {
+				best.Witness = result
+			}
+		}
+		s.Display.Update(best.Replays.Runs, FinalRuns, fmt.Sprintf("replaying the result: reproduced in %d of %d runs", best.Replays.Reproduced, best.Replays.Runs))
+	}
+}
+
+// A poolRunner implements Runner.
+type poolRunner struct {
+	Shrinker
+	pool           *lab.Pool
+	began          time.Time
+	limit          time.Duration
+	runs, failures int
+	trouble        string
+}
+
+func (r *poolRunner) Start(c Case) { r.pool.Start(r.input(c)) }
+
+func (r *poolRunner) Await() (Run, bool) {
+	result := r.pool.Await()
+	if result == nil {
+		return Run{}, false
+	}
+	run := RunOf(result, r.Signature, r.Failed(result))
+	if r.runs++; run.Failed {
+		r.failures++
+	}
+	r.trouble = cmp.Or(result.Inconclusive, r.trouble)
+	elapsed := time.Since(r.began)
+	r.Display.Update(int(elapsed.Milliseconds()), int(r.limit.Milliseconds())+1,
+		fmt.Sprintf("shrinking %s/%s  runs %d  failed %d", elapsed.Round(time.Second), r.limit.Round(time.Second), r.runs, r.failures))
+	return run, true
+}

@@ -1,0 +1,64 @@
+package workload
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"conan.example/conan/internal/history"
+)
+
+// Vary draws a round's load around s, which must have its defaults, for a system with these operations.
+// It is swarm testing: each feature is wholly left out of many rounds, so that none always hides or dilutes another.
+// Costly values are drawn seldom.
+func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
+	s.Interval = scale(s.Interval, pick(random, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, .5, .5, .5, .5, .25, .1))
+	s.Timeout = scale(s.Timeout, pick(random, .4, 1, 1, 1, 2))
+	s.Clients = pick(random, 1, 2, 2, 2, 3)
+	s.Patient = pick(random, 0, 0, 0, 0, 1, 2)
+	// With many calls open on one key, the linearizability check runs out of time.
+	s.Keys = max(pick(random, 1, 2, 3, 3, 5, 10), s.Clients+s.Patient-1)
+	s.Mix = drawMix(random, kinds)
+	if slices.Contains(kinds, history.Large) {
+		s.ValueSize = pick(random, 0, 0, 0, 0, 0, 0, 1<<10, 1<<10, 4<<10, 32<<10)
+		if slices.Contains(kinds, history.List) {
+			s.ValueSize = min(s.ValueSize, 4<<10) // a list returns every row
+		}
+	}
+	if slices.Contains(kinds, history.Watch) && random.IntN(2) == 0 {
+		s = s.withWatchers(random, slices.Contains(kinds, history.Large))
+	}
+	return s
+}
+
+func (s Settings) withWatchers(random *rand.Rand, largeValues bool) Settings {
+	s.Watchers, s.Watches = pick(random, 1, 2, 2), pick(random, 1, 4)
+	s.Progress = scale(s.Duration, pick(random, 0, 0, .02, .1))
+	if random.IntN(3) == 0 {
+		// A node feels a reader's lag only once the buffers between them are full, which takes much traffic.
+		s.WatchLag, s.Watches = scale(s.Duration, pick(random, .05, .2)), pick(random, 16, 32)
+		if largeValues {
+			s.ValueSize = pick(random, 1<<10, 4<<10)
+		}
+	}
+	return s
+}
+
+func drawMix(random *rand.Rand, kinds []history.Kind) map[string]int {
+	mix := map[string]int{}
+	for _, action := range actions {
+		if action.offeredBy(kinds) && random.Float64() < action.chance {
+			mix[action.name] = action.share * pick(random, 1, 1, 2, 4)
+		}
+	}
+	return mix
+}
+
+func pick[T any](random *rand.Rand, values ...T) T { return values[random.IntN(len(values))] }
+
+func scale(span time.Duration, factor float64) time.Duration {
+	if span == 0 || factor == 0 {
+		return 0
+	}
+	return max(time.Millisecond, time.Duration(float64(span)*factor).Round(time.Millisecond))
+}

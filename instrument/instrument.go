@@ -1,0 +1,64 @@
+// Package instrument turns a program's source, its state change points and the hook rule of its
+// consensus library into a cached binary. It never writes to a checkout or to the module cache.
+// It imports its own sub-packages and the ground floor.
+package instrument
+
+import (
+	"context"
+
+	"conan.example/conan/instrument/internal/copybuild"
+	"conan.example/conan/instrument/internal/gobuild"
+	"conan.example/conan/internal/artifact"
+	"conan.example/conan/internal/exit"
+)
+
+// Diff returns what instrumenting would change, as a unified diff, and compiles nothing.
+func Diff(ctx context.Context, recipe artifact.Recipe, options artifact.Options) (string, *artifact.Build, error) {
+	if err := checkRace(recipe, options); err != nil {
+		return "", nil, err
+	}
+	if recipe.Copy != nil {
+		return copybuild.Diff(ctx, recipe, options)
+	}
+	return gobuild.Diff(ctx, recipe, options)
+}
+
+// Compile returns the instrumented program, from the cache if nothing that goes into it has changed.
+// The folders in Options.Replace must be absolute.
+func Compile(ctx context.Context, recipe artifact.Recipe, options artifact.Options) (*artifact.Build, error) {
+	switch err := checkRace(recipe, options); {
+	case err != nil:
+		return nil, err
+	case recipe.Copy != nil:
+		return copybuild.Compile(ctx, recipe, options)
+	case recipe.Binary != "":
+		return readyMade(ctx, recipe, options)
+	}
+	return gobuild.Compile(ctx, recipe, options)
+}
+
+// Trees returns the folders in which a recipe with a Copy has its points. It fetches any that are published.
+func Trees(ctx context.Context, recipe artifact.Recipe, options artifact.Options) ([]artifact.Tree, error) {
+	return copybuild.Trees(ctx, recipe, options)
+}
+
+// MainPackages returns the folders under dir that hold a Go program, relative to dir.
+func MainPackages(ctx context.Context, dir string) ([]string, error) {
+	return gobuild.MainPackages(ctx, dir)
+}
+
+// HookedLibrary returns the one among these Go import paths that has a hook rule, or "".
+func HookedLibrary(importPaths []string) string { return gobuild.HookedLibrary(importPaths) }
+
+// checkRace refuses Options.Race for a program that Conan does not compile with the go command.
+func checkRace(recipe artifact.Recipe, options artifact.Options) error {
+	switch {
+	case !options.Race:
+		return nil
+	case recipe.Copy != nil:
+		return exit.Inputf("--race turns on Go's race detector, and %s is not written in Go", recipe.Name)
+	case recipe.Binary != "":
+		return exit.Inputf("--race needs Go source to build, and %s is run as it is; give build.main in place of build.binary, or build it with \"go build -race\" and leave out --race", recipe.Binary)
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package gobuild
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"conan.example/conan/internal/artifact"
+	"conan.example/conan/internal/cache"
+)
+
+const (
+	sourcesName = "rewritten"
+	// rewriterVersion is part of every cache key. Raise it when the same input is rewritten differently.
+	rewriterVersion = 2
+)
+
+// Diff returns what instrumenting would change, as a unified diff, and compiles nothing.
+func Diff(ctx context.Context, recipe artifact.Recipe, options artifact.Options) (string, *artifact.Build, error) {
+	j, err := startJob(ctx, recipe, options)
+	if err != nil {
+		return "", nil, err
+	}
+	defer j.close()
+	build, changes, err := j.rewrite(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	return j.diff(changes), build, nil
+}
+
+// Compile returns the instrumented program, from the cache if nothing that goes into it has changed.
+func Compile(ctx context.Context, recipe artifact.Recipe, options artifact.Options) (*artifact.Build, error) {
+	j, err := startJob(ctx, recipe, options)
+	if err != nil {
+		return nil, err
+	}
+	defer j.close()
+	key, goVersion, err := j.key(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := cache.Fill(ctx, "builds", key, options.Progress, func(dir string) error {
+		build, changes, err := j.rewrite(ctx)
+		if err != nil {
+			return err
+		}
+		options.Progress.Logf("Compiling %s with %d points; the first build takes a minute or two", recipe.Name, len(build.Points))
+		if build.Binary, err = j.compile(ctx, changes, dir); err != nil {
+			return err
+		}
+		build.GoVersion = goVersion
+		for _, c := range changes {
+			err = errors.Join(err, cache.WriteFile(filepath.Join(dir, sourcesName, j.program.nameOf(c.pkg, c.file)), c.readable))
+		}
+		return errors.Join(err, build.WriteManifest(dir), cache.WriteFile(filepath.Join(dir, artifact.DiffName), []byte(j.diff(changes))))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return artifact.Open(dir)
+}

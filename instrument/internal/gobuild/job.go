@@ -1,0 +1,217 @@
+// Package gobuild instruments and compiles a Go program, through an overlay and a copy of its go.mod. It imports
+// discover, clients, placement and the ground floor.
+package gobuild
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"conan.example/conan/clients"
+	"conan.example/conan/discover"
+	"conan.example/conan/internal/artifact"
+	"conan.example/conan/internal/cache"
+	"conan.example/conan/internal/exit"
+)
+
+// A job is one recipe on its way to a binary.
+type job struct {
+	workspace
+	options artifact.Options
+	program *program
+}
+
+func startJob(ctx context.Context, recipe artifact.Recipe, options artifact.Options) (j *job, err error) {
+	if options.Race {
+		recipe.Env = slices.Concat(recipe.Env, []string{"CGO_ENABLED=1"})
+	}
+	j = &job{workspace: workspace{recipe: recipe, root: recipe.Dir, race: options.Race}, options: options}
+	if recipe.Dir == "" {
+		if j.root, err = generateModule(ctx, recipe); err != nil {
+			return nil, err
+		}
+	}
+	if j.root, err = filepath.Abs(j.root); err != nil {
+		return nil, err
+	}
+	if j.scratch, err = os.MkdirTemp("", "conan-build-"); err != nil {
+		return nil, err
+	}
+	if err = j.init(ctx, options.Replace); err == nil {
+		j.program, err = j.list(ctx)
+	}
+	for module := range options.Replace {
+		if err == nil && !j.program.uses(module) {
+			err = exit.Inputf("--replace %s: %s is not built from that module", module, recipe.Name)
+		}
+	}
+	if err != nil {
+		j.close()
+		return nil, err
+	}
+	return j, nil
+}
+
+func (j *job) close() { _ = os.RemoveAll(j.scratch) }
+
+func (j *job) key(ctx context.Context) (key, goVersion string, err error) {
+	content, err := j.program.fingerprint()
+	if err != nil {
+		return "", "", err
+	}
+	toolchain, err := goCommand(ctx, j.dir(), j.recipe.Env, "env", "GOVERSION", "GOOS", "GOARCH", "GOFLAGS", "GOEXPERIMENT", "CGO_ENABLED", "CGO_CFLAGS", "CGO_LDFLAGS", "CC")
+	if err != nil {
+		return "", "", err
+	}
+	var client [][]byte
+	names, err := fs.Glob(clients.Go, "go/*")
+	for _, name := range names {
+		text, readErr := clients.Go.ReadFile(name)
+		client, err = append(client, text), errors.Join(err, readErr)
+	}
+	recipe := j.recipe
+	recipe.Dir = ""
+	goVersion, _, _ = strings.Cut(string(toolchain), "\n")
+	return cache.Key(rewriterVersion, discover.Version, content, toolchain, client, rules, recipe, j.options.Points, j.options.Plain, j.options.Race), goVersion, err
+}
+
+func (j *job) rewrite(ctx context.Context) (*artifact.Build, []change, error) {
+	r := &rewrite{program: j.program, sources: map[string]*source{}, build: artifact.Build{}}
+	if r.withMarkers = !j.options.Plain; !j.options.Plain {
+		points, err := j.points(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := r.count(points); err != nil {
+			return nil, nil, err
+		}
+		if len(j.options.Points) > 0 && len(r.build.Points) == 0 {
+			return nil, nil, exit.Inputf("none of the %d points is in a file that is part of %s; check --points", len(points), j.recipe.Name)
+		}
+		if skipped := len(points) - len(r.build.Points); skipped > 0 && j.options.Points != nil {
+			j.options.Progress.Logf("Skipping %d points in files that are not part of %s", skipped, j.recipe.Name)
+		}
+		if err := r.mark(); err != nil {
+			return nil, nil, err
+		}
+		for _, rule := range rules {
+			if err := r.hook(rule); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	for _, patch := range j.recipe.Patches {
+		if pkg := j.program.find(patch.Packages); pkg != nil {
+			if _, err := r.patch(pkg, patch, nil); err != nil {
+				return nil, nil, fmt.Errorf("adapting %s: %w", pkg.ImportPath, err)
+			}
+		}
+	}
+	changes, err := r.changes()
+	return &r.build, changes, err
+}
+
+func (j *job) points(ctx context.Context) ([]artifact.Point, error) {
+	if j.options.Points != nil {
+		return j.options.Points, nil
+	}
+	j.options.Progress.Logf("Finding state change points in %s", j.recipe.Name)
+	request := discover.Request{Dir: j.root, Env: j.env(), Modules: j.recipe.Search}
+	if j.recipe.Main != "" {
+		request.Main = "./" + filepath.ToSlash(filepath.Clean(j.recipe.Main))
+	}
+	found, err := discover.Static(ctx, request)
+	return found.Points, err
+}
+
+func (j *job) diff(changes []change) string {
+	var all strings.Builder
+	for _, c := range changes {
+		name := j.program.nameOf(c.pkg, c.file)
+		before := "a/" + name
+		if c.original == nil {
+			before = os.DevNull
+		}
+		all.Write(diff.Diff(before, c.original, "b/"+name, c.readable))
+	}
+	return all.String()
+}
+
+// compile builds into dir, and returns the binary's name there.
+func (j *job) compile(ctx context.Context, changes []change, dir string) (binary string, err error) {
+	overlay, err := j.stage(changes)
+	if err != nil {
+		return "", err
+	}
+	output := os.DevNull
+	if j.recipe.Main != "" {
+		binary = filepath.Join("bin", j.recipe.Name)
+		output = filepath.Join(dir, binary)
+	}
+	args := []string{overlay, "-o", output}
+	// Without DWARF the link takes half as long, and tracebacks do not use it. But -ldflags here would replace the user's.
+	if _, given := j.flags.Value("ldflags"); !given {
+		args = append(args, "-ldflags=-w")
+	}
+	if _, err := j.run(ctx, "build", append(args, j.pattern())...); err != nil {
+		return "", fmt.Errorf("%s does not compile:\n%w", j.recipe.Name, j.withOriginalNames(err, changes))
+	}
+	return binary, nil
+}
+
+// stage writes the changed files to the scratch folder, and returns the flag that lays them over the program.
+func (j *job) stage(changes []change) (flag string, err error) {
+	overlay, copies := map[string]string{}, map[string]string{}
+	for i, c := range changes {
+		dir := c.pkg.Dir
+		if module := c.pkg.Module; !module.local() {
+			// The go command refuses an overlay in the module cache.
+			if copies[module.Path] == "" {
+				copies[module.Path] = j.path("module" + strconv.Itoa(len(copies)))
+				if err := j.copyModule(module, copies[module.Path]); err != nil {
+					return "", fmt.Errorf("copying %s: %w", module, err)
+				}
+			}
+			dir = copies[module.Path] + strings.TrimPrefix(dir, module.Dir)
+		}
+		overlay[filepath.Join(dir, c.file)] = j.staged(i)
+		if err := os.WriteFile(j.staged(i), c.compiled, 0o600); err != nil {
+			return "", err
+		}
+	}
+	data, err := json.Marshal(map[string]any{"Replace": overlay})
+	return "-overlay=" + j.path("overlay.json"), errors.Join(err, os.WriteFile(j.path("overlay.json"), data, 0o600), j.save())
+}
+
+func (j *job) staged(i int) string { return j.path("staged" + strconv.Itoa(i) + ".go") }
+
+func (j *job) copyModule(module *goModule, to string) error {
+	if err := os.CopyFS(to, os.DirFS(module.Dir)); err != nil {
+		return err
+	}
+	// A module from before go.mod has one only in the download cache.
+	definition, err := os.ReadFile(module.GoMod)
+	return errors.Join(err, os.WriteFile(filepath.Join(to, "go.mod"), definition, 0o600), j.replace(module.Path, to))
+}
+
+// withOriginalNames makes compile errors name the user's files, not their staged copies.
+func (j *job) withOriginalNames(err error, changes []change) error {
+	lines := strings.Split(err.Error(), "\n")
+	for n, line := range lines {
+		for i, c := range changes {
+			if _, rest, ok := strings.Cut(line, filepath.Base(j.staged(i))+":"); ok {
+				lines[n] = filepath.Join(c.pkg.Dir, c.file) + ":" + rest
+			}
+		}
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}

@@ -1,0 +1,100 @@
+package gobuild
+
+import (
+	"bytes"
+	"fmt"
+	"go/ast"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dave/dst"
+)
+
+// Authors put these comments where a crash or a slow thread is dangerous, for etcd's gofail tool.
+const markerPrefix = "// gofail: var "
+
+var markerLine = regexp.MustCompile(`^(\s*)` + markerPrefix + `(\w+)`)
+
+// A marker is a call that stands in the place of such a comment.
+type marker struct {
+	name   string
+	number *dst.BasicLit
+}
+
+// withMarkers returns the source with a call for each marker, or as it is if no call can stand at one.
+func (s *source) withMarkers(name string) *source {
+	lines, names := slices.Clone(s.lines), map[int]string{}
+	file := s.decorator.Ast.Nodes[s.file].(*ast.File)
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			line := s.decorator.Fset.PositionFor(comment.Pos(), false).Line
+			match := markerLine.FindStringSubmatch(lines[line-1])
+			if match != nil && strings.HasPrefix(comment.Text, markerPrefix) && slices.ContainsFunc(file.Decls, func(d ast.Decl) bool { return d.Pos() < comment.Pos() && comment.Pos() < d.End() }) {
+				lines[line-1], names[line] = match[1]+clientName+".Hit(0) // "+match[2], match[2]
+			}
+		}
+	}
+	if len(names) == 0 {
+		return s
+	}
+	marked, err := parseSource(name, []byte(strings.Join(lines, "\n")))
+	if err != nil {
+		return s
+	}
+	for _, at := range marked.positions() {
+		if name, ok := names[at.Line]; ok {
+			call := at.Statement.(*dst.ExprStmt).X.(*dst.CallExpr)
+			marked.markers = append(marked.markers, marker{name, call.Args[0].(*dst.BasicLit)})
+		}
+	}
+	if len(marked.markers) < len(names) {
+		return s
+	}
+	marked.original, marked.changed = s.original, true
+	return marked
+}
+
+// mark numbers the markers of the whole program, once the points have their numbers.
+func (r *rewrite) mark() error {
+	for _, pkg := range r.program.packages {
+		for _, file := range pkg.sources() {
+			text, err := os.ReadFile(filepath.Join(pkg.Dir, file))
+			if err != nil {
+				return err
+			}
+			if !bytes.Contains(text, []byte(markerPrefix)) {
+				continue
+			}
+			parsed, err := r.open(pkg, file)
+			if err != nil {
+				return err
+			}
+			for _, m := range parsed.markers {
+				if !slices.Contains(r.build.Markers, m.name) {
+					r.build.Markers = append(r.build.Markers, m.name)
+				}
+				m.number.Value = strconv.Itoa(len(r.build.Points) + slices.Index(r.build.Markers, m.name))
+			}
+		}
+	}
+	return nil
+}
+
+// markFunctions starts each of the functions that this release has with a marker of the same name.
+// The package's files are open already.
+func (r *rewrite) markFunctions(pkg *goPackage, functions []string) {
+	for _, function := range functions {
+		name := function[strings.LastIndex(function, ".")+1:]
+		call := fmt.Sprintf("%s.Hit(%d)", clientName, len(r.build.Points)+len(r.build.Markers))
+		for _, file := range pkg.sources() {
+			if s := r.sources[filepath.Join(pkg.Dir, file)]; addHook([]*source{s}, function, call) == nil {
+				s.markers, r.build.Markers = append(s.markers, marker{name: name}), append(r.build.Markers, name)
+				break
+			}
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package gobuild
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"conan.example/conan/internal/artifact"
+)
+
+const markedProgram = "package main\n\n" + `// gofail: var inADocComment struct{}
+func main() {
+	// gofail: var first struct{}
+	switch text := ` + "`\n\t// gofail: var inAString struct{}\n`" + `; {
+	case text != "":
+		println(text)
+		// gofail: var lastInACase struct{}
+	}
+	// gofail: var first struct{}
+}
+`
+
+func TestMarkersBecomeCallsNumberedAfterThePoints(t *testing.T) {
+	points := []artifact.Point{{ID: "a", File: "main.go", Line: 10, Function: "main"}}
+	diff, build, err := Diff(t.Context(), sampleRecipe(t, markedProgram), artifact.Options{Points: points})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(build.Markers, []string{"first", "lastInACase"}) ||
+		strings.Count(diff, "Hit(1) // first") != 2 || strings.Count(diff, "Hit(2) // lastInACase") != 1 {
+		t.Errorf("markers %v in:\n%s", build.Markers, diff)
+	}
+}
+
+func FuzzMarkers(f *testing.F) {
+	f.Add([]byte(markedProgram))
+	f.Add([]byte("package p\n\nvar list = []int{\n\t// gofail: var inALiteral struct{}\n\t1,\n}\n"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		plain, err := parseSource("f.go", text)
+		if err != nil {
+			return
+		}
+		marked := plain.withMarkers("f.go")
+		if len(marked.lines) != len(plain.lines) || len(marked.markers) > strings.Count(string(text), markerPrefix) {
+			t.Fatalf("%d markers in:\n%s", len(marked.markers), strings.Join(marked.lines, "\n"))
+		}
+	})
+}

@@ -1,0 +1,113 @@
+// Package artifact is the plain data that the stages hand one another: the points that discover finds, the
+// recipe that a target gives, and the build that instrument makes of both. It imports only helpers.
+package artifact
+
+import (
+	"conan.example/conan/internal/hookrule"
+	"conan.example/conan/internal/progress"
+)
+
+// A Recipe says how to get a node's program. One in Go is built from the checkout at Dir, or else from Files and Require.
+type Recipe struct {
+	// Name is what the binary is called.
+	Name string
+	Dir  string
+	// Files are the sources of a main module that Conan generates, by file name.
+	Files map[string]string
+	// Require lists that module's dependencies, as module@version.
+	Require []string
+	// Main is the main package's folder, relative to Dir. Empty means a library: all packages, and no binary.
+	Main string
+	// Search names dependencies to find points in, beside the consensus library.
+	Search []string
+	Tags   []string
+	Env    []string
+	// Patches adapt the program to short rounds. A plain build has them too.
+	Patches []Patch
+	// Binary is a program to run as it is, in place of all the above. Command, if any, makes it, in Dir.
+	Binary  string   `json:",omitempty"`
+	Command []string `json:",omitempty"`
+	// Copy makes it a program in another language, which Command builds from an instrumented copy.
+	Copy *Copy `json:",omitempty"`
+}
+
+// A Patch adds code to a package.
+type Patch struct {
+	// Packages are the import paths that the package has had.
+	Packages []string
+	// Source is a Go file to add, without its package clause. It and each hook's Code are Go
+	// templates, in which `has "text"` tells whether the package's source contains the text.
+	Source string
+	// Fields adds a field, written "name Type", to each struct type named.
+	Fields map[string]string
+	Hooks  []Hook
+}
+
+// A Hook puts code at the top of a function.
+type Hook struct {
+	// Function is "Name", or "Type.Name" for a method.
+	Function string
+	// Code calls the receiver $0, and the parameters $1, $2 and so on. If it comes out empty, the
+	// function need not exist.
+	Code string
+}
+
+// Options vary a build.
+type Options struct {
+	// Replace maps a Go module's path, or a Source's name, to a local copy of it.
+	Replace map[string]string
+	// Points are found statically if this is nil.
+	Points []Point
+	// Plain leaves out all points and hooks.
+	Plain bool
+	// Stock leaves out the timing patch.
+	Stock bool
+	// Race compiles a Go program with the race detector, and so with cgo. Any other program is refused.
+	Race     bool
+	Progress *progress.Display `json:"-"`
+}
+
+// A Copy says how a program in C, C++, Java or Rust is instrumented. The recipe's Command then runs
+// in a copy of its Dir, or of its Files, and leaves its Binary there.
+type Copy struct {
+	// Search lists where to find points in the recipe's own folder. Nil means everywhere.
+	Search  []string
+	Sources []Source
+	Rule    *hookrule.Rule
+	// Patch is in every build, and TimingPatch in all but those with Options.Stock.
+	Patch, TimingPatch []Edit
+	// Unready, if set, is why Command cannot run. The source can be searched and rewritten all the same.
+	Unready error `json:"-"`
+}
+
+// A Source is one more folder of source, which is copied beside the recipe's own. It has at most one
+// of Dir, Crate (NAME@VERSION) and Maven (GROUP:ARTIFACT:VERSION). With none, Options.Replace must give it.
+type Source struct {
+	Name         string
+	Dir          string `json:"-"`
+	Crate, Maven string
+	// Variable names the environment variable that would have given Dir, had it been set.
+	Variable string `json:"-"`
+	// Search lists where to find points in it. Nil means everywhere.
+	Search []string
+}
+
+// An Edit replaces text in the copy.
+type Edit struct {
+	// File is named as in a point.
+	File     string
+	From, To string
+	// Every allows From to occur more than once.
+	Every bool
+	// Errorf, if set, makes an error that says where the edit was written.
+	Errorf func(format string, args ...any) error `json:"-"`
+}
+
+// CommandVariables returns the names that a recipe with a Copy may use as {{name}} in its Command and Env.
+func CommandVariables(sources []Source) []string {
+	names := []string{"build_cache", "conan_client", "instrumented"}
+	for _, source := range sources {
+		names = append(names, "sources."+source.Name)
+	}
+	return names
+}

@@ -1,0 +1,169 @@
+// Package check is the paper's Checker. Its oracles are pure functions of a recorded round, so they
+// are tested without a cluster. It imports history and record.
+package check
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"time"
+
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/record"
+	"conan.example/conan/internal/suggest"
+)
+
+// A Violation is what an oracle found.
+type Violation struct {
+	Cause
+	Title    string
+	Expected string
+	// Evidence is the few operations or log lines that show it.
+	Evidence string
+	// Seen is the time of the workload by which clients had seen all of the evidence, or 0 if that is not known.
+	Seen time.Duration
+}
+
+func violation(kind Kind, name, title, expected, evidence string) Violation {
+	return Violation{Cause: Cause{Kind: kind, Name: name}, Title: title, Expected: expected, Evidence: evidence}
+}
+
+func (v Violation) withDetail(detail string) Violation {
+	v.Detail = detail
+	return v
+}
+
+func (v Violation) seenIn(ops history.History) Violation {
+	for _, op := range ops {
+		v.Seen = max(v.Seen, op.End)
+	}
+	return v
+}
+
+// A Contract is what a system promises, and what Conan can see of it.
+type Contract struct {
+	// Operations are the kinds of call that its clients serve.
+	Operations  []history.Kind
+	Consistency history.Consistency
+	// TimedOutWrites also holds it to what it does not promise: that a write which ends in an error has no effect.
+	TimedOutWrites bool
+	// FatalLogs and ExpectedLogs are the system's rules for its log lines.
+	FatalLogs, ExpectedLogs []*regexp.Regexp
+	// AnyErrorExpected says that the system does not list the errors that faults may cause.
+	AnyErrorExpected bool
+	HasOracle        bool
+	// HasHooks says that a hook rule fits the build, and HasGoHooks that it is one of those that report every event.
+	HasHooks, HasGoHooks bool
+	HasRaceDetector      bool
+}
+
+// A Round is a record, with the contract that it is held to.
+type Round struct {
+	Contract
+	*record.Round
+}
+
+// A Verdict is a pass if it has no violation and no reason to be inconclusive. It may have both.
+type Verdict struct {
+	Violations []Violation
+	// Inconclusive says why a part of the round could not be judged.
+	Inconclusive string
+	Checks       []Check
+}
+
+// Causes returns those of the violations.
+func (v Verdict) Causes() []Cause {
+	causes := make([]Cause, len(v.Violations))
+	for i, found := range v.Violations {
+		causes[i] = found.Cause
+	}
+	return causes
+}
+
+// TimedOutWrites names the one oracle that runs only on request, since it objects to something that systems allow.
+const TimedOutWrites = "timed-out-writes"
+
+// ChooseOracles checks the names of opt-in oracles, as a user typed them.
+func ChooseOracles(names []string) (oracles []string, err error) {
+	for _, name := range names {
+		if name, err = suggest.Choose("oracle", name, []string{TimedOutWrites}); err != nil {
+			return nil, err
+		}
+		oracles = append(oracles, name)
+	}
+	return oracles, nil
+}
+
+// Safety checks Raft's own rules, which need no client. It cannot where several groups' events are mixed.
+func Safety(events record.Events) []Violation {
+	if events.SeveralGroups {
+		return nil
+	}
+	return slices.Concat(wrappedTerm(events.Roles), forgottenVotes(events.Votes, events.Restores), twoVotes(events.Votes),
+		twoLeaders(events.Roles), removedCommits(events.Truncations), divergentCommits(events.Commits))
+}
+
+// Judge runs every oracle. No violation switches another oracle off. There are three sorts of evidence:
+//
+//  1. Broken safety rules, wrong answers, diverged replicas and data races always count.
+//  2. Crashes and errors count unless this machine was in trouble, which can cause them.
+//  3. A cluster that does not recover counts only if it had its chance; see whyNoRecovery.
+func Judge(round Round) Verdict {
+	if round.Failure != "" {
+		return Verdict{Inconclusive: round.Failure}
+	}
+	ordering, undecided := keepsPromise(round.History, round.Consistency)
+	found := slices.Concat(Safety(round.Events), ordering, Features(round.History), divergences(round.Recovery), dataRaces(round.Logs))
+	if round.TimedOutWrites {
+		found = append(found, timedOutWrites(round.History)...)
+	}
+	var crashed []Violation
+	if round.MachineTrouble == "" {
+		crashed = crashes(round)
+		found = slices.Concat(crashed, found, complaints(round.Complaint), unexpectedErrors(round.History))
+	}
+	noRecovery, explained := whyNoRecovery(round, crashed)
+	if noRecovery == "" {
+		found = append(found, failuresToRecover(round.Recovery)...)
+	}
+
+	verdict := Verdict{Checks: checksOf(round, noRecovery, undecided)}
+	if !explained {
+		verdict.Inconclusive = noRecovery
+	}
+	verdict.Inconclusive = cmp.Or(verdict.Inconclusive, undecided, round.OracleError, lostEvidence(round))
+	for _, v := range found {
+		if !slices.Contains(verdict.Causes(), v.Cause) {
+			verdict.Violations = append(verdict.Violations, v)
+		}
+	}
+	return verdict
+}
+
+// whyNoRecovery returns why the cluster's last state cannot be held against it, or "" if it can. The reason
+// is explained if it is a crash, which is a finding of its own.
+func whyNoRecovery(round Round, crashed []Violation) (reason string, explained bool) {
+	stillDown := slices.IndexFunc(round.Exits, func(e record.Exit) bool { return !e.Restarted })
+	blameless := slices.IndexFunc(round.Exits, func(e record.Exit) bool { return e.External || round.Booted && isExpectedExit(round, e) })
+	switch {
+	case round.MachineTrouble != "":
+		return round.MachineTrouble, false
+	case blameless >= 0:
+		return describeExit(round.Exits[blameless]), false
+	case len(crashed) > 0 && (stillDown >= 0 || !round.Booted):
+		return "a node crashed, and stayed down", true
+	case round.BrokenClient != "":
+		return round.BrokenClient, false
+	case !round.Booted:
+		return bootFailure(round), false
+	case stillDown >= 0:
+		return describeExit(round.Exits[stillDown]), false
+	case round.Abandoned:
+		return "the cluster was not given its time to recover", false
+	case round.Recovery.Starved && !round.Recovery.Settled():
+		return "this machine was too busy to tell whether the cluster recovers", false
+	case slices.ContainsFunc(round.Recovery.Nodes, func(n record.NodeState) bool { return isOverLimit(n.ReplicaError) }):
+		return overLimit, false
+	}
+	return "", false
+}

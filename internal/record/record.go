@@ -1,0 +1,65 @@
+// Package record is what happened in one round, as plain data with no verdict in it. An engine makes a
+// record, and judging, scoring, shrinking and explaining are functions of it. It imports history.
+package record
+
+import (
+	"time"
+
+	"conan.example/conan/internal/history"
+)
+
+// A Round is the record of one round. Slices by node have node n at n-1.
+type Round struct {
+	// Booted says that the cluster served before any fault.
+	Booted  bool
+	History history.History
+	Events
+	Exits []Exit
+	Logs  [][]byte
+	// Recovery is the best state that the cluster reached after healing, or while booting.
+	Recovery Recovery
+	// Abandoned says that the cluster was not given its time to recover.
+	Abandoned bool
+	// Complaint is what the system's own oracle found, and OracleError why it could not judge.
+	Complaint, OracleError string
+	// BrokenClient says why a client could no longer reach its node, through no fault of the node's.
+	BrokenClient string
+	// MachineTrouble is what this machine ran out of during the round, by the machine's own account.
+	MachineTrouble string
+	// Failure says why the round could not be run or recorded at all.
+	Failure string
+
+	// Began is the moment from which all other times count: the start of the workload, by the nodes' clock.
+	Began time.Time
+	// Duration is the whole round's, by that clock.
+	Duration     time.Duration
+	Fired        []Fired
+	StepsReached int
+	// Counts cover the whole round. Caused leaves out the boot, and Traffic the recovery too.
+	Counts, Caused, Traffic Counts
+}
+
+// An Exit is the end of a node's process that Conan did not cause.
+type Exit struct {
+	Node int
+	How  string
+	// External says that the node is not to blame.
+	External bool
+	// Output is the end of what the process printed, and Silence is how long it lived after printing that.
+	Output  string
+	Silence time.Duration
+	// Site is the function in which a signal struck it, if that is known.
+	Site string
+	// Restarted says that the node was started again before the cluster had to recover.
+	Restarted bool
+}
+
+// Fired is a fault that took effect. A burst is one.
+type Fired struct {
+	Step       int // its index in the sequence
+	Node       int // for a message fault, where the first message was
+	Start, End time.Duration
+	Messages   int // how many it acted on
+	// Counts is what the monitor had counted at the start.
+	Counts *Counts
+}
