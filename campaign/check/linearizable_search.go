@@ -34,7 +34,7 @@ func decide(ops []*history.Operation, b *budget) (verdict Legality, legalUntil t
 	}
 	p := newPlan(ops)
 	// The widest sweep holds some 80,000 states, of about 200 bytes each.
-	for _, width := range []int{32, 256, 4096} {
+	for _, width := range []int{16, 64, 512, 4096} {
 		strict := sweep{plan: p, budget: b, width: width}
 		if strict.findsOrder() {
 			return Legal, 0
@@ -129,8 +129,8 @@ func (w *sweep) reply(replying *step) {
 		if st.placed.has(replying.slot) {
 			st.placed.remove(replying.slot)
 			st.fixed.remove(replying.slot)
-			next.add(st, w.budget)
-		} else if tried.add(st, w.budget) {
+			w.keep(&next, st)
+		} else if w.keep(&tried, st) {
 			queue = append(queue, st)
 		}
 	}

@@ -61,9 +61,13 @@ func (t tally) plus(change transition, count int) tally {
 	return append(sum, tallied{change, count})
 }
 
-func (t tally) total() (n int) {
+// worth prices the writes of a tally. A put or delete is worth more than a CAS, as it fits anywhere.
+func (t tally) worth() (n int) {
 	for _, entry := range t {
-		n += entry.count
+		n += 2 * entry.count
+		if entry.from == anyValue {
+			n += entry.count
+		}
 	}
 	return n
 }
@@ -86,36 +90,43 @@ func (s *state) asGoodAs(other *state) bool {
 // A frontier is a set of states, of which none is as good as another.
 type frontier []*state
 
-func (f *frontier) add(s *state, b *budget) (added bool) {
-	b.spend(len(*f) * (1 + len(s.used)/4))
+// keep adds a state to a frontier, unless that has one as good. Of states that differ only in the unknown writes
+// which they used, it keeps the few that used least, since they would crowd out the rest.
+func (w *sweep) keep(f *frontier, s *state) (kept bool) {
+	w.budget.spend(len(*f) * (1 + len(s.used)/4))
 	if slices.ContainsFunc(*f, func(other *state) bool { return other.asGoodAs(s) }) {
 		return false
 	}
-	*f = append(slices.DeleteFunc(*f, s.asGoodAs), s)
+	*f = slices.DeleteFunc(*f, s.asGoodAs)
+	alike, dearest := 0, -1
+	for i, other := range *f {
+		if other.value != s.value || other.placed != s.placed || other.fixed != s.fixed {
+			continue
+		}
+		alike++
+		if dearest < 0 || other.used.worth() > (*f)[dearest].used.worth() {
+			dearest = i
+		}
+	}
+	if alike < w.width/16 {
+		*f = append(*f, s)
+		return true
+	}
+	w.incomplete = true
+	if s.used.worth() >= (*f)[dearest].used.worth() {
+		return false
+	}
+	(*f)[dearest] = s
 	return true
 }
 
-// best returns at most width states. It keeps few that differ only in the unknown writes which they used, since
-// those would crowd out the rest.
+// best returns at most width states, preferring those that have used least and placed most.
 func (f frontier) best(width int) frontier {
-	alike := width / 8
-	if len(f) <= alike {
+	if len(f) <= width {
 		return f
 	}
 	slices.SortStableFunc(f, func(a, b *state) int {
-		return cmp.Or(cmp.Compare(a.used.total(), b.used.total()), cmp.Compare(b.placed.size(), a.placed.size()))
+		return cmp.Or(cmp.Compare(a.used.worth(), b.used.worth()), cmp.Compare(b.placed.size(), a.placed.size()))
 	})
-	var kept frontier
-	for _, s := range f {
-		count := 0
-		for _, other := range kept {
-			if other.value == s.value && other.placed == s.placed && other.fixed == s.fixed {
-				count++
-			}
-		}
-		if count < alike && len(kept) < width {
-			kept = append(kept, s)
-		}
-	}
-	return kept
+	return f[:width]
 }

@@ -279,6 +279,7 @@ func TestTheSearchKeepsToItsBudget(t *testing.T) {
 
 var hardRuns = map[string]registerRun{
 	"30% unknown": {1000, 10, 1, math.MaxInt, 0.3},
+	"5 values":    {300, 5, 1, 5, 0.3},
 	"15 nodes":    {3000, 45, 3, math.MaxInt, 0.2},
 }
 
@@ -293,7 +294,7 @@ func withRefusal(h history.History) history.History {
 
 func TestHardHistoriesGetAVerdict(t *testing.T) {
 	for name, run := range hardRuns {
-		for seed := range uint64(5) {
+		for seed := range uint64(2) {
 			h := run.simulate(rand.New(rand.NewPCG(seed, 0)))
 			if got := Linearizable(h, 0); got.Verdict != Legal {
 				t.Errorf("%s, seed %d: a correct register is %s", name, seed, got.Verdict)

@@ -51,6 +51,7 @@ func logEvents(text []byte) ([]event, error) {
 	// last is the last line that is not blank, and lastEvent the last that is an event.
 	var last, lastEvent string
 	var number, lastNumber int
+	buffer := bufio.NewReader(nil)
 	for raw := range anyLines(text) {
 		if number++; len(raw) > maxEventBytes {
 			return nil, errorAt(number, "the line is longer than the limit of %d MiB", maxEventBytes>>20)
@@ -71,9 +72,10 @@ func logEvents(text []byte) ([]event, error) {
 			return nil, errorAt(e.line, "process %s is too large", match[1])
 		}
 		rest := strings.TrimSpace(match[4])
+		cutNil := rest == "n" || rest == "ni" // which would read as a symbol
 		if e.kind == "fail" || e.kind == "info" {
 			e.failure = rest
-		} else if err := edn.UnmarshalString(rest, &e.value); err != nil || rest == "n" || rest == "ni" {
+		} else if err := decodeValue(buffer, []byte(rest), &e.value); err != nil || cutNil {
 			return nil, errorAt(e.line, "the value %q is not EDN; is the line cut short?", rest)
 		}
 		if err := events.add(e); err != nil {
@@ -115,7 +117,7 @@ func ednEvents(text []byte) ([]event, error) {
 	advance(len(closer))
 
 	var events eventList
-	buffer := bufio.NewReader(nil)
+	buffer, valueBuffer := bufio.NewReader(nil), bufio.NewReader(nil)
 	for skip(ednGap); len(text) > 0; skip(ednGap) {
 		if string(text[:1]) == closer {
 			advance(1)
@@ -125,7 +127,7 @@ func ednEvents(text []byte) ([]event, error) {
 		skip(ednRecord)
 		source := bytes.NewReader(text[:min(len(text), maxEventBytes)])
 		buffer.Reset(source)
-		e, client, err := decodeEvent(edn.NewDecoder(buffer), line)
+		e, client, err := decodeEvent(edn.NewDecoder(buffer), valueBuffer, line)
 		if err != nil && source.Len() == 0 && len(text) > maxEventBytes {
 			return nil, errorAt(line, "the operation does not end within the limit of %d MiB", maxEventBytes>>20)
 		} else if err != nil {
@@ -146,7 +148,7 @@ func ednEvents(text []byte) ([]event, error) {
 
 // decodeEvent reads one map. It is not a client's if its process is not a number, like the nemesis,
 // or if it is one of the writes with which WriteEDN empties the registers.
-func decodeEvent(decoder *edn.Decoder, line int) (e event, client bool, err error) {
+func decodeEvent(decoder *edn.Decoder, valueBuffer *bufio.Reader, line int) (e event, client bool, err error) {
 	// A nemesis may have values that Go cannot hold, such as sets of vectors, so they stay as text.
 	var fields struct{ Process, Type, F, Value, Error, Setup edn.RawMessage }
 	if err := decoder.Decode(&fields); err != nil {
@@ -160,11 +162,17 @@ func decodeEvent(decoder *edn.Decoder, line int) (e event, client bool, err erro
 	}
 	e.failure = strings.TrimSpace(string(fields.Error))
 	if len(fields.Value) > 0 && (e.kind == "invoke" || e.kind == "ok") {
-		if err := edn.Unmarshal(fields.Value, &e.value); err != nil {
+		if err := decodeValue(valueBuffer, fields.Value, &e.value); err != nil {
 			return e, false, errorAt(line, "reading the :value: %w", err)
 		}
 	}
 	return e, true, nil
+}
+
+// decodeValue is edn.Unmarshal without the new buffer that each call of that would make.
+func decodeValue(buffer *bufio.Reader, text []byte, value *any) error {
+	buffer.Reset(bytes.NewReader(text))
+	return edn.NewDecoder(buffer).Decode(value)
 }
 
 // word returns the text of a keyword, a string or a number, in EDN or JSON.

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,13 +18,24 @@ import (
 func init() { commands = append(commands, newCheck) }
 
 type checkDocument struct {
-	Valid       bool            `json:"valid"`
-	Operations  int             `json:"operations"`
-	Key         string          `json:"key,omitempty"`
-	Anomaly     check.Anomaly   `json:"anomaly,omitempty"`
-	Explanation string          `json:"explanation,omitempty"`
-	Witness     history.History `json:"witness,omitempty"`
+	Valid      bool `json:"valid"`
+	Operations int  `json:"operations"`
+	// These four are of the first violation.
+	Key           string           `json:"key,omitempty"`
+	Anomaly       check.Anomaly    `json:"anomaly,omitempty"`
+	Explanation   string           `json:"explanation,omitempty"`
+	Witness       history.History  `json:"witness,omitempty"`
+	Violations    []checkViolation `json:"violations,omitempty"`
+	UndecidedKeys []string         `json:"undecided_keys,omitempty"`
 }
+
+type checkViolation struct {
+	Signature   string `json:"signature"`
+	Explanation string `json:"explanation"`
+}
+
+// checkMemory makes the garbage collector work harder near this size, where it would else let the heap double.
+const checkMemory = 1500 << 20
 
 func newCheck(out *console) *cobra.Command {
 	var timeout time.Duration
@@ -29,7 +44,7 @@ func newCheck(out *console) *cobra.Command {
 		Use:   "check HISTORY",
 		Short: "Judge whether a recorded client history is linearizable",
 		Long: "Judge whether a recorded client history is linearizable, with one register for each key.\n" +
-			"HISTORY is one that Conan saved, or a register history of Jepsen's as EDN or as log lines.\n" +
+			"HISTORY is one that Conan saved, or a register history of Jepsen's as EDN, JSON or log lines. It may be gzipped.\n" +
 			"Any transactions, watches, leases and changes of members in it are judged too.",
 		Example: "  conan check DIR/findings/ID/history.jsonl\n  conan check store/latest/history.edn   # from Jepsen",
 		Args:    cobra.ExactArgs(1),
@@ -37,38 +52,71 @@ func newCheck(out *console) *cobra.Command {
 			if timeout < 0 {
 				return exit.Inputf("--timeout is %s; it must be positive, or 0 for no limit", timeout)
 			}
-			h, err := history.Read(args[0])
-			if err != nil {
-				return err
-			}
-			judged := make(chan check.Linearizability, 1)
-			go func() { judged <- check.Linearizable(h.StartingFrom(initial), timeout) }()
-			var result check.Linearizability
+			defer debug.SetMemoryLimit(debug.SetMemoryLimit(checkMemory))
+			limit := cmp.Or(timeout, 100*365*24*time.Hour)
+			// The search stops a little early, so that what it has found is still reported.
+			searchUntil := time.Now().Add(limit - limit/10)
+			var document checkDocument
+			var text string
+			judged := make(chan error, 1)
+			go func() {
+				var err error
+				document, text, err = judgeHistory(args[0], initial, searchUntil)
+				judged <- err
+			}()
 			select {
-			case result = <-judged:
+			case err := <-judged:
+				if err != nil {
+					return err
+				}
+			case <-time.After(limit):
+				return fmt.Errorf("%s was not judged within %s; try a longer --timeout", args[0], timeout)
 			case <-cmd.Context().Done():
 				return cmd.Context().Err()
 			}
-			text := fmt.Sprintf("%s: linearizable (%d operations)\n", args[0], len(h))
-			switch rows, features := check.ExactlyOnce(h, history.Linearizable), check.Features(h); {
-			case len(rows) > 0:
-				out.found, result = true, check.Linearizability{Explanation: rows[0].Title + ".\n" + rows[0].Evidence}
-				text = fmt.Sprintf("%s: not linearizable (%d operations)\n%s\n", args[0], len(h), result.Explanation)
-			case len(features) > 0 && result.Verdict != check.Illegal:
-				out.found, result = true, check.Linearizability{Explanation: features[0].Title + ".\n" + features[0].Evidence}
-				text = fmt.Sprintf("%s: not valid (%d operations)\n%s\n", args[0], len(h), result.Explanation)
-			case result.Verdict == check.Undecided:
-				return fmt.Errorf("%s: key %q was not judged within %s; try a longer --timeout", args[0], result.Key, timeout)
-			case result.Verdict == check.Illegal:
-				out.found = true
-				text = fmt.Sprintf("%s: not linearizable (%d operations)\n%s\n", args[0], len(h), result.Explanation)
-			case len(h) == 0:
-				out.progress.Logf("%s holds no operations, so this verdict says nothing about the system", args[0])
-			}
-			return out.print(checkDocument{!out.found, len(h), result.Key, result.Anomaly, result.Explanation, result.Witness}, text)
+			out.found = !document.Valid
+			return out.print(document, text)
 		},
 	}
-	cmd.Flags().DurationVar(&timeout, "timeout", time.Minute, "give up on a key after this long (0 for never)")
+	cmd.Flags().DurationVar(&timeout, "timeout", 50*time.Second, "give up on the whole check after this long (0 for never)")
 	cmd.Flags().StringVar(&initial, "initial", "", "the `value` that every register holds at the start (default nothing)")
 	return cmd
+}
+
+// judgeHistory returns an error unless the history is valid or has a violation.
+func judgeHistory(path, initial string, searchUntil time.Time) (document checkDocument, text string, err error) {
+	h, err := history.Read(path)
+	if err != nil {
+		return document, "", err
+	}
+	if !slices.ContainsFunc(h, func(op history.Operation) bool { return op.Outcome == history.OK }) {
+		return document, "", fmt.Errorf("%s tests nothing: none of its %d operations succeeded", path, len(h))
+	}
+	rows, features := check.ExactlyOnce(h, history.Linearizable), check.Features(h)
+	result := check.Linearizable(h.StartingFrom(initial), max(1, time.Until(searchUntil)))
+	registers, undecided := result.Violations()
+
+	document = checkDocument{Operations: len(h), Key: result.Key, Anomaly: result.Anomaly, Witness: result.Witness, UndecidedKeys: result.UndecidedKeys}
+	for _, found := range slices.Concat(registers, rows, features) {
+		document.Violations = append(document.Violations, checkViolation{found.Signature, found.Evidence})
+	}
+	verdict := "linearizable"
+	switch {
+	case len(registers)+len(rows) > 0:
+		verdict = "not linearizable"
+	case len(features) > 0:
+		verdict = "not valid"
+	case undecided != "":
+		return document, "", fmt.Errorf("%s is undecided: %s; try a longer --timeout, or a history with fewer overlapping calls and unknown outcomes", path, undecided)
+	}
+	parts := []string{fmt.Sprintf("%s: %s (%d operations)", path, verdict, len(h))}
+	for _, found := range document.Violations {
+		document.Explanation = cmp.Or(document.Explanation, found.Explanation)
+		parts = append(parts, found.Signature+"\n"+found.Explanation)
+	}
+	if undecided != "" {
+		parts = append(parts, "There may be more: "+undecided+".")
+	}
+	document.Valid = len(document.Violations) == 0
+	return document, strings.Join(parts, "\n\n") + "\n", nil
 }
