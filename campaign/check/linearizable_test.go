@@ -243,10 +243,11 @@ func TestNoAnomalyHidesAnother(t *testing.T) {
 
 func TestAWriteIsLostOnlyIfNoNodeHasIt(t *testing.T) {
 	for script, want := range map[string]Anomaly{
-		"5-6 get a ok; 7-8 get a ok":                LostWrite,
-		"5-6 get a ok; 7-8 get a ok; 9-10 put c ok": LostWrite,
-		"5-6 get b ok; 7-8 get a ok":                StaleRead,
-		"5-6 get a ok; 7-8 put c ok":                StaleRead,
+		"5-6 get a ok; 7-8 get a ok":                 LostWrite,
+		"5-6 get a ok; 7-8 get a ok; 9-10 put c ok":  LostWrite,
+		"5-6 get _ ok; 7-8 delete ok; 9-10 get _ ok": StaleRead,
+		"5-6 get b ok; 7-8 get a ok":                 StaleRead,
+		"5-6 get a ok; 7-8 put c ok":                 StaleRead,
 	} {
 		h := registerScript("1-2 put a ok; 3-4 put b ok; " + script)
 		for i := range h {

@@ -106,3 +106,9 @@ func (index writesByValue) latestBegunBy(value string, by time.Duration) *histor
 	}
 	return nil
 }
+
+// begunAfter reports whether some write of a value began after a time.
+func (index writesByValue) begunAfter(value string, after time.Duration) bool {
+	writes := index[value]
+	return writes != nil && len(writes.possible) > 0 && writes.possible[len(writes.possible)-1].Start > after
+}

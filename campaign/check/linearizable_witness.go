@@ -218,11 +218,13 @@ func (r *register) markLostWrites() {
 			continue
 		}
 		agreeing := len(nodes[reversalOf(c)])
-		other := lastWords.otherThan(c.op.Read)
+		everywhere := agreeing > 1 && agreeing == len(lastOfNode)
 		// A node whose last word is the write itself has not answered after it.
-		toTheEnd := other == nil || other.since < c.newer.Start || other.op == c.newer && mayWrite(c.newer)
-		lastWord, _ := valueAfter(lastOfNode[c.op.Node])
-		if agreeing > 0 && toTheEnd && lastWord == c.op.Read || agreeing > 1 && agreeing == len(lastOfNode) {
+		other := lastWords.otherThan(c.op.Read)
+		unopposed := other == nil || other.since < c.newer.Start || other.op == c.newer && mayWrite(c.newer)
+		// A later delete, say, would bring the old value back by right.
+		rewritten := r.writes.begunAfter(c.op.Read, c.op.End)
+		if everywhere || agreeing > 0 && unopposed && !rewritten {
 			r.culprits[i].anomaly = LostWrite
 		}
 	}
