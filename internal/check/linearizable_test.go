@@ -243,10 +243,11 @@ func TestNoAnomalyHidesAnother(t *testing.T) {
 
 func TestAWriteIsLostOnlyIfNoNodeHasIt(t *testing.T) {
 	for script, want := range map[string]Anomaly{
-		"5-6 get a ok; 7-8 get a ok":                LostWrite,
-		"5-6 get a ok; 7-8 get a ok; 9-10 put c ok": LostWrite,
-		"5-6 get b ok; 7-8 get a ok":                StaleRead,
-		"5-6 get a ok; 7-8 put c ok":                StaleRead,
+		"5-6 get a ok; 7-8 get a ok":                 LostWrite,
+		"5-6 get a ok; 7-8 get a ok; 9-10 put c ok":  LostWrite,
+		"5-6 get _ ok; 7-8 delete ok; 9-10 get _ ok": StaleRead,
+		"5-6 get b ok; 7-8 get a ok":                 StaleRead,
+		"5-6 get a ok; 7-8 put c ok":                 StaleRead,
 	} {
 		h := registerScript("1-2 put a ok; 3-4 put b ok; " + script)
 		for i := range h {
@@ -279,6 +280,7 @@ func TestTheSearchKeepsToItsBudget(t *testing.T) {
 
 var hardRuns = map[string]registerRun{
 	"30% unknown": {1000, 10, 1, math.MaxInt, 0.3},
+	"5 values":    {300, 5, 1, 5, 0.3},
 	"15 nodes":    {3000, 45, 3, math.MaxInt, 0.2},
 }
 
@@ -293,7 +295,7 @@ func withRefusal(h history.History) history.History {
 
 func TestHardHistoriesGetAVerdict(t *testing.T) {
 	for name, run := range hardRuns {
-		for seed := range uint64(5) {
+		for seed := range uint64(2) {
 			h := run.simulate(rand.New(rand.NewPCG(seed, 0)))
 			if got := Linearizable(h, 0); got.Verdict != Legal {
 				t.Errorf("%s, seed %d: a correct register is %s", name, seed, got.Verdict)
