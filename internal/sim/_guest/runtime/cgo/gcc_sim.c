@@ -1,0 +1,165 @@
+// C code goes around package syscall. These definitions take the place of the C library's, because the
+// linker prefers a program's own symbols. They give C the simulation's time and chance, and refuse
+// what would escape it.
+
+#undef _FORTIFY_SOURCE
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <time.h>
+#include <unistd.h>
+
+// REPLACE defines a function under the C library's name, without clashing with that name's declaration.
+#define REPLACE(result, name, parameters) \
+	result sim_##name parameters __asm__(#name) __attribute__((weak)); \
+	result sim_##name parameters
+
+#define SECOND 1000000000LL
+#define EPOCH 1800000000LL // runtime.SimEpoch
+#define FIRST_PID 1000     // syscall.simFirstPID
+#define REFUSAL_SIZE 512
+
+// The layout of runtime.simProcess. The pointer is null until package runtime/cgo is initialized.
+struct sim_process {
+	int64_t *clock;
+	char *refusal;
+	uint64_t seed;
+	int64_t machine;
+	void (*sleep)(void *);
+} *x_cgo_sim_process;
+
+extern void (*x_crosscall2_ptr)(void (*)(void *), void *, int, size_t);
+
+static int refuse(const char *refusal) {
+	if (x_cgo_sim_process && x_cgo_sim_process->refusal) {
+		snprintf(x_cgo_sim_process->refusal, REFUSAL_SIZE, "%s", refusal);
+	}
+	fprintf(stderr, "conan: cannot simulate this program: %s\n", refusal);
+	_exit(2);
+}
+
+REPLACE(int, pthread_create, (void)) { return refuse("thread: started a thread from C"); }
+REPLACE(int, thrd_create, (void)) { return refuse("thread: started a thread from C"); }
+REPLACE(int, fork, (void)) { return refuse("child: called fork from C"); }
+REPLACE(int, vfork, (void)) { return refuse("child: called vfork from C"); }
+REPLACE(int, posix_spawn, (void)) { return refuse("child: called posix_spawn from C"); }
+REPLACE(int, posix_spawnp, (void)) { return refuse("child: called posix_spawnp from C"); }
+REPLACE(int, system, (void)) { return refuse("child: called system from C"); }
+REPLACE(int, popen, (void)) { return refuse("child: called popen from C"); }
+REPLACE(int, socket, (void)) { return refuse("socket: opened a socket from C"); }
+REPLACE(int, getaddrinfo, (void)) { return refuse("dns: looked up a name from C"); }
+REPLACE(int, gethostbyname, (void)) { return refuse("dns: looked up a name from C"); }
+
+REPLACE(pid_t, getpid, (void)) { return FIRST_PID + (x_cgo_sim_process ? x_cgo_sim_process->machine : 0); }
+
+// The process id above is not the real one, so a signal must never go to the process that really has it.
+REPLACE(int, kill, (void)) { return refuse("child: sent a signal from C"); }
+
+// Time.
+
+static int64_t now(void) { return x_cgo_sim_process ? *x_cgo_sim_process->clock : 0; }
+
+REPLACE(int, clock_gettime, (clockid_t clock, struct timespec *t)) {
+	int is_wall = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE;
+	t->tv_sec = now() / SECOND + (is_wall ? EPOCH : 0);
+	t->tv_nsec = now() % SECOND;
+	return 0;
+}
+
+REPLACE(int, gettimeofday, (struct timeval *t, void *zone)) {
+	if (t) {
+		t->tv_sec = EPOCH + now() / SECOND;
+		t->tv_usec = now() % SECOND / 1000;
+	}
+	return 0;
+}
+
+REPLACE(time_t, time, (time_t *t)) {
+	time_t seconds = EPOCH + now() / SECOND;
+	if (t) {
+		*t = seconds;
+	}
+	return seconds;
+}
+
+// Sleeping calls back into Go, so that other goroutines run. SQLite sleeps while it waits for their locks.
+static int sleep_for(int64_t ns) {
+	if (x_cgo_sim_process) {
+		x_crosscall2_ptr(x_cgo_sim_process->sleep, &ns, sizeof ns, 0);
+	}
+	return 0;
+}
+
+REPLACE(int, nanosleep, (const struct timespec *t, struct timespec *left)) { return sleep_for(t->tv_sec * SECOND + t->tv_nsec); }
+REPLACE(int, usleep, (unsigned microseconds)) { return sleep_for(microseconds * 1000LL); }
+REPLACE(unsigned, sleep, (unsigned seconds)) { return sleep_for(seconds * SECOND); }
+
+// Chance.
+
+struct stream {
+	uint64_t purpose, draws;
+};
+
+static struct stream entropy = {1, 0}, disk = {2, 0};
+
+static uint64_t draw(struct stream *s) {
+	uint64_t x = (x_cgo_sim_process ? x_cgo_sim_process->seed : 0) + ((s->purpose << 56) + ++s->draws) * 0x9e3779b97f4a7c15ULL;
+	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
+	x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
+	return x ^ x >> 31;
+}
+
+static void fill(void *buffer, size_t size) {
+	size_t i;
+	for (i = 0; i < size; i++) {
+		((unsigned char *)buffer)[i] = draw(&entropy);
+	}
+}
+
+REPLACE(ssize_t, getrandom, (void *buffer, size_t size, unsigned flags)) {
+	fill(buffer, size);
+	return size;
+}
+
+REPLACE(int, getentropy, (void *buffer, size_t size)) {
+	fill(buffer, size);
+	return 0;
+}
+
+// Files.
+
+// The random device is a file of drawn bytes, enough for a library to seed its own generator.
+static int open_random_device(void) {
+	unsigned char bytes[4096];
+	int fd = syscall(SYS_memfd_create, "random", 0);
+	if (fd >= 0) {
+		fill(bytes, sizeof bytes);
+		syscall(SYS_pwrite64, fd, bytes, sizeof bytes, 0L);
+	}
+	return fd;
+}
+
+static int open_file(const char *path, int flags, int mode) {
+	if (strcmp(path, "/dev/urandom") == 0 || strcmp(path, "/dev/random") == 0) {
+		return open_random_device();
+	}
+	return syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+}
+
+REPLACE(int, open, (const char *path, int flags, int mode)) { return open_file(path, flags, mode); }
+REPLACE(int, open64, (const char *path, int flags, int mode)) { return open_file(path, flags, mode); }
+
+// A sync takes 0.1 to 0.5 ms. No other goroutine runs meanwhile, because the caller may hold a C mutex
+// that would block the only thread.
+static int sync_file(void) {
+	if (x_cgo_sim_process) {
+		*x_cgo_sim_process->clock += 100000 + draw(&disk) % 400000;
+	}
+	return 0;
+}
+
+REPLACE(int, fsync, (int fd)) { return sync_file(); }
+REPLACE(int, fdatasync, (int fd)) { return sync_file(); }

@@ -1,0 +1,97 @@
+package runtime
+
+import (
+	"internal/goarch"
+	"internal/stringslite"
+	"unsafe"
+)
+
+// A real goroutine can lose its thread anywhere. A simulated one can lose it, by a draw, before each lock and
+// channel operation, and wherever Conan's hooks call ConanYield.
+
+const (
+	// One in simNapOdds of the drawn switches is a nap of up to simLongestNap nanoseconds, as when the kernel
+	// deschedules a thread. Only a nap lets a packet or a timer come between two steps of a goroutine.
+	simNapOdds    = 16
+	simLongestNap = 2_000_000
+
+	// A goroutine that takes simMostSteps steps without blocking may be polling for something. It is preempted
+	// and charged simStepCost nanoseconds for each step, so that what it waits for can happen.
+	simMostSteps = 10_000
+	simStepCost  = 20
+)
+
+// One in simSwitchOdds switch points is taken. It is 0 until the process has joined its world.
+var simSwitchOdds uint64
+
+// simDrawSwitchRate varies the odds between processes, from 16 to 2048. Some races need many switches,
+// and others need one goroutine to run undisturbed.
+func simDrawSwitchRate() { simSwitchOdds = 16 << (SimHash(simProcess.seed, 1<<63) % 8) }
+
+// ConanYield lets another goroutine run here, if the seed says so.
+func ConanYield() {
+	if gp := getg(); simStep(gp) {
+		simDrawSwitch(gp)
+	}
+}
+
+// simSwitchPoint is called first thing by the functions that lock, send, receive, select and close.
+//
+//go:linkname simSwitchPoint
+//go:noinline
+func simSwitchPoint() {
+	// The word above our caller's frame pointer is the address in the code that called it.
+	site := *(*uintptr)(unsafe.Pointer(getcallerfp() + goarch.PtrSize))
+	if gp := getg(); simStep(gp) && !simIsQuiet(site) {
+		simDrawSwitch(gp)
+	}
+}
+
+// simStep counts a step of the goroutine, and reports whether it is safe to switch away from it.
+func simStep(gp *g) bool {
+	if simSwitchOdds == 0 || gp != gp.m.curg || gp.sim.system || gp.sim.callbacks > 0 || !canPreemptM(gp.m) {
+		return false
+	}
+	if gp.sim.steps++; gp.sim.steps > simMostSteps {
+		*simProcess.clock += simMostSteps * simStepCost
+		goyield()
+	}
+	return true
+}
+
+func simDrawSwitch(gp *g) {
+	draw := gp.sim.draw(simForSwitches)
+	if draw&(simSwitchOdds-1) != 0 {
+		return
+	}
+	if (draw>>16)%simNapOdds == 0 {
+		timeSleep(1 + int64(draw>>32)%simLongestNap)
+	} else {
+		goyield()
+	}
+}
+
+// simQuietPackages are those that printing a line goes through. Their locks are not switch points,
+// so that an added print leaves the schedule as it was.
+var simQuietPackages = [...]string{
+	"runtime.", "internal/", "sync.", "syscall.", "os.", "time.", "reflect.", "fmt.", "encoding/", "log.", "log/",
+	"go.uber.org/zap", "github.com/hashicorp/go-hclog", "github.com/sirupsen/logrus", "github.com/rs/zerolog", "k8s.io/klog",
+}
+
+// simSites caches simIsQuiet, because finding a function's name is slow.
+var simSites [4096]struct {
+	pc    uintptr
+	quiet bool
+}
+
+func simIsQuiet(pc uintptr) bool {
+	site := &simSites[(pc^pc>>12)%uintptr(len(simSites))]
+	if site.pc != pc {
+		site.pc, site.quiet = pc, false
+		name := funcname(findfunc(pc))
+		for _, prefix := range &simQuietPackages {
+			site.quiet = site.quiet || stringslite.HasPrefix(name, prefix)
+		}
+	}
+	return site.quiet
+}

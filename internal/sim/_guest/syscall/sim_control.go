@@ -1,0 +1,49 @@
+package syscall
+
+import (
+	"runtime"
+	"sync/atomic"
+)
+
+// The functions that the driver uses to control the other machines.
+
+var simStartLatency = simLatency{least: 1e6, most: 10e6, tail: 50e6, tailOdds: 16}
+
+var (
+	simOnExit [Seats]func(WaitStatus)
+	simStarts [Seats]uint64
+)
+
+// SimAdmit lets a process that the host has started take turns. When it has ended, onExit is called, and must not block.
+func SimAdmit(machine int, onExit func(WaitStatus)) {
+	simStarts[machine]++
+	chance := simStream{key: runtime.SimHash(runtime.SimHash(simSeed, uint64(machine)), simStarts[machine])}
+	m := &simWorld.machines[machine]
+	m.running, m.pauses, m.readyCount, m.wake = true, 0, 0, simWorld.Now+simStartLatency.draw(&chance)
+	simWorld.used = max(simWorld.used, machine)
+	simOnExit[machine] = onExit
+}
+
+// SimReap does what a kernel does for each process that has ended: it closes its sockets and tells its parent.
+func SimReap() {
+	for machine := 1; machine <= simWorld.used; machine++ {
+		m, seat := &simWorld.machines[machine], &simWorld.Seats[machine]
+		if m.running && atomic.LoadUint32(&seat.Gone) != 0 {
+			m.running = false
+			simCloseAllOf(machine)
+			simOnExit[machine](WaitStatus(seat.Status))
+		}
+	}
+}
+
+// SimPause changes the number of pauses that keep a machine's process from taking turns.
+func SimPause(machine, change int) { simWorld.machines[machine].pauses += change }
+
+// SimSetLink sets the share of packets from one machine to another that are lost, and the delay of the rest.
+func SimSetLink(from, to int, loss float64, delay int64) {
+	link := &simWorld.links[from][to]
+	link.loss, link.delay = int64(loss*simCertain), delay
+}
+
+// SimDigest sums up every packet so far.
+func SimDigest() uint64 { return simWorld.Digest }

@@ -1,0 +1,11 @@
+//go:build conansim
+
+package driver
+
+import "syscall"
+
+func init() {
+	theKernel = &kernel{
+		admit: syscall.SimAdmit, reap: syscall.SimReap, pause: syscall.SimPause, setLink: syscall.SimSetLink, digest: syscall.SimDigest,
+	}
+}

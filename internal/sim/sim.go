@@ -1,0 +1,55 @@
+// Package sim runs real Go programs in lockstep on a virtual clock, so that the same seed gives the same run.
+//
+// Prepare says how to build a program for it. Run hosts one world, whose first process is a driver that
+// starts and disturbs the others through package driver. docs/simulation.md has the design and its limits.
+// It imports wire and the helpers under internal.
+package sim
+
+import (
+	"fmt"
+	"time"
+)
+
+// A World is the whole input of one simulated run.
+type World struct {
+	// Driver is the path of the first program. It calls driver.Main.
+	Driver string
+	// Programs has the paths of the programs that the driver may start, by the names that it uses for them.
+	Programs map[string]string
+	Seed     uint64
+	// Dir is the world's folder, which its processes know as driver.Root. Where it is does not affect the
+	// run, but what is in it does. The caller creates and removes it.
+	Dir   string
+	Input []byte
+
+	// SpinLimit is the processor time that a process may use without all its goroutines blocking once. Zero means 20 s.
+	SpinLimit time.Duration
+	// BlockLimit is the real time that a process may sleep in the kernel during its turn. Zero means 3 s.
+	BlockLimit time.Duration
+}
+
+// A Result is what a world left when its driver returned.
+type Result struct {
+	Output []byte
+	// Log is the end of what the driver printed.
+	Log []byte
+	// Digest sums up every packet: its bytes, its machines and its virtual time.
+	Digest  uint64
+	Packets uint64
+	// Turns counts the handovers from one process to another.
+	Turns uint64
+	// Elapsed is virtual time, and CPU is the real processor time of all the world's processes.
+	Elapsed, CPU time.Duration
+}
+
+// A DriverError says that the driver failed or crashed.
+type DriverError struct {
+	// How is "exit status 2" or the like.
+	How string
+	// Log is the end of what the driver printed.
+	Log []byte
+}
+
+func (e *DriverError) Error() string {
+	return fmt.Sprintf("the simulation's driver ended with %s:\n%s", e.How, e.Log)
+}

@@ -1,0 +1,49 @@
+package wire
+
+// This file is also compiled into every simulated program, as part of package syscall, so it imports nothing.
+
+// Seats is how many machines a world has room for. The driver is machine 0.
+const Seats = 32
+
+// The descriptors that a simulated process inherits. Only the driver has the last two.
+const (
+	MemoryFD = 3 + iota
+	RootFD
+	HostFD
+	OutputFD
+)
+
+// Root is the path by which simulated processes know the world's folder. It goes through RootFD, so it is
+// the same wherever the folder really is, and works from C too.
+const Root = "/proc/self/fd/4"
+
+// MemorySize is the size of the file that a world's processes share. Only the pages that they touch take up memory.
+const MemorySize int64 = 5 << 30
+
+// A Board is the start of the shared file, and the only part of it that the host reads.
+type Board struct {
+	// Holder is the machine whose turn it is. Only its process may run, or change the shared file.
+	Holder uint32
+	Seed   uint64
+	// Now is the world's clock, in nanoseconds. It starts at Dawn.
+	Now                    int64
+	Digest, Packets, Turns uint64
+	// Refusal is "kind: detail" and a zero byte, left by a process that ended because it could not be served.
+	Refusal [512]byte
+	Seats   [Seats]Seat
+}
+
+// Dawn is the clock's first reading. The runtime takes a reading of zero to mean "not read yet".
+const Dawn = 1e9
+
+// A Seat is the state of one machine's process.
+type Seat struct {
+	// Bell is the futex on which the process waits. It is rung after each change of Holder to this machine.
+	Bell uint32
+	// Waiting is 1 while the process waits for its turn, which the watchdog must not take for being stuck.
+	Waiting uint32
+	// Gone is set by the host when the process has ended, and Status is then its wait status.
+	Gone, Status uint32
+	// Rests counts the times that all of the process's goroutines were blocked.
+	Rests uint64
+}
