@@ -42,6 +42,7 @@ var edits = []edit{
 	begin("runtime/cgroup_linux.go", "defaultGOMAXPROCSInit()", "return"),
 	begin("runtime/signal_unix.go", "preemptM(mp *m)", "return"),
 	begin("runtime/signal_unix.go", "sigenable(sig uint32)", "return"),
+	begin("runtime/signal_unix.go", "sigdisable(sig uint32)", "return"),
 	replace("runtime/sigqueue.go", "notetsleepg(&sig.note, -1)", "simAwaitSignal()"),
 	replace("runtime/cgocall.go", "\tcgocallbackg1(fn, frame, ctxt)", "\tsimCallback(fn, frame, ctxt)"),
 
@@ -61,6 +62,10 @@ var edits = []edit{
 	begin("sync/mutex.go", "(m *Mutex) Lock()", "simSwitchPoint()"),
 	begin("sync/rwmutex.go", "(rw *RWMutex) Lock()", "simSwitchPoint()"),
 	begin("sync/rwmutex.go", "(rw *RWMutex) RLock()", "simSwitchPoint()"),
+
+	// Speed.
+	begin("runtime/mem_linux.go", "sysMapOS(v unsafe.Pointer, n uintptr, vmaName string)", `if vmaName == "heap" { simMapHeap(v, n); return }`),
+	begin("runtime/mgcscavenge.go", "(s *scavengerState) wake()", "return"),
 
 	// Time.
 	begin("runtime/time_nofake.go", "nanotime() int64", "return *simProcess.clock"),

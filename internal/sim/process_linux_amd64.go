@@ -30,15 +30,6 @@ type process struct {
 	watched observation
 }
 
-// fixAddresses turns off address randomization for the processes that this thread starts. Go's heap does not
-// need it, but C's heap and mapped files do. Some containers forbid it, and there such addresses vary.
-func fixAddresses() {
-	const query, noRandomization = 0xffffffff, 0x0040000
-	if current, _, errno := unix.RawSyscall(unix.SYS_PERSONALITY, query, 0, 0); errno == 0 {
-		_, _, _ = unix.RawSyscall(unix.SYS_PERSONALITY, current|noRandomization, 0, 0)
-	}
-}
-
 // checkSimulated keeps an ordinary program from running loose on the real network and clock.
 func checkSimulated(path string) error {
 	info, err := buildinfo.ReadFile(path)
@@ -89,9 +80,6 @@ func (h *host) realPath(path string) (string, error) {
 }
 
 func (h *host) start(request wire.Request) error {
-	if p := h.processes[request.Machine]; p != nil && !p.buried {
-		return errors.New("the machine already has a process")
-	}
 	path, ok := h.Programs[request.Program]
 	if !ok {
 		return fmt.Errorf("the world has no program named %q", request.Program)

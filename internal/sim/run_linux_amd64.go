@@ -50,6 +50,8 @@ func Run(ctx context.Context, world World) (result *Result, err error) {
 		// unlocked, so that it ends with this goroutine and no other code gets those settings.
 		runtime.LockOSThread()
 		fixAddresses()
+		avoidPreemption()
+		defer keepToOneCore()()
 		h := &host{World: world, requests: make(chan wire.Request), exits: make(chan *process)}
 		defer h.close()
 		if err = h.open(); err != nil {

@@ -42,7 +42,7 @@ func compile(name string) error {
 	if err != nil {
 		return err
 	}
-	args := slices.Concat([]string{"build", "-ldflags=-w", "-o", filepath.Join(binaries, name)}, build.Flags(), []string{"./testdata/" + name})
+	args := slices.Concat([]string{"build", "-trimpath", "-ldflags=-w", "-o", filepath.Join(binaries, name)}, build.Flags(), []string{"./testdata/" + name})
 	_, err = runGo(ctx, build.Go, ".", build.Env, args...)
 	return err
 }
@@ -135,17 +135,19 @@ func TestSurroundingsDoNotLeakIn(t *testing.T) {
 }
 
 func TestLoggingDoesNotChangeTheRun(t *testing.T) {
-	quiet, noisy := run(t, newWorld(t, 1, "gossip gossip")), run(t, newWorld(t, 1, "gossip noisy"))
-	if quiet.Digest != noisy.Digest || len(noisy.Output) <= len(quiet.Output) {
-		t.Errorf("digests %x and %x, with %d and %d bytes of log", quiet.Digest, noisy.Digest, len(quiet.Output), len(noisy.Output))
+	for seed := range uint64(30) {
+		quiet, noisy := run(t, newWorld(t, seed, "gossip gossip")), run(t, newWorld(t, seed, "gossip noisy"))
+		if quiet.Digest != noisy.Digest || len(noisy.Output) <= len(quiet.Output) {
+			t.Errorf("seed %d: digests %x and %x, with %d and %d bytes of log", seed, quiet.Digest, noisy.Digest, len(quiet.Output), len(noisy.Output))
+		}
 	}
 }
 
-// The scenarios are in testdata/world/network.go, and check themselves.
+// The scenarios are in testdata/world, and check themselves.
 func TestNetworkAndFaults(t *testing.T) {
 	for _, scenario := range []string{
 		"partition", "one-way", "loss", "delay", "give-up", "kill", "pause", "flow-control", "half-close", "last-words",
-		"addresses", "calls-to-driver", "many-connections",
+		"addresses", "calls-to-driver", "many-connections", "abandoned-dials", "terminate", "log-times", "restarts",
 	} {
 		t.Run(scenario, func(t *testing.T) { run(t, newWorld(t, 1, scenario)) })
 	}
@@ -162,7 +164,7 @@ func TestHowNodesEnd(t *testing.T) {
 		{"world race", "exit status 0", ""},
 		{"world timers", "exit status 0", ""},
 		{"world file-times", "exit status 0", ""},
-		{"withc work", "exit status 0", " 1001\n"},
+		{"withc work", "exit status 0", " /proc/self/fd/4/n1 1001\n"},
 	} {
 		t.Run(c.node, func(t *testing.T) {
 			if strings.HasPrefix(c.node, "withc") {
@@ -174,6 +176,18 @@ func TestHowNodesEnd(t *testing.T) {
 			}
 			expectSame(t, result, run(t, newWorld(t, 1, "run "+c.node)))
 		})
+	}
+}
+
+func TestFilesOutsideTheWorldKeepTheirTimes(t *testing.T) {
+	world, outside := newWorld(t, 1, "stat link"), t.TempDir()
+	before, err := os.Stat(outside)
+	if err := errors.Join(err, os.Symlink(outside, filepath.Join(world.Dir, "link"))); err != nil {
+		t.Fatal(err)
+	}
+	run(t, world)
+	if after, err := os.Stat(outside); err != nil || !after.ModTime().Equal(before.ModTime()) {
+		t.Errorf("the folder changed from %v to %v, %v", before, after, err)
 	}
 }
 

@@ -4,11 +4,12 @@ import "syscall"
 
 // A kernel has the controls that the overlay adds to package syscall. They are described in _guest/syscall/sim_control.go.
 type kernel struct {
-	admit   func(machine int, onExit func(syscall.WaitStatus))
-	reap    func()
-	pause   func(machine, change int)
-	setLink func(from, to int, loss float64, delay int64)
-	digest  func() uint64
+	admit     func(machine int, onExit func(syscall.WaitStatus))
+	reap      func()
+	pause     func(machine, change int)
+	terminate func(machine int)
+	setLink   func(from, to int, loss float64, delay int64)
+	digest    func() uint64
 }
 
 // theKernel is nil in a program that was built without the overlay.

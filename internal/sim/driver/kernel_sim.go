@@ -6,6 +6,7 @@ import "syscall"
 
 func init() {
 	theKernel = &kernel{
-		admit: syscall.SimAdmit, reap: syscall.SimReap, pause: syscall.SimPause, setLink: syscall.SimSetLink, digest: syscall.SimDigest,
+		admit: syscall.SimAdmit, reap: syscall.SimReap, pause: syscall.SimPause, terminate: syscall.SimTerminate,
+		setLink: syscall.SimSetLink, digest: syscall.SimDigest,
 	}
 }

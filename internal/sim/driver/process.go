@@ -53,6 +53,7 @@ func (e Exit) String() string {
 var (
 	// hostMu keeps a request to the host together with the change to the world that goes with it.
 	hostMu   sync.Mutex
+	latest   = map[int]*Process{} // by machine
 	hostFile = sync.OnceValue(func() *os.File { return os.NewFile(wire.HostFD, "host") })
 )
 
@@ -78,10 +79,14 @@ func Start(c Command) (*Process, error) {
 	}
 	hostMu.Lock()
 	defer hostMu.Unlock()
+	if p := latest[c.Machine]; p != nil && p.running() {
+		return nil, fmt.Errorf("starting %s: machine %d already has a process", c.Program, c.Machine)
+	}
 	if err := ask(wire.Request{Machine: c.Machine, Program: c.Program, Args: c.Args, Env: c.Env, Dir: c.Dir, Log: c.Log}); err != nil {
 		return nil, fmt.Errorf("starting %s on machine %d: %w", c.Program, c.Machine, err)
 	}
 	p := &Process{machine: c.Machine, done: make(chan struct{})}
+	latest[c.Machine] = p
 	theKernel.admit(c.Machine, p.ended)
 	return p, nil
 }
@@ -107,6 +112,14 @@ func (p *Process) Kill() {
 		panic(fmt.Sprint("the simulation's host is gone: ", err))
 	}
 	theKernel.reap()
+}
+
+// Terminate sends SIGTERM and returns at once. The signal goes to the program's os/signal handlers, or ends
+// it if it has none. A paused process gets it when it resumes. Terminating a process that has ended does nothing.
+func (p *Process) Terminate() {
+	if p.running() {
+		theKernel.terminate(p.machine)
+	}
 }
 
 // Pause stops the process as SIGSTOP would, until resume is called. Its clock goes on, and its machine

@@ -21,7 +21,7 @@ type simGoroutine struct {
 	steps uint32
 	// callbacks is how many calls from C the goroutine is inside.
 	callbacks uint32
-	// system marks the runtime's own goroutines, which take no virtual time and draw nothing.
+	// system marks the runtime's own goroutines, those of finalizers too. They run first and take no virtual time.
 	system bool
 }
 
@@ -42,7 +42,7 @@ func (s *simGoroutine) draw(purpose uint64) uint64 {
 }
 
 func simNewGoroutine(child, parent *g) {
-	child.sim = simGoroutine{system: isSystemGoroutine(child, true)}
+	child.sim = simGoroutine{system: isSystemGoroutine(child, false)}
 	if !child.sim.system {
 		child.sim.id = parent.sim.draw(simForChildren)
 	}

@@ -56,7 +56,9 @@ func SimIdentity() (machine int, seed uint64) { return int(simProcess.machine), 
 // end each turn, with the time of the next timer (0 for none) and whether any goroutine could still run.
 func SimJoin(clock *int64, refusal *[512]byte, passTurn func(wake int64, busy bool)) {
 	simProcess.clock, simProcess.refusal = clock, refusal
+	// Nobody reads a profile, and servers outgrow the default stack in nearly every goroutine.
 	MemProfileRate = 0
+	startingStackSize, debug.adaptivestackstart = 8<<10, 0
 	simDrawSwitchRate()
 	simTurn.pass, simTurn.began = passTurn, *clock
 	go simTakeTurns()

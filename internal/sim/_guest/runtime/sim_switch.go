@@ -78,20 +78,20 @@ var simQuietPackages = [...]string{
 	"go.uber.org/zap", "github.com/hashicorp/go-hclog", "github.com/sirupsen/logrus", "github.com/rs/zerolog", "k8s.io/klog",
 }
 
-// simSites caches simIsQuiet, because finding a function's name is slow.
-var simSites [4096]struct {
-	pc    uintptr
-	quiet bool
-}
+// simSites caches simIsQuiet, because finding a function's name is slow. An entry is an address times two,
+// plus one if it is quiet. Its top bits are dropped, since a program's code spans less than 2 GiB.
+var simSites [4096]uint32
 
 func simIsQuiet(pc uintptr) bool {
 	site := &simSites[(pc^pc>>12)%uintptr(len(simSites))]
-	if site.pc != pc {
-		site.pc, site.quiet = pc, false
+	if *site&^1 != uint32(pc)<<1 {
+		*site = uint32(pc) << 1
 		name := funcname(findfunc(pc))
 		for _, prefix := range &simQuietPackages {
-			site.quiet = site.quiet || stringslite.HasPrefix(name, prefix)
+			if stringslite.HasPrefix(name, prefix) {
+				*site |= 1
+			}
 		}
 	}
-	return site.quiet
+	return *site&1 != 0
 }

@@ -7,13 +7,6 @@ const (
 	simSwitchCost = 250
 	// simLongestTurn keeps a busy process from holding up the other machines and its own packets.
 	simLongestTurn = 200_000
-
-	// Garbage is collected between turns, where it cannot change the order of goroutines. That happens
-	// when the heap has grown to simHeapGrowth times what was live, plus simHeapSlack.
-	simHeapGrowth = 2
-	simHeapSlack  = 12 << 20
-	// simGCPercent is the GOGC of the ordinary collector, which is left for a turn that allocates a great deal.
-	simGCPercent = 1600
 )
 
 var simTurn struct {
@@ -30,12 +23,13 @@ func simTakeTurns() {
 			return true
 		}, nil, waitReasonSleep, traceBlockGeneric, 1)
 
-		if gcController.heapLive.Load() > simHeapGrowth*gcController.heapMarked+simHeapSlack {
+		pp := getg().m.p.ptr()
+		busy := !runqempty(pp) || !sched.runq.empty()
+		if !busy && simGarbageIsDue() {
 			GC()
 			continue // finalizers may have work now
 		}
-		pp := getg().m.p.ptr()
-		simTurn.pass(pp.timers.wakeTime(), !runqempty(pp) || !sched.runq.empty())
+		simTurn.pass(pp.timers.wakeTime(), busy)
 		simTurn.began = *simProcess.clock
 	}
 }

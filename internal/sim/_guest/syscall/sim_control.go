@@ -19,7 +19,8 @@ func SimAdmit(machine int, onExit func(WaitStatus)) {
 	simStarts[machine]++
 	chance := simStream{key: runtime.SimHash(runtime.SimHash(simSeed, uint64(machine)), simStarts[machine])}
 	m := &simWorld.machines[machine]
-	m.running, m.pauses, m.readyCount, m.wake = true, 0, 0, simWorld.Now+simStartLatency.draw(&chance)
+	m.running, m.terminated, m.pauses, m.readyCount = true, false, 0, 0
+	m.wake = simWorld.Now + simStartLatency.draw(&chance)
 	simWorld.used = max(simWorld.used, machine)
 	simOnExit[machine] = onExit
 }
@@ -38,6 +39,12 @@ func SimReap() {
 
 // SimPause changes the number of pauses that keep a machine's process from taking turns.
 func SimPause(machine, change int) { simWorld.machines[machine].pauses += change }
+
+// SimTerminate sends SIGTERM to a machine's process, which gets it at the start of its next turn.
+func SimTerminate(machine int) {
+	m := &simWorld.machines[machine]
+	m.terminated, m.wake = true, min(m.wake, simWorld.Now)
+}
 
 // SimSetLink sets the share of packets from one machine to another that are lost, and the delay of the rest.
 func SimSetLink(from, to int, loss float64, delay int64) {

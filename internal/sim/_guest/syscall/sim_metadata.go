@@ -25,8 +25,7 @@ func simStamp(modified Timespec) [2]Timespec {
 
 // simStat serves the stat calls. The path is given both as the kernel takes it and as a string.
 func simStat(dir int, rawPath unsafe.Pointer, path string, stat *Stat_t, flags int) Errno {
-	if path != "" && simIsUnder(Root, path) {
-		// Root and its parents look like plain directories, so that resolving links does not reveal the real path.
+	if simIsRootOrAbove(path) {
 		dir, path, flags = RootFD, "", simEmptyPath
 	}
 	if simIsHidden(path) {
@@ -43,13 +42,10 @@ func simStat(dir int, rawPath unsafe.Pointer, path string, stat *Stat_t, flags i
 		return errno
 	}
 
-	switch kind := stat.Mode & S_IFMT; {
-	case kind != S_IFREG && kind != S_IFDIR, simIsOutside(dir, path):
-		stat.Mtim = Timespec{Sec: runtime.SimEpoch}
-	case simStamp(stat.Mtim)[0] != stat.Atim:
-		stat.Mtim = simWallClock()
-		times := simStamp(stat.Mtim)
-		simReal(SYS_UTIMENSAT, uintptr(dir), uintptr(rawPath), uintptr(unsafe.Pointer(&times)), uintptr(flags&_AT_SYMLINK_NOFOLLOW), 0, 0)
+	if at, ok := simLastLogged(stat); ok {
+		stat.Mtim = at
+	} else if simStamp(stat.Mtim)[0] != stat.Atim {
+		stat.Mtim = simRestamp(dir, rawPath, flags&_AT_SYMLINK_NOFOLLOW)
 	}
 	if stat.Mode&S_IFMT == S_IFDIR {
 		stat.Size, stat.Nlink = simBlockSize, 1
@@ -58,6 +54,16 @@ func simStat(dir int, rawPath unsafe.Pointer, path string, stat *Stat_t, flags i
 	stat.Uid, stat.Gid = simUser, simUser
 	stat.Blksize, stat.Blocks = simBlockSize, (stat.Size+511)/512
 	return 0
+}
+
+// simRestamp gives a changed file its virtual time. A file outside the world is left alone, and never seems to change.
+func simRestamp(dir int, path unsafe.Pointer, noFollow int) Timespec {
+	if _, inside := simLocate(dir, path, noFollow == 0); !inside {
+		return Timespec{Sec: runtime.SimEpoch}
+	}
+	times := simStamp(simWallClock())
+	simReal(SYS_UTIMENSAT, uintptr(dir), uintptr(path), uintptr(unsafe.Pointer(&times)), uintptr(noFollow), 0, 0)
+	return times[1]
 }
 
 // setTimes serves utimensat(2), and marks the modification time that the program chose as virtual.

@@ -157,6 +157,7 @@ func simNewConnection(local simAddress, machine int, remote simAddress) *simEnd 
 	dialer, acceptor := id.end(), (id + 1).end()
 	*dialer = simEnd{id: id, generation: dialer.generation, state: simConnecting, machine: simSelf, address: local, chance: simStream{key: key}}
 	*acceptor = simEnd{id: id + 1, generation: acceptor.generation, machine: machine, address: remote, chance: simStream{key: ^key}}
+	dialer.stalledSince = simWorld.Now
 	return dialer
 }
 

@@ -27,14 +27,16 @@ const (
 
 type simEventKind uint8
 
-// All but the last are packets that arrive from the event's end at its peer.
 const (
 	simNothing simEventKind = iota
+	// Packets that arrive from the event's end at its peer.
 	simSYN
 	simSYNACK
 	simData
 	simFIN
 	simRST
+	// Timers of the event's end.
+	simRedial
 	simRetry
 )
 
@@ -62,7 +64,9 @@ type simEnd struct {
 	ending, endingSent simEventKind
 	lastArrival        int64
 	// retryAfter is the current retransmission timeout, or 0 while nothing is being retransmitted.
-	retryAfter, stalledSince int64
+	retryAfter int64
+	// stalledSince is when the dial or the retransmissions began.
+	stalledSince int64
 }
 
 func (e *simEnd) peer() *simEnd  { return (e.id ^ 1).end() }
@@ -94,12 +98,18 @@ func (e *simEnd) roundTripFails() bool {
 
 // dial sends the first packet of the handshake.
 func (e *simEnd) dial() {
-	if e.roundTripFails() {
-		e.stall()
-	} else {
+	switch {
+	case e.state != simConnecting:
+	case simWorld.Now-e.stalledSince >= simDialPatience:
+		e.fail(ETIMEDOUT)
+	case e.roundTripFails():
+		e.dialLater()
+	default:
 		e.send(simSYN)
 	}
 }
+
+func (e *simEnd) dialLater() { e.schedule(simRedial, simWorld.Now+simLongestRetry) }
 
 // transmit sends what the peer has room for, unless earlier data waits to be retransmitted.
 func (e *simEnd) transmit() {
@@ -131,29 +141,20 @@ func (e *simEnd) stall() {
 		e.stalledSince = simWorld.Now
 	}
 	e.retryAfter = min(max(2*e.retryAfter, simFirstRetry), simLongestRetry)
-	if e.state == simConnecting {
-		e.retryAfter = simLongestRetry
-	}
 	e.schedule(simRetry, simWorld.Now+e.retryAfter)
 }
 
 func (e *simEnd) retry() {
-	waited := simWorld.Now - e.stalledSince
-	switch {
-	case e.state == simConnecting && waited >= simDialPatience:
-		e.fail(ETIMEDOUT)
-	case e.state == simConnecting:
-		e.dial()
-	case e.roundTripFails():
-		if waited >= simSendPatience && !e.broken {
-			e.fail(ETIMEDOUT)
-			e.reset()
-		}
-		e.stall()
-	default:
+	if !e.roundTripFails() {
 		e.retryAfter = 0
 		e.transmit()
+		return
 	}
+	if simWorld.Now-e.stalledSince >= simSendPatience && !e.broken {
+		e.fail(ETIMEDOUT)
+		e.reset()
+	}
+	e.stall()
 }
 
 func (event simEvent) happen() {
@@ -162,13 +163,17 @@ func (event simEvent) happen() {
 		return
 	}
 	switch to := from.peer(); event.kind {
+	case simRedial:
+		from.dial()
 	case simRetry:
 		from.retry()
 	case simSYN:
 		to.answer()
 	case simSYNACK:
-		to.state, to.retryAfter = simOpen, 0
-		to.writer.wake()
+		if to.state == simConnecting {
+			to.state = simOpen
+			to.writer.wake()
+		}
 	case simData, simFIN:
 		to.receive(event.position, event.kind == simFIN)
 	case simRST:
@@ -182,7 +187,7 @@ func (e *simEnd) answer() {
 	case listener == nil:
 		e.send(simRST)
 	case listener.queued == simBacklog:
-		e.peer().stall()
+		e.peer().dialLater()
 	default:
 		e.state = simOpen
 		listener.enqueue(e)

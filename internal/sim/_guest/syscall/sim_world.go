@@ -29,6 +29,9 @@ type simMachine struct {
 	pauses  int
 	// wake is when the process next has something to do.
 	wake int64
+	// terminated is set while a SIGTERM waits for the process's next turn.
+	terminated bool
+	log        simLog
 	// ready lists the sockets on which something has happened since the process's last turn.
 	readyCount int
 	ready      [2 * runtime.SimMaxFiles]simReadiness
@@ -59,6 +62,8 @@ func simJoin() bool {
 	simResetInheritance()
 	simAwaitTurn()
 	simWorld.machines[simSelf].running = true
+	simWorld.machines[simSelf].log.open()
+	simTakeSignal()
 	runtime.SimJoin(&simWorld.Now, &simWorld.Refusal, simPassTurn)
 	return true
 }
@@ -88,6 +93,14 @@ func simPassTurn(timer int64, busy bool) {
 		runtime.SimReady(int(r.fd), r.mode)
 	}
 	me.readyCount = 0
+	simTakeSignal()
+}
+
+func simTakeSignal() {
+	if me := &simWorld.machines[simSelf]; me.terminated {
+		me.terminated = false
+		simKill(0, int(SIGTERM))
+	}
 }
 
 // simAdvance runs the network until some process has something to do, and returns its machine.

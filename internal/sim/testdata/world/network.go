@@ -42,7 +42,7 @@ func init() {
 	for name, scenario := range map[string]func(){
 		"partition": partition, "one-way": oneWay, "loss": loss, "delay": delay, "kill": kill, "pause": pause,
 		"flow-control": flowControl, "half-close": halfClose, "last-words": lastWords, "addresses": addresses,
-		"calls-to-driver": callsToDriver, "many-connections": manyConnections, "give-up": giveUp,
+		"calls-to-driver": callsToDriver, "many-connections": manyConnections, "give-up": giveUp, "abandoned-dials": abandonedDials,
 	} {
 		scenarios[name] = func([]string) { scenario() }
 	}
@@ -231,6 +231,20 @@ func callsToDriver() {
 	for _, listener := range listeners {
 		line := must(bufio.NewReader(must(listener.Accept())).ReadString('\n'))
 		expect(line == listener.Addr().Network()+"\n", "the node said %q", line)
+	}
+}
+
+// abandonedDials gives up at every stage of the handshake. Whatever the server has accepted must then end.
+func abandonedDials() {
+	listener := must(net.Listen("tcp", addressOf(0))).(*net.TCPListener)
+	for patience := range 100 {
+		if c, err := net.DialTimeout("tcp", addressOf(0), time.Duration(1+patience)*10*time.Microsecond); err == nil {
+			c.Close()
+		}
+	}
+	listener.SetDeadline(time.Now().Add(time.Minute))
+	for c, err := listener.Accept(); err == nil; c, err = listener.Accept() {
+		expect(!errors.Is(readError(c, time.Second), os.ErrDeadlineExceeded), "an abandoned connection stayed open")
 	}
 }
 

@@ -3,9 +3,12 @@
 // what would escape it.
 
 #undef _FORTIFY_SOURCE
+#include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -21,6 +24,7 @@
 #define EPOCH 1800000000LL // runtime.SimEpoch
 #define FIRST_PID 1000     // syscall.simFirstPID
 #define REFUSAL_SIZE 512
+#define ROOT "/proc/self/fd/4" // syscall.Root
 
 // The layout of runtime.simProcess. The pointer is null until package runtime/cgo is initialized.
 struct sim_process {
@@ -151,6 +155,38 @@ static int open_file(const char *path, int flags, int mode) {
 
 REPLACE(int, open, (const char *path, int flags, int mode)) { return open_file(path, flags, mode); }
 REPLACE(int, open64, (const char *path, int flags, int mode)) { return open_file(path, flags, mode); }
+
+static int is_under(const char *path, const char *folder) {
+	size_t length = strlen(folder);
+	return length > 0 && strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == 0);
+}
+
+// ROOT and its parents look like plain directories, because SQLite resolves the links in a database's path.
+static int stat_link(const char *path, void *stat) {
+	return is_under(ROOT, path) ? syscall(SYS_stat, ROOT, stat) : syscall(SYS_lstat, path, stat);
+}
+
+REPLACE(int, lstat, (const char *path, void *stat)) { return stat_link(path, stat); }
+REPLACE(int, lstat64, (const char *path, void *stat)) { return stat_link(path, stat); }
+
+REPLACE(char *, getcwd, (char *buffer, size_t size)) {
+	char root[PATH_MAX] = "", real[PATH_MAX], shown[sizeof ROOT + PATH_MAX];
+	int inside;
+	if (syscall(SYS_getcwd, real, sizeof real) < 0 || syscall(SYS_readlink, ROOT, root, sizeof root - 1) < 0) {
+		return NULL;
+	}
+	inside = is_under(real, root);
+	snprintf(shown, sizeof shown, "%s%s", inside ? ROOT : "", inside ? real + strlen(root) : real);
+	if (!buffer && size == 0) {
+		return strdup(shown);
+	}
+	if (strlen(shown) >= size) {
+		errno = ERANGE;
+		return NULL;
+	}
+	buffer = buffer ? buffer : malloc(size);
+	return buffer ? strcpy(buffer, shown) : NULL;
+}
 
 // A sync takes 0.1 to 0.5 ms. No other goroutine runs meanwhile, because the caller may hold a C mutex
 // that would block the only thread.
