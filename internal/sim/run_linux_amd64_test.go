@@ -112,6 +112,17 @@ func TestTheSeedDecidesTheRun(t *testing.T) {
 	}
 }
 
+func TestTheSeedDecidesTheOrderOfGoroutines(t *testing.T) {
+	orders := map[string]bool{}
+	for seed := range uint64(8) {
+		order := string(run(t, newWorld(t, seed, "run world order")).Output)
+		if orders[order] {
+			t.Errorf("seed %d repeats another's order:\n%s", seed, order)
+		}
+		orders[order] = true
+	}
+}
+
 func TestSurroundingsDoNotLeakIn(t *testing.T) {
 	first := run(t, newWorld(t, 1, "gossip gossip"))
 
@@ -163,6 +174,7 @@ func TestHowNodesEnd(t *testing.T) {
 		{"world poll", "exit status 0", ""},
 		{"world race", "exit status 0", ""},
 		{"world timers", "exit status 0", ""},
+		{"world clocks", "exit status 0", ""},
 		{"world file-times", "exit status 0", ""},
 		{"withc work", "exit status 0", " /proc/self/fd/4/n1 1001\n"},
 	} {

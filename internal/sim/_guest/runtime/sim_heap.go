@@ -2,15 +2,15 @@ package runtime
 
 import "unsafe"
 
-// Garbage is collected between turns, where it cannot change the order of goroutines. So what a program
-// allocates, for a log line say, does not affect its run.
+// Garbage is collected between turns, where it does not disturb the order of goroutines. So what a program
+// allocates, for a log line say, reaches its run only through finalizers, sync.Pool and addresses.
 
 // simGCPercent is the GOGC of the ordinary collector, which is left for a turn that allocates a great deal.
 const simGCPercent = 3200
 
 // simGarbageSlack keeps a small heap from being collected often. It must stay well below the 128 MiB at
 // which the ordinary collector first runs.
-var simGarbageSlack uint64 = 48 << 20
+const simGarbageSlack = 48 << 20
 
 func simGarbageIsDue() bool {
 	return gcController.heapLive.Load() > 2*gcController.heapMarked+simGarbageSlack

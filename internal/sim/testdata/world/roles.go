@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 func init() {
@@ -49,7 +52,9 @@ func init() {
 
 	roles["poll"] = poll
 	roles["race"] = race
+	roles["order"] = order
 	roles["timers"] = timers
+	roles["clocks"] = clocks
 	roles["file-times"] = fileTimes
 	roles["tick"] = func() {
 		fmt.Println("ticking")
@@ -98,6 +103,26 @@ func race() {
 		}
 		group.Wait()
 		expect(count < 10*each, "no switch at any %s", name)
+	}
+}
+
+// order prints the order in which goroutines that start together get to run.
+func order() {
+	var group sync.WaitGroup
+	for i := range 12 {
+		group.Go(func() { fmt.Println(i) })
+	}
+	group.Wait()
+}
+
+// clocks reads the wall clock in the ways that go around package time.
+func clocks() {
+	var viaSyscall syscall.Timeval
+	var viaUnix unix.Timeval
+	var precise unix.Timespec
+	check(errors.Join(syscall.Gettimeofday(&viaSyscall), unix.Gettimeofday(&viaUnix), unix.ClockGettime(unix.CLOCK_REALTIME, &precise)))
+	for _, reading := range []int64{viaSyscall.Nano(), viaUnix.Nano(), precise.Nano()} {
+		expect(reading/1000 == time.Now().UnixMicro(), "a clock reads %v at %v", time.Unix(0, reading), time.Now())
 	}
 }
 
