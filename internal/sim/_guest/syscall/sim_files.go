@@ -1,0 +1,114 @@
+package syscall
+
+import (
+	"runtime"
+	"unsafe"
+)
+
+// Files are real. The simulation hides what differs between one real machine and another, and gives syncs a latency.
+
+var simSyncLatency = simLatency{least: 200_000, most: 2e6, tail: 20e6, tailOdds: 100}
+
+var (
+	// simRandomDevices has the descriptors of /dev/urandom and /dev/random.
+	simRandomDevices [runtime.SimMaxFiles]bool
+	simSyncs         simStream
+)
+
+func (c *simCall) serveFiles() (int, Errno) {
+	switch c.trap {
+	case SYS_OPEN:
+		return c.open(c.path(0))
+	case SYS_OPENAT:
+		return c.open(c.path(1))
+	case SYS_CLOSE:
+		if fd := c.int(0); uint(fd) < runtime.SimMaxFiles {
+			simRandomDevices[fd] = false
+			delete(simListings, fd)
+		}
+	case SYS_READ:
+		if fd := uint(c.int(0)); fd < runtime.SimMaxFiles && simRandomDevices[fd] {
+			return simFillWithEntropy(c.bytes(1)), 0
+		}
+	case SYS_WRITE:
+		if simIsLog(c.int(0)) {
+			simWorld.machines[simSelf].log.grow(c.int(2))
+		}
+	case SYS_LSEEK:
+		delete(simListings, c.int(0))
+	case SYS_GETDENTS64:
+		return simListDirectory(c.int(0), c.bytes(1))
+	case SYS_FSYNC, SYS_FDATASYNC, SYS_SYNC_FILE_RANGE, simSysSyncfs:
+		return 0, simSync(c.int(0))
+	case SYS_SYNC:
+		return 0, simSync(RootFD)
+	case SYS_FALLOCATE:
+		return c.allocate()
+	case SYS_FSTAT:
+		return 0, simStat(c.int(0), nil, "", (*Stat_t)(c.pointer(1)), simEmptyPath)
+	case SYS_STAT:
+		return 0, simStat(_AT_FDCWD, c.pointer(0), c.path(0), (*Stat_t)(c.pointer(1)), 0)
+	case SYS_LSTAT:
+		return 0, simStat(_AT_FDCWD, c.pointer(0), c.path(0), (*Stat_t)(c.pointer(1)), _AT_SYMLINK_NOFOLLOW)
+	case SYS_NEWFSTATAT:
+		return 0, simStat(c.int(0), c.pointer(1), c.path(1), (*Stat_t)(c.pointer(2)), c.int(3))
+	case SYS_UTIMENSAT:
+		return c.setTimes()
+	case SYS_STATFS, SYS_FSTATFS:
+		return c.statFileSystem()
+	case SYS_FCHOWN, SYS_FCHOWNAT, SYS_CHOWN, SYS_LCHOWN:
+		// Every file seems to belong to the one user.
+		return 0, 0
+	case SYS_GETCWD:
+		return c.workingDirectory()
+	case SYS_READLINKAT:
+		if c.path(1) == simExecutable {
+			return copy(c.bytes(2), simExecutable), 0
+		}
+		if simIsRootOrAbove(c.path(1)) {
+			return 0, EINVAL
+		}
+		fallthrough
+	case SYS_FACCESSAT, simSysFaccessat2:
+		if simIsHidden(c.path(1)) {
+			return 0, ENOENT
+		}
+	}
+	return c.serveMachine()
+}
+
+func (c *simCall) open(path string) (int, Errno) {
+	if simIsHidden(path) {
+		return 0, ENOENT
+	}
+	fd, errno := c.real()
+	if errno == 0 {
+		simRandomDevices[fd] = path == "/dev/urandom" || path == "/dev/random"
+	}
+	return fd, errno
+}
+
+// simSync takes virtual time, while other goroutines run. It skips the real sync, since a killed process loses nothing without it.
+func simSync(fd int) Errno {
+	if _, errno := simReal(SYS_FCNTL, uintptr(fd), F_GETFD, 0, 0, 0, 0); errno != 0 || simIsLog(fd) {
+		return errno
+	}
+	simSyncs.key = ^simSeed
+	runtime.SimSleep(simSyncLatency.draw(&simSyncs))
+	return 0
+}
+
+// allocate serves fallocate(2) with a sparse file. That reads the same, and saves filling a RAM disk with zeros.
+func (c *simCall) allocate() (int, Errno) {
+	const keepSize = 1
+	fd, mode, size := uintptr(c.int(0)), c.int(1), int64(c.int(2)+c.int(3))
+	if mode&^keepSize != 0 {
+		return c.real()
+	}
+	var stat Stat_t
+	_, errno := simReal(SYS_FSTAT, fd, uintptr(unsafe.Pointer(&stat)), 0, 0, 0, 0)
+	if errno == 0 && mode != keepSize && size > stat.Size {
+		_, errno = simReal(SYS_FTRUNCATE, fd, uintptr(size), 0, 0, 0, 0)
+	}
+	return 0, errno
+}
