@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"conan.example/conan/campaign/internal/search"
+
 	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
 )
@@ -27,18 +29,18 @@ func TestResumeGoesOnWithItsCorpus(t *testing.T) {
 		{Sequence: "[drop]"},
 		{Sequence: "[drop, drop]", Kept: true, Features: []uint64{2, 3}},
 	} {
-		row.Round = int64(i + 1)
-		must(writer.Add(results.Record{Round: row}))
+		row.Round, row.Setting = int64(i+1), `{"nodes":3}`
+		must(writer.Add(results.Rows{Round: row}))
 	}
 	must(writer.Close(1, 1, true))
 
 	t.Chdir(filepath.Dir(dir))
-	stored, err := json.Marshal(settings{Corpus: (&run{Options: Options{Corpus: []string{"earlier"}}}).corpusDirs()})
+	stored, err := json.Marshal(settings{Corpus: (&runner{Options: Options{Corpus: []string{"earlier"}}}).corpusDirs()})
 	must(err)
 	t.Chdir(t.TempDir())
-	resume := func() (corpus, string) {
+	resume := func() (search.Corpus, string) {
 		var log strings.Builder
-		r := &run{display: progress.New(&log)}
+		r := &runner{display: progress.New(&log)}
 		must(r.inherit(results.Campaign{Settings: string(stored), Faults: "drop"}))
 		return r.corpus, log.String()
 	}

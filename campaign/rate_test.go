@@ -4,11 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	cluster "conan.example/conan/campaign/internal/engine/live"
-	"conan.example/conan/campaign/internal/engine/live/network"
-	"conan.example/conan/campaign/internal/round"
-	"conan.example/conan/instrument"
-	"conan.example/conan/internal/artifact"
+	"conan.example/conan/campaign/internal/lab"
+
 	"conan.example/conan/internal/history"
 	"conan.example/conan/targets"
 )
@@ -20,14 +17,14 @@ func BenchmarkRate(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for name, stock := range map[string]bool{"plain": true, "plain-with-our-tuning": false} {
+	for name, untuned := range map[string]bool{"plain": true, "plain-with-our-tuning": false} {
 		b.Run(name, func(b *testing.B) {
-			build, err := instrument.Compile(b.Context(), etcd.Recipe, artifact.Options{Plain: true})
+			l, err := lab.Open(b.Context(), lab.Options{System: etcd, Plain: true})
 			if err != nil {
 				b.Fatal(err)
 			}
-			for b.Loop() {
-				writeAndKill(b, cluster.Config{System: etcd, Build: build, Nodes: 5, Timing: etcd.Timing, Stock: stock, Network: network.Detect().Backend})
+			for l.Untuned = untuned; b.Loop(); {
+				writeAndKill(b, l)
 			}
 			b.ReportMetric(float64(b.N)/b.Elapsed().Hours(), "rounds/h")
 		})
@@ -48,8 +45,8 @@ func BenchmarkRate(b *testing.B) {
 	})
 }
 
-func writeAndKill(b *testing.B, config cluster.Config) {
-	c, err := round.Boot(b.Context(), config)
+func writeAndKill(b *testing.B, l *lab.Lab) {
+	c, err := l.Boot(b.Context(), l.Input(5))
 	if err != nil {
 		b.Fatal(err)
 	}

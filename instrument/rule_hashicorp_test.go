@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
 
 	"golang.org/x/mod/semver"
 
@@ -80,9 +82,9 @@ func runHashicorpProgram(t *testing.T, build *artifact.Build, env ...string) {
 func checkHashicorpReports(t *testing.T, seen *monitor.Monitor) {
 	t.Helper()
 	var led []uint64
-	events := seen.Events()
+	events := seen.Events(time.Now())
 	for _, change := range events.Roles {
-		if change.Role == fault.Leader {
+		if change.Role == record.Leader {
 			led = append(led, change.Term)
 		}
 	}

@@ -189,7 +189,7 @@ func FuzzCrashReport(f *testing.F) {
 		f.Add(log)
 	}
 	f.Fuzz(func(t *testing.T, log []byte) {
-		for _, found := range crashes(Round{Booted: true, Logs: [][]byte{log}, Exits: []record.Exit{{Node: 1, How: "exit status 2", Output: string(log)}}}) {
+		for _, found := range crashes(Round{Round: &record.Round{Booted: true, Logs: [][]byte{log}, Exits: []record.Exit{{Node: 1, How: "exit status 2", Output: string(log)}}}}) {
 			if strings.Contains(found.Signature(), "\n") {
 				t.Fatalf("the signature %q is not one line", found.Signature())
 			}

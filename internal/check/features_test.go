@@ -219,6 +219,9 @@ func TestMembersMustAgreeOnlyInTheEnd(t *testing.T) {
 	}
 	recovery := record.Recovery{Nodes: []record.NodeState{node("a"), node("a")}}
 	recovery.Nodes[0].Leader = true
+	violations := func(r record.Recovery) []Violation {
+		return Judge(Round{Round: &record.Round{Booted: true, Recovery: r}}).Violations
+	}
 	if got := violations(recovery); got != nil {
 		t.Errorf("nodes that agree: %v", got)
 	}

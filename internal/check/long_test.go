@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"conan.example/conan/campaign/history"
+	"conan.example/conan/internal/history"
 )
 
 var longHistories = flag.String("long-histories", "", "write histories of a million operations to this `directory`, for timing conan check")

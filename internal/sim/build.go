@@ -97,7 +97,7 @@ func Prepare(ctx context.Context, dir string, env []string) (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	build, err := t.store(files)
+	build, err := t.store(ctx, files)
 	if err != nil {
 		return nil, fmt.Errorf("writing the simulation's overlay: %w", err)
 	}
@@ -142,8 +142,8 @@ func (t toolchain) overlaidFiles() (map[string]string, error) {
 }
 
 // store puts the files in Conan's cache, under a name that follows from their content.
-func (t toolchain) store(files map[string]string) (*Build, error) {
-	root, err := t.overlayableRoot()
+func (t toolchain) store(ctx context.Context, files map[string]string) (*Build, error) {
+	root, err := t.overlayableRoot(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -168,16 +168,16 @@ func (t toolchain) store(files map[string]string) (*Build, error) {
 	}
 	stored := maps.Clone(files)
 	stored[filepath.Base(build.OverlayFile)] = string(index)
-	_, err = cache.Fill("sim", name, func(draft string) error { return writeFiles(draft, stored) })
+	_, err = cache.Fill(ctx, "sim", name, nil, func(draft string) error { return writeFiles(draft, stored) })
 	return build, err
 }
 
 // overlayableRoot returns GOROOT, or a link to it if it is in the module cache, where the go command allows no overlay.
-func (t toolchain) overlayableRoot() (string, error) {
+func (t toolchain) overlayableRoot(ctx context.Context) (string, error) {
 	if inside, err := filepath.Rel(t.GOMODCACHE, t.GOROOT); err != nil || !filepath.IsLocal(inside) {
 		return t.GOROOT, nil
 	}
-	dir, err := cache.Fill("sim", "toolchain-"+hashOf(t.GOROOT), func(draft string) error {
+	dir, err := cache.Fill(ctx, "sim", "toolchain-"+hashOf(t.GOROOT), nil, func(draft string) error {
 		return os.Symlink(t.GOROOT, filepath.Join(draft, "go"))
 	})
 	return filepath.Join(dir, "go"), err

@@ -59,7 +59,7 @@ func TestEditsKeepLineNumbers(t *testing.T) {
 func TestAToolchainInTheModuleCacheIsReachedByALink(t *testing.T) {
 	downloaded := installedToolchain(t)
 	downloaded.GOMODCACHE = filepath.Dir(downloaded.GOROOT)
-	build, err := downloaded.store(map[string]string{"runtime/extra.go": "package runtime"})
+	build, err := downloaded.store(t.Context(), map[string]string{"runtime/extra.go": "package runtime"})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -21,13 +21,14 @@ var signatureOf = map[string]string{
 // tallyOf adds rounds written like "commits order; forged panic", and stops at any new finding.
 func tallyOf(rounds string, known Known) *Tally {
 	t := NewTally("out", 0, known)
+	t.StopAt = func(results.Finding) bool { return true }
 	for round := range strings.SplitSeq(rounds, ";") {
 		var saved results.Rows
 		round, forged := strings.CutPrefix(strings.TrimSpace(round), "forged")
 		for name := range strings.FieldsSeq(round) {
 			saved.Findings = append(saved.Findings, results.Finding{Round: int64(t.Rounds + 1), Title: name, Signature: signatureOf[name], Byzantine: forged})
 		}
-		t.add(saved, func(results.Finding) bool { return true })
+		t.Add(saved)
 	}
 	return t
 }

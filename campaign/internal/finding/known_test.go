@@ -3,6 +3,7 @@ package finding
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -30,7 +31,7 @@ func TestAddKnownKeepsWhatWasThere(t *testing.T) {
 		signature := "inconsistency: own oracle: " + rapid.StringMatching(`[ -~é\t]{0,20}[!-~]`).Draw(t, "cause")
 		note := rapid.StringMatching(`[!-~]([ -~é\n]{0,20}[!-~])?`).Draw(t, "note")
 		path := writeTestFile(t, filepath.Join(dir, "known.yaml"), before)
-		sequence := writeTestFile(t, filepath.Join(dir, "sequence.yaml"), "version: 1\nsequence: []\nsignature: "+yamlString(signature))
+		sequence := writeTestFile(t, filepath.Join(dir, "sequence.yaml"), "version: 1\nsequence: []\nsignature: "+strconv.Quote(signature))
 		signature = "inconsistency: " + strings.TrimSpace(strings.TrimPrefix(signature, "inconsistency:"))
 		for _, want := range []int{1, 0} {
 			if added, err := AddKnown(path, []string{sequence}, note); err != nil || len(added) != want {
@@ -59,7 +60,7 @@ func TestAddKnownLeavesAFileThatItCannotExtend(t *testing.T) {
 func TestAddKnownReadsAFindingsFolder(t *testing.T) {
 	for signature, want := range map[string]int{"inconsistency: replicas differ": 1, "garbage": 0} {
 		dir, path := t.TempDir(), filepath.Join(t.TempDir(), "known.yaml")
-		writeTestFile(t, filepath.Join(dir, sequenceName), "version: 1\nsequence: []\nsignature: "+yamlString(signature))
+		writeTestFile(t, filepath.Join(dir, sequenceName), "version: 1\nsequence: []\nsignature: "+strconv.Quote(signature))
 		added, err := AddKnown(path, []string{dir}, "")
 		if list, _ := ReadKnown(path); len(added) != want || len(list) != want || (err == nil) != (want == 1) {
 			t.Errorf("%s: added %q, read %v: %v", signature, added, list, err)

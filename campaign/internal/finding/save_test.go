@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"conan.example/conan/campaign/internal/seqfile"
+
 	"conan.example/conan/campaign/fault"
 )
 
@@ -18,7 +20,7 @@ func TestATermFaultThatDidNotFireIsNotSaved(t *testing.T) {
 			result.StepsReached++
 			result.Fired[1].Step++
 		}
-		if err := (findingSaver{}).writeFolder(dir, findingSaver{}.fileOf(result, signatureOf["commits"]), result); err != nil {
+		if err := writeFolder(dir, seqfile.Of(result, signatureOf["commits"]), result); err != nil {
 			t.Fatal(err)
 		}
 		sequence, _ := os.ReadFile(filepath.Join(dir, sequenceName))

@@ -7,7 +7,8 @@ import (
 )
 
 func TestFindingIsByzantineOnlyWhileEveryRoundForgedATerm(t *testing.T) {
-	tally, stopAt := NewTally("out", 0, nil), func(f results.Finding) bool { return !f.Byzantine }
+	tally := NewTally("out", 0, nil)
+	tally.StopAt = func(f results.Finding) bool { return !f.Byzantine }
 	tally.Add(results.Rows{})
 	tally.Add(results.Rows{Findings: []results.Finding{{Round: 2, Signature: "a", Byzantine: true}}})
 	if !tally.Findings[0].Byzantine || tally.Stopped {
@@ -51,17 +52,6 @@ func TestAKnownFindingCannotMakeUpForAnUnjudgedRound(t *testing.T) {
 		tally := NewTally("out", 0, Known{{Signature: signatureOf["commits"]}})
 		if tally.Add(results.Rows{Round: round, Findings: shown}); tally.Untested(Demand{}) == nil {
 			t.Errorf("%s: it passed", name)
-		}
-	}
-}
-
-func TestCallsMustSucceedNowAndThen(t *testing.T) {
-	for _, c := range []struct {
-		made, ok, nodesPerServer int
-		enough                   bool
-	}{{1000, 500, 1, true}, {1000, 20, 1, false}, {1000, 20, 15, true}, {10, 0, 1, false}, {3, 0, 1, true}} {
-		if err := (calls{"cas": {Made: c.made, OK: c.ok}, "chore": {Made: 100}}).tooFew(c.nodesPerServer); (err == nil) != c.enough {
-			t.Errorf("%+v: %v", c, err)
 		}
 	}
 }

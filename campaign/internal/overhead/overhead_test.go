@@ -47,7 +47,7 @@ func etcd(t *testing.T) Bench {
 
 func TestLatencyTimesEachModeInATurn(t *testing.T) {
 	bench := etcd(t)
-	l, err := bench.l(t.Context(), false)
+	l, err := bench.open(t.Context(), false)
 	if err != nil {
 		t.Fatal(err)
 	}

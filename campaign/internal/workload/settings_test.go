@@ -33,8 +33,8 @@ func TestVariedSettingsAreValidAndReadBack(t *testing.T) {
 			t.Fatal(err)
 		}
 		var read Settings
-		if _, err := yamlfile.Decode("workload.yaml", []byte(varied.String()), &read); err != nil || !reflect.DeepEqual(read, varied) {
-			t.Fatalf("%s was read as %s: %v", varied, read, err)
+		if _, err := yamlfile.Decode("workload.yaml", []byte(yamlfile.Encode(varied, nil)), &read); err != nil || !reflect.DeepEqual(read, varied) {
+			t.Fatalf("%v was read as %v: %v", varied, read, err)
 		}
 	})
 }
@@ -43,7 +43,7 @@ func TestEachOptionalFeatureIsInSomeRoundsOnly(t *testing.T) {
 	const rounds = 200
 	random, seen := rand.New(rand.NewPCG(1, 1)), map[string]int{}
 	for range rounds {
-		for field := range strings.FieldsSeq(strings.ReplaceAll(Settings{}.WithDefaults(time.Second).Vary(random, everyKind()).String(), "{", "")) {
+		for field := range strings.FieldsSeq(strings.ReplaceAll(yamlfile.Encode(Settings{}.WithDefaults(time.Second).Vary(random, everyKind()), nil), "{", "")) {
 			seen[strings.TrimSuffix(field, ":")]++
 		}
 	}

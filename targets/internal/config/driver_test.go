@@ -108,7 +108,12 @@ func FuzzDriverReplies(f *testing.F) {
 	f.Fuzz(func(t *testing.T, output []byte) {
 		answer := make(chan driverReply, 1)
 		s := &driverSession{waiting: map[int]waiter{1: {history.Put, answer}}}
-		_ = s.listen(bytes.NewReader(output))
+		lines := make(chan []byte, len(output)+1)
+		for line := range bytes.Lines(output) {
+			lines <- line
+		}
+		close(lines)
+		_ = s.listen(lines)
 		select {
 		case reply := <-answer:
 			if reply.ID != 1 || reply.Outcome != history.OK && reply.Outcome != history.Failed && reply.Outcome != history.Unknown {

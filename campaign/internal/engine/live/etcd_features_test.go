@@ -1,4 +1,4 @@
-package round
+package live_test
 
 import (
 	"context"
@@ -36,7 +36,7 @@ func TestEtcdServesEveryFeatureWithinItsPromises(t *testing.T) {
 		Mix: map[string]int{"put": 2, "delete": 1, "cas": 1, "txn": 2, "range": 1, "compact": 1, "lease": 3, "defragment": 1, "member": 3},
 	}.WithDefaults(election)
 	unseen := map[history.Kind]bool{}
-	for _, kind := range e.setup.System.Operations {
+	for _, kind := range e.lab.System.Operations {
 		if kind != history.Large && kind != history.Transfer && kind != history.Watch {
 			unseen[kind] = true
 		}
@@ -46,7 +46,7 @@ func TestEtcdServesEveryFeatureWithinItsPromises(t *testing.T) {
 	for _, client := range e.Clients {
 		clients = append(clients, tellingClient{client, client.(system.Watcher), answered})
 	}
-	load := workload.Start(t.Context(), clients, e.setup.System.Operations, settings, 1, time.Now())
+	load := workload.Start(t.Context(), clients, e.lab.System.Operations, settings, 1, time.Now())
 	for deadline := time.After(time.Minute); len(unseen) > 0; {
 		select {
 		case kind := <-answered:

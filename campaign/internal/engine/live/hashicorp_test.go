@@ -1,4 +1,4 @@
-package hashicorp_test
+package live_test
 
 import (
 	"bytes"
@@ -11,14 +11,12 @@ import (
 	"testing"
 	"time"
 
+	"conan.example/conan/campaign/internal/lab"
+
 	"conan.example/conan/campaign/fault"
-	cluster "conan.example/conan/campaign/internal/engine/live"
-	"conan.example/conan/campaign/internal/round"
-	"conan.example/conan/instrument"
-	"conan.example/conan/internal/artifact"
+	"conan.example/conan/campaign/internal/engine/live"
 	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/record"
-	"conan.example/conan/targets/internal/hashicorp"
 )
 
 // These tests judge a fault by what clients and the library's own log show, never by the injector's
@@ -36,17 +34,10 @@ var appendPath = []string{
 	"role: leader, op: receive, message: AppendEntriesResponse",
 }
 
-var setup = sync.OnceValues(func() (round.Setup, error) {
-	system, err := hashicorp.Release("")
-	if err != nil {
-		return round.Setup{}, err
-	}
-	build, err := instrument.Compile(context.Background(), system.Recipe, artifact.Options{Points: []artifact.Point{}})
-	return round.Setup{Config: cluster.Config{System: system, Build: build, Nodes: nodes, Timing: system.Timing}}, err
-})
+var hashicorpLab = sync.OnceValues(func() (*lab.Lab, error) { return open("hashicorp-raft") })
 
 type running struct {
-	*cluster.Cluster
+	*live.Cluster
 	t    *testing.T
 	heal func()
 }
@@ -55,11 +46,11 @@ func boot(t *testing.T) *running {
 	if testing.Short() {
 		t.Skip("boots a cluster")
 	}
-	s, err := setup()
+	l, err := hashicorpLab()
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, err := round.Boot(t.Context(), s.Config)
+	c, err := l.Boot(t.Context(), l.Input(nodes))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,8 +64,7 @@ func (r *running) inject(format string, args ...any) {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	s, _ := setup()
-	r.Injector.Start(s.Plan(sequence, 1), r.Cluster)
+	r.Inject(sequence)
 }
 
 // always runs a fault on every message at a trigger point.
@@ -174,8 +164,8 @@ func TestDropSparesOtherPeers(t *testing.T) {
 }
 
 func TestTheFirstNodeLeadsFirst(t *testing.T) {
-	events := boot(t).Monitor.Events()
-	first := events.Roles[slices.IndexFunc(events.Roles, func(c record.RoleChange) bool { return c.Role == fault.Leader })]
+	events := boot(t).Monitor.Events(time.Now())
+	first := events.Roles[slices.IndexFunc(events.Roles, func(c record.RoleChange) bool { return c.Role == record.Leader })]
 	if first.Node != 1 {
 		t.Errorf("n%d led first", first.Node)
 	}

@@ -1,4 +1,4 @@
-package round
+package live_test
 
 import (
 	"bytes"
@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/campaign/internal/lab"
+
 	"conan.example/conan/campaign/fault"
-	cluster "conan.example/conan/campaign/internal/engine/live"
-	"conan.example/conan/campaign/internal/workload"
-	"conan.example/conan/instrument"
-	"conan.example/conan/internal/artifact"
+	"conan.example/conan/campaign/internal/engine/live"
 	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/record"
@@ -27,42 +27,57 @@ import (
 // Slow enough that a busy machine causes no election of its own.
 const election = time.Second
 
-var etcdSetup = sync.OnceValues(func() (Setup, error) {
-	etcd, err := targets.Resolve("etcd")
-	if err != nil {
-		return Setup{}, err
-	}
-	build, err := instrument.Compile(context.Background(), etcd.Recipe, artifact.Options{})
-	timing := system.Timing{Heartbeat: 50 * time.Millisecond, Election: election}
-	return Setup{
-		Config:   cluster.Config{System: etcd, Build: build, Nodes: 3, Timing: timing},
-		Workload: workload.Settings{}.WithDefaults(election / 10),
-	}, err
-})
+var etcdLab = sync.OnceValues(func() (*lab.Lab, error) { return open("etcd") })
 
-type etcdCluster struct {
-	*cluster.Cluster
-	t     *testing.T
-	setup Setup
+func open(target string) (*lab.Lab, error) {
+	described, err := targets.Resolve(target)
+	if err != nil {
+		return nil, err
+	}
+	return lab.Open(context.Background(), lab.Options{System: described})
 }
 
-// bootEtcd returns three nodes, led by n1.
-func bootEtcd(t *testing.T) *etcdCluster {
+func etcdInput(t *testing.T) (*lab.Lab, engine.Input) {
 	t.Parallel()
-	setup, err := etcdSetup()
+	l, err := etcdLab()
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, err := Boot(t.Context(), setup.Config)
+	input := l.Input(3)
+	input.Timing, input.Seed = system.Timing{Heartbeat: 50 * time.Millisecond, Election: election}, 1
+	return l, input
+}
+
+type etcdCluster struct {
+	*live.Cluster
+	t   *testing.T
+	lab *lab.Lab
+}
+
+// bootEtcd returns three nodes, led by n1.
+func bootEtcd(t *testing.T) *etcdCluster { return bootEtcdIn(t, engine.DefaultProfile) }
+
+func bootEtcdIn(t *testing.T, profile string) *etcdCluster {
+	l, input := etcdInput(t)
+	input.Profile = profile
+	c, err := l.Boot(t.Context(), input)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.Close)
-	e := &etcdCluster{c, t, setup}
+	e := &etcdCluster{c, t, l}
 	if !e.status(1).Leader {
 		t.Fatal("n1 does not lead after the boot")
 	}
 	return e
+}
+
+// PID is 0 for a node that is down.
+func (e *etcdCluster) PID(node int) int {
+	if process, up := e.Process(node).(interface{ PID() int }); up {
+		return process.PID()
+	}
+	return 0
 }
 
 func (e *etcdCluster) inject(steps string) {
@@ -70,7 +85,7 @@ func (e *etcdCluster) inject(steps string) {
 	if err != nil {
 		e.t.Fatal(err)
 	}
-	e.Injector.Start(e.setup.Plan(sequence, 1), e.Cluster)
+	e.Inject(sequence)
 	e.t.Cleanup(func() { e.Injector.Heal() })
 }
 
@@ -125,8 +140,7 @@ func TestDelayedMessageArrivesAfterALaterOne(t *testing.T) {
 }
 
 func TestPapersDelayLetsNothingOvertake(t *testing.T) {
-	e := bootEtcd(t)
-	e.setup.BlockingDelay = true
+	e := bootEtcdIn(t, engine.PaperProfile)
 	e.inject(forwardedWrite + "{delay: {time: 800ms}}")
 	if e.tryPut(2, "first") {
 		t.Fatal("the held write went through at once")
@@ -200,7 +214,7 @@ func TestRestartedNodeHasANewProcessAndItsOldData(t *testing.T) {
 		e.eventually("a new process ran", func() bool { return e.PID(i+1) != old && e.PID(i+1) != 0 })
 	}
 	e.eventually("the data came back", func() bool { return e.get(2) == "old" })
-	events := e.Monitor.Events()
+	events := e.Monitor.Events(e.Record.Began)
 	if !slices.ContainsFunc(events.Restores, func(r record.Restore) bool { return r.Voted }) || len(check.Safety(events)) > 0 {
 		t.Errorf("after the votes %v the nodes started with %v", events.Votes, events.Restores)
 	}
@@ -214,7 +228,7 @@ func TestOnlyASignalThatNobodySendsIsTheNodesFault(t *testing.T) {
 		}
 		e.eventually("the node ended", func() bool { return e.PID(node) == 0 })
 	}
-	exits := e.Stop()
+	exits := e.Stop().Exits
 	if len(exits) != 2 || slices.ContainsFunc(exits, func(exit record.Exit) bool { return exit.External != (exit.Node == 2) }) {
 		t.Errorf("got %+v", exits)
 	}
@@ -265,20 +279,16 @@ func TestNetDelaySlowsAWrite(t *testing.T) {
 }
 
 func TestRoundRecordsAndHeals(t *testing.T) {
-	t.Parallel()
-	setup, err := etcdSetup()
-	if err != nil {
-		t.Fatal(err)
-	}
+	l, input := etcdInput(t)
 	sequence, err := fault.Parse(`[{restart: {node: follower, down: 100ms}},
 		{trigger: {when: before, role: leader, op: send, message: MsgTimeoutNow}}, drop]`)
 	if err != nil {
 		t.Fatal(err)
 	}
-	setup.Timing.Election /= 2
-	result, err := Run(t.Context(), setup, sequence, 1)
-	if err != nil || len(result.Violations) > 0 || result.Inconclusive != "" || result.Recovery.Stage() != record.Healthy {
-		t.Fatalf("%v: %+v", err, result.Verdict)
+	input.Timing.Election, input.Sequence = election/2, sequence
+	result := l.Judge(input, l.Engine.Run(t.Context(), input))
+	if len(result.Violations) > 0 || result.Inconclusive != "" || result.Recovery.Stage() != record.Healthy {
+		t.Fatalf("%+v", result.Verdict)
 	}
 	if result.StepsReached != 1 || len(result.Fired) != 1 || result.Fired[0].Node == 1 {
 		t.Errorf("reached %d steps, and fired %+v", result.StepsReached, result.Fired)

@@ -1,4 +1,4 @@
-package clients_test
+package inject_test
 
 import (
 	"bufio"

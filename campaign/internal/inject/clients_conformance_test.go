@@ -1,4 +1,4 @@
-package clients_test
+package inject_test
 
 import (
 	"fmt"
@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"conan.example/conan/campaign/fault"
 	"conan.example/conan/internal/record"
 )
 
@@ -85,8 +84,8 @@ func reportsSurviveAKill(t *testing.T, n *node) {
 	if !reflect.DeepEqual(counts.Points, []uint64{8 * 100, 0, 2}) || counts.Messages[11][63] != 1 {
 		t.Errorf("points %v, messages %v", counts.Points, counts.Messages[11])
 	}
-	events := n.monitor.Events()
-	if roles := events.Roles; len(roles) != 1 || roles[0].Node != 2 || roles[0].Role != fault.Leader || roles[0].Term != 1<<64-1 || time.Since(roles[0].Time).Abs() > time.Hour {
+	events := n.monitor.Events(time.Now())
+	if roles := events.Roles; len(roles) != 1 || roles[0].Node != 2 || roles[0].Role != record.Leader || roles[0].Term != 1<<64-1 || roles[0].Time.Abs() > time.Hour {
 		t.Errorf("roles %v", roles)
 	}
 	if commits := events.Commits; !reflect.DeepEqual(commits, []record.Commit{{Node: 2, Index: 5, Term: 3, Checksum: 77}}) {
@@ -95,7 +94,7 @@ func reportsSurviveAKill(t *testing.T, n *node) {
 	if votes := events.Votes; len(votes) != 1 || votes[0] != (record.Vote{Voter: 2, Candidate: 2, Term: 4, Time: votes[0].Time}) {
 		t.Fatalf("votes %v, though only one voter is known", votes)
 	}
-	if starts := events.Restores; len(starts) != 1 || starts[0].Node != 2 || starts[0].Term != 6 || !starts[0].Voted || starts[0].Time.Before(events.Votes[0].Time) {
+	if starts := events.Restores; len(starts) != 1 || starts[0].Node != 2 || starts[0].Term != 6 || !starts[0].Voted || starts[0].Time < events.Votes[0].Time {
 		t.Errorf("restores %v", starts)
 	}
 	if !reflect.DeepEqual(events.Truncations, []record.Truncation{{Node: 2, Last: 2, Committed: 5}}) {

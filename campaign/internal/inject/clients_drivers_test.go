@@ -1,4 +1,4 @@
-package clients_test
+package inject_test
 
 import (
 	"io/fs"
@@ -12,13 +12,15 @@ import (
 	"conan.example/conan/internal/needs"
 )
 
+const clientsDir = "../../../clients/"
+
 // Each function here returns the command line of a driver. It builds the client from the sources that
 // Conan embeds, as a user of that language would, with warnings as errors.
 
 func buildGo(t *testing.T) []string {
 	driver := filepath.Join(t.TempDir(), "driver")
-	must[[]byte](t)(os.ReadFile("testdata/godriver/main.go")) // so that an edit outdates a cached result
-	shell(t, ".", `go build -o "$1" ./testdata/godriver`, driver)
+	must[[]byte](t)(os.ReadFile(clientsDir + "testdata/godriver/main.go")) // so that an edit outdates a cached result
+	shell(t, clientsDir, `go build -o "$1" ./testdata/godriver`, driver)
 	return []string{driver}
 }
 
@@ -53,7 +55,7 @@ func buildRust(t *testing.T) []string {
 	needs.Programs(t, "cargo")
 	dir := unpack(t, clients.Rust, "testdata/rustdriver", "bench/rust")
 	for _, name := range []string{"Cargo.toml", "Cargo.lock"} {
-		if err := os.WriteFile(filepath.Join(dir, name), must[[]byte](t)(os.ReadFile(name)), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, name), must[[]byte](t)(os.ReadFile(clientsDir + name)), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -62,14 +64,14 @@ func buildRust(t *testing.T) []string {
 	return []string{filepath.Join(dir, "driver")}
 }
 
-// unpack copies a client, and some folders of this package, to a temporary folder.
+// unpack copies a client, and some folders beside it, to a temporary folder.
 func unpack(t *testing.T, client fs.FS, folders ...string) string {
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, client); err != nil {
 		t.Fatal(err)
 	}
 	for _, folder := range folders {
-		if err := os.CopyFS(filepath.Join(dir, folder), os.DirFS(folder)); err != nil {
+		if err := os.CopyFS(filepath.Join(dir, folder), os.DirFS(clientsDir + folder)); err != nil {
 			t.Fatal(err)
 		}
 	}

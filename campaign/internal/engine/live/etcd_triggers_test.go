@@ -1,4 +1,4 @@
-package round
+package live_test
 
 import (
 	"strings"
