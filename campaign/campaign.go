@@ -12,7 +12,6 @@ import (
 	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/internal/coverage"
 	"conan.example/conan/campaign/internal/engine"
-	"conan.example/conan/campaign/internal/engine/live/network"
 	"conan.example/conan/campaign/internal/finding"
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/rows"
@@ -44,8 +43,6 @@ type runner struct {
 	tally    *finding.Tally
 	// inputs has the digests of the user's files.
 	inputs map[string]string
-	// elastic says that the user left the number of jobs to Conan.
-	elastic bool
 	// began is set back by the time of earlier runs, and recorded has their settings.
 	began    time.Time
 	recorded settings
@@ -59,7 +56,7 @@ func Run(ctx context.Context, options Options) (*Summary, error) { return run(ct
 type opener func(context.Context, lab.Options) (*lab.Lab, error)
 
 func run(ctx context.Context, options Options, open opener) (_ *Summary, err error) {
-	r := &runner{Options: options, display: progress.New(options.Progress), novelty: coverage.Novelty{}, elastic: options.Jobs == 0}
+	r := &runner{Options: options, display: progress.New(options.Progress), novelty: coverage.Novelty{}}
 	defer r.display.Done()
 	earlier, err := r.openOut()
 	if err := cmp.Or(err, finding.CheckJUnit(r.JUnit)); err != nil {
@@ -85,7 +82,7 @@ func run(ctx context.Context, options Options, open opener) (_ *Summary, err err
 	}
 	r.began, r.tally = time.Now(), finding.NewTally(r.Out, len(r.lab.Build.Points), known)
 	r.tally.Display, r.tally.StopAt = r.display, r.StopAt
-	r.tally.Network, r.tally.BuildSeconds = r.lab.Network, time.Since(buildBegan).Seconds()
+	r.tally.Choice, r.tally.BuildSeconds = r.lab.Choice, time.Since(buildBegan).Seconds()
 
 	switch r.strategy = r.Strategy; {
 	case len(r.StrategyCommand) > 0:
@@ -132,23 +129,19 @@ func (r *runner) prepare(ctx context.Context, earlier *results.Campaign, open op
 	if err := r.settle(); err != nil {
 		return err
 	}
-	choice, err := network.ChooseAgain(r.Network, r.recorded.Network)
-	if err != nil {
-		return err
-	}
 	target, err := r.Resolve(recordedTarget)
 	if err != nil {
 		return err
 	}
 	r.sizes = r.sizesOf(target)
 	r.Nodes, r.Out = r.sizes[0], cmp.Or(r.Out, rows.NewOutDir(target.Name))
-	if r.lab, err = open(ctx, lab.Options{Source: r.Source, System: target, Network: choice.Backend, Oracles: r.Oracles, Jobs: r.Jobs, Display: r.display}); err != nil {
+	wish := lab.Wish{Engine: r.Engine, Network: r.Network, Earlier: r.recorded.Choice, Paper: r.Profile == engine.PaperProfile}
+	if r.lab, err = open(ctx, lab.Options{Source: r.Source, System: target, Wish: wish, Oracles: r.Oracles, Jobs: r.Jobs, Display: r.display}); err != nil {
 		return err
 	}
 	if r.inputs, err = digestInputs(r.lab); err != nil {
 		return err
 	}
-	r.display.Logf("Network: %s", choice)
 	if asked := r.Faults; r.lab.Build.Library == "" && slices.ContainsFunc(asked, fault.Kind.ActsOnMessage) {
 		if r.Faults = slices.DeleteFunc(slices.Clone(asked), fault.Kind.ActsOnMessage); len(r.Faults) == 0 {
 			return exit.Inputf("no hook rule fits %s, so the faults %s cannot act on it", target.Name, join(asked))
@@ -165,7 +158,7 @@ func (r *runner) prepare(ctx context.Context, earlier *results.Campaign, open op
 // as rounds unless they find something. The target is healthy if it served in one of them.
 func (r *runner) calibrate(ctx context.Context) (failures []*lab.Result, healthy bool, err error) {
 	r.display.Logf("Testing %s on %d nodes with %d points (strategy %s, seed %d, jobs %d)",
-		r.lab.System.Target, r.Nodes, len(r.lab.Build.Points), r.StrategyName, *r.Seed, r.Jobs)
+		r.lab.System.Target, r.Nodes, len(r.lab.Build.Points), r.StrategyName, *r.Seed, r.lab.Jobs)
 	var calm []*lab.Result
 	var trouble string
 	for _, result := range r.lab.NewPool(ctx).Each(func(i int) (engine.Input, bool) { return r.plainInput(-1 - i), i < calibrationRounds }) {

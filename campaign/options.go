@@ -51,8 +51,8 @@ type Options struct {
 	// Nodes fixes the size of every cluster. Without it, some rounds take the target's smaller sizes.
 	Nodes int
 	Jobs  int
-	// Network is "auto", "packet" or "proxy".
-	Network string
+	// Engine is "auto", "sim" or "live". Network is the live engine's back end: "auto", "packet" or "proxy".
+	Engine, Network string
 
 	// The campaign ends at the first of these limits. Rounds and time of earlier runs count.
 	Rounds int
@@ -126,7 +126,7 @@ func (o *Options) settle() (err error) {
 	if o.Rounds == 0 && o.Time == 0 {
 		o.Rounds = DefaultRounds
 	}
-	o.Jobs, o.Search = cmp.Or(o.Jobs, lab.DefaultJobs()), o.Search.WithDefaults()
+	o.Search = o.Search.WithDefaults()
 	return nil
 }
 

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fuzz"
-	"conan.example/conan/campaign/internal/engine/live/network"
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/rows"
 	"conan.example/conan/campaign/internal/workload"
@@ -31,11 +30,11 @@ type settings struct {
 	Search   fuzz.Settings     `json:"search"`
 	Rounds   int               `json:"rounds"`
 	Time     time.Duration     `json:"time_ns"`
-	Network  network.Backend   `json:"network"`
-	Build    string            `json:"build"`
-	Sizes    []int             `json:"sizes,omitempty"`
-	Oracles  []string          `json:"oracles,omitempty"`
-	Corpus   []string          `json:"corpus,omitempty"`
+	lab.Choice
+	Build   string   `json:"build"`
+	Sizes   []int    `json:"sizes,omitempty"`
+	Oracles []string `json:"oracles,omitempty"`
+	Corpus  []string `json:"corpus,omitempty"`
 	// Inputs has a digest of each file that the build's key does not cover. Format version 1 has none.
 	Inputs map[string]string `json:"inputs"`
 	Race   bool              `json:"race,omitempty"`
@@ -102,11 +101,11 @@ func digestInputs(l *lab.Lab) (map[string]string, error) {
 }
 
 func (r *runner) describe() results.Campaign {
-	stored, _ := json.Marshal(settings{r.lab.Timing, r.lab.Input(0).Workload, r.Search, r.Rounds, r.Time, r.lab.Network, r.buildKey(), r.sizes, r.Oracles, r.corpusDirs(), r.inputs, r.Race})
+	stored, _ := json.Marshal(settings{r.lab.Timing, r.lab.Input(0).Workload, r.Search, r.Rounds, r.Time, r.lab.Choice, r.buildKey(), r.sizes, r.Oracles, r.corpusDirs(), r.inputs, r.Race})
 	row := rows.Campaign(r.lab.System.Name, r.lab.Build)
 	row.Target, row.Replace = cmp.Or(r.TargetLabel, r.lab.System.Target), cmp.Or(r.ReplaceLabel, strings.Join(r.ReplaceFlags(), ","))
 	row.Strategy, row.Profile, row.Faults, row.Settings = r.StrategyName, r.Profile, join(r.Faults), string(stored)
-	row.Seed, row.Nodes, row.Jobs, row.Labels = *r.Seed, int64(r.Nodes), int64(r.Jobs), r.Labels
+	row.Seed, row.Nodes, row.Jobs, row.Labels = *r.Seed, int64(r.Nodes), int64(r.lab.Jobs), r.Labels
 	return row
 }
 

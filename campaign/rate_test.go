@@ -19,7 +19,7 @@ func BenchmarkRate(b *testing.B) {
 	}
 	for name, untuned := range map[string]bool{"plain": true, "plain-with-our-tuning": false} {
 		b.Run(name, func(b *testing.B) {
-			l, err := lab.Open(b.Context(), lab.Options{System: etcd, Plain: true})
+			l, err := lab.Open(b.Context(), lab.Options{System: etcd, Wish: lab.OnlyLive, Plain: true})
 			if err != nil {
 				b.Fatal(err)
 			}

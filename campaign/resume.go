@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"conan.example/conan/campaign/internal/engine"
+
 	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/internal/rows"
 	"conan.example/conan/campaign/internal/search"
@@ -26,6 +28,8 @@ func (r *runner) inherit(earlier results.Campaign) (err error) {
 	if r.Baseline == "" && !r.ownStrategy() && slices.Contains(Baselines(), earlier.Strategy) {
 		r.Baseline = earlier.Strategy
 	}
+	// Format version 1 knew only the live engine.
+	stored.Kind = cmp.Or(stored.Kind, engine.Live)
 	r.recorded, r.Race = stored, r.Race || stored.Race
 	if r.Rounds == 0 && r.Time == 0 {
 		r.Rounds, r.Time = stored.Rounds, stored.Time
@@ -59,7 +63,7 @@ func (r *runner) checkSameCampaign(earlier results.Campaign) error {
 		{"target", earlier.Target, now.Target}, {"--replace", earlier.Replace, now.Replace},
 		{"strategy", earlier.Strategy, now.Strategy}, {"profile", earlier.Profile, now.Profile},
 		{"faults", earlier.Faults, now.Faults}, {"nodes", earlier.Nodes, now.Nodes}, {"seed", earlier.Seed, now.Seed},
-		{"network", r.recorded.Network, r.lab.Network}, {"search settings", r.recorded.Search, r.Search},
+		{"engine", r.recorded.Kind, r.lab.Kind}, {"network", r.recorded.Network, r.lab.Network}, {"search settings", r.recorded.Search, r.Search},
 		{"cluster sizes", fmt.Sprint(r.recorded.Sizes), fmt.Sprint(r.sizes)},
 		{"opt-in oracles", fmt.Sprint(r.recorded.Oracles), fmt.Sprint(r.Oracles)},
 		{"library", earlier.Library, now.Library}, {"timing", r.recorded.Timing, r.lab.Timing},

@@ -75,6 +75,14 @@ func Resolve(target string) (*system.System, error) {
 	return nil, exit.Inputf("%s: %w, and has no %s; \"conan init %s\" writes one", target, ErrUnknownCheckout, config.FileName, target)
 }
 
+// FromSpec describes a system again, for a round inside the simulation. It cannot be built from the result.
+func FromSpec(spec system.Spec) (*system.System, error) {
+	if spec.Config == nil {
+		return etcd.Release("")
+	}
+	return config.FromSpec(spec)
+}
+
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil

@@ -65,6 +65,7 @@ func connect() (*connection, *mapping) {
 
 // Hit counts a state change point. It blocks while a stall lasts.
 func Hit(point int) {
+	yield()
 	if server == nil || (shared != nil && !shared.hit(point)) {
 		return
 	}

@@ -56,8 +56,8 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	flags.DurationVar(&options.Time, "time", 0, "start no round after this long, building aside")
 	flags.Int64Var(&seed, "seed", 0, "seed the search and the workload (default: a random one)")
 	flags.IntVar(&options.Nodes, "nodes", 0, "nodes in a cluster (default: the target's, and in some rounds fewer)")
-	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side (default: two for each core, up to 16, and more while cores are idle)")
-	flags.StringVar(&options.Network, "network", "", "make network faults with `BACKEND`: auto, packet or proxy (default auto: packet where the kernel allows it)")
+	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side (default: one for each core under sim, and two or more when live)")
+	addEngineFlags(cmd, &options.Engine, &options.Network)
 	flags.BoolVar(&stopOnFinding, "stop-on-finding", false, "stop at the first new finding")
 	flags.StringVar(&options.Known, "known", "", "list the findings in `FILE` apart; they neither stop the campaign nor set its exit code")
 	flags.StringVar(&options.JUnit, "junit", "", junitUsage)
@@ -102,6 +102,11 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 		return errors.Join(out.outrank(err), printErr)
 	}
 	return cmd
+}
+
+func addEngineFlags(cmd *cobra.Command, engine, network *string) {
+	cmd.Flags().StringVar(engine, "engine", "", "run rounds on `ENGINE`: auto, sim or live (default auto: as recorded, or else sim where the target allows it)")
+	cmd.Flags().StringVar(network, "network", "", "run live, and make network faults with `BACKEND`: packet or proxy (default auto: as recorded, or else packet where the kernel allows it)")
 }
 
 // refuseZero keeps a zero that the user typed from passing for "use the default".

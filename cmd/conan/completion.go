@@ -17,7 +17,7 @@ func completeChoices(cmd *cobra.Command) {
 	}
 	for flag, choices := range map[string][]string{
 		"baseline": campaign.Baselines(), "oracle": {check.TimedOutWrites}, "faults": faults,
-		"network": {"auto", "packet", "proxy"}, "profile": {"default", "paper"},
+		"engine": {"auto", "sim", "live"}, "network": {"auto", "packet", "proxy"}, "profile": {"default", "paper"},
 	} {
 		// It fails only where the command has no such flag.
 		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))

@@ -45,6 +45,6 @@ func newDoctor(out *console) *cobra.Command {
 	}
 	addSourceFlags(cmd, &options.Source)
 	cmd.Flags().IntVar(&options.Nodes, "nodes", 0, "the size of the cluster (default: the target's)")
-	cmd.Flags().StringVar(&options.Network, "network", "auto", "the back end for network faults: auto, packet or proxy")
+	addEngineFlags(cmd, &options.Engine, &options.Network)
 	return cmd
 }

@@ -29,17 +29,17 @@ func newReplay(out *console) *cobra.Command {
 				return err
 			}
 			out.found = len(s.Findings) > 0
-			text := fmt.Sprintf("Reproduced in %d of %d runs, %d inconclusive; the furthest reached step %d of %d\nFaults fired in all: %s\n%s",
-				s.Reproduced, s.Runs, s.Inconclusive, s.StepsReached, s.Steps, describeFired(s.FaultsFired), describeChecks(s.Checks, s.ChecksOff)+describeFindings(s.Findings))
+			text := fmt.Sprintf("Reproduced in %d of %d runs, %d inconclusive; %d got to the faults, and the furthest reached step %d of %d\nFaults fired in all: %s\n%s",
+				s.Reproduced, s.Runs, s.Inconclusive, s.Reached, s.StepsReached, s.Steps, describeFired(s.FaultsFired), describeChecks(s.Checks, s.ChecksOff)+describeFindings(s.Findings))
 			return errors.Join(out.outrank(err), out.print(s, text))
 		},
 	}
 	addSourceFlags(cmd, &options.Source)
 	cmd.Flags().StringVar(&options.Target, "target", "", "run against `TARGET`, not the one that the file names")
-	cmd.Flags().IntVar(&options.Times, "times", 0, "run this many times (default: a saved finding until it shows, at most 30; any other file once)")
-	cmd.Flags().StringVar(&options.Network, "network", "", "make network faults with `BACKEND`: auto, packet or proxy (default auto: the file's, where the kernel allows it)")
+	cmd.Flags().IntVar(&options.Times, "times", 0, "run this many times; under sim, each on another schedule (default: a saved finding until it shows, at most 30; any other file once)")
+	addEngineFlags(cmd, &options.Engine, &options.Network)
 	cmd.Flags().BoolVar(&options.Stock, "stock", false, "use the timers that the target ships with, without its timing patch, and stretch the sequence to match")
-	cmd.Flags().IntVar(&options.Jobs, "jobs", 0, "runs side by side (default: two for each core, up to 16)")
+	cmd.Flags().IntVar(&options.Jobs, "jobs", 0, "runs side by side (default: one for each core under sim, and two when live)")
 	cmd.Flags().StringVar(&options.Out, "out", "", "write any findings to `DIR` (default: a new folder in ./conan-out)")
 	cmd.Flags().StringVar(&options.JUnit, "junit", "", junitUsage)
 	return cmd

@@ -63,8 +63,10 @@ type Options struct {
 	// Stock leaves out the timing patch.
 	Stock bool
 	// Race compiles a Go program with the race detector, and so with cgo. Any other program is refused.
-	Race     bool
-	Progress *progress.Display `json:"-"`
+	Race bool
+	// Simulated compiles a Go program for the simulation engine. It then runs nowhere else.
+	Simulated bool
+	Progress  *progress.Display `json:"-"`
 }
 
 // A Copy says how a program in C, C++, Java or Rust is instrumented. The recipe's Command then runs

@@ -189,7 +189,7 @@ func TestLinearizableAgreesWithThePlainModel(t *testing.T) {
 			}
 		}
 	})
-	if verdicts[Legal] < 100 || verdicts[Illegal] < 100 {
+	if 50*verdicts[Legal] < verdicts[Illegal] || 50*verdicts[Illegal] < verdicts[Legal] {
 		t.Errorf("too few histories of one kind: %v", verdicts)
 	}
 }

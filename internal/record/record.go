@@ -29,6 +29,9 @@ type Round struct {
 	// Failure says why the round could not be run or recorded at all.
 	Failure string
 
+	// Digest sums up a simulated run: its packets, history and logs. It is empty for a live one.
+	Digest string
+
 	// Began is the moment from which all other times count: the start of the workload, by the nodes' clock.
 	Began time.Time
 	// Duration is the whole round's, by that clock.

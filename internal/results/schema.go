@@ -84,6 +84,8 @@ type Round struct {
 	Checks string `json:"checks"`
 	// Setting is JSON: the round's cluster size, load and knobs.
 	Setting string `json:"setting"`
+	// Digest sums up a simulated round's packets, history and logs. It is empty for a live round.
+	Digest string `json:"digest"`
 	// Features are the search's novelty keys that no earlier round had. Parquet holds eight little-endian bytes for each.
 	Features []uint64 `json:"features"`
 }

@@ -55,8 +55,21 @@ type System struct {
 	// AnyErrorExpected says that no error at a client is a finding, since the system does not list those that faults may cause.
 	AnyErrorExpected bool
 
+	// Spec lets the simulation describe the system again in a process of its own.
+	Spec Spec
+	// LiveOnly, if not empty, says what in the description the simulation cannot run.
+	LiveOnly string
+
 	// Inputs are the user's files that describe the system or that its commands name. A campaign cannot go on once one has changed.
 	Inputs []string
+}
+
+// A Spec is what a round needs of a system's description, as plain data. It has no path unless the system needs
+// one, so that a simulated run does not depend on where the user's files are.
+type Spec struct {
+	// Config is the text of a conan.yaml, and is empty for etcd. Root is the file's folder.
+	Config []byte
+	Root   string
 }
 
 // Timing holds the consensus timers that nodes are started with.

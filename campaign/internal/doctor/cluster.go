@@ -88,7 +88,7 @@ func (e *examination) recovers(booted bool) error {
 	if booted && e.AwaitHealth(e.ctx) || !booted && e.Boot(e.ctx) {
 		return nil
 	}
-	err := cmp.Or(e.ctx.Err(), e.lab.WhyUnwell(e.Cluster))
+	err := cmp.Or(e.ctx.Err(), e.lab.WhyUnwell(e.Stop()))
 	if e.Record.BrokenClient != "" || len(e.Record.Exits) > 0 {
 		return err
 	}

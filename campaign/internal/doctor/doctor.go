@@ -13,6 +13,8 @@ import (
 	"runtime"
 	"strings"
 
+	"conan.example/conan/campaign/internal/engine"
+
 	"conan.example/conan/campaign/internal/engine/live/network"
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/internal/child"
@@ -25,9 +27,9 @@ import (
 type Options struct {
 	lab.Source
 	Nodes int
-	// Network is "auto", "packet" or "proxy".
-	Network  string
-	Progress io.Writer
+	// Engine is "auto", "sim" or "live", and Network "auto", "packet" or "proxy".
+	Engine, Network string
+	Progress        io.Writer
 }
 
 // A Diagnosis lists the checks that were made. Those that depend on a failed one are left out.
@@ -76,6 +78,10 @@ func Run(ctx context.Context, options Options) (*Diagnosis, error) {
 	if err != nil {
 		return nil, err
 	}
+	wish := lab.Wish{Engine: options.Engine, Network: options.Network}
+	if err := wish.Check(); err != nil {
+		return nil, err
+	}
 	choice, err := network.Choose(options.Network)
 	if err != nil {
 		return nil, err
@@ -90,7 +96,8 @@ func Run(ctx context.Context, options Options) (*Diagnosis, error) {
 	var l *lab.Lab
 	var buildErr error
 	if d.Ready && d.note("build", func() (string, error) {
-		if l, buildErr = lab.Open(ctx, lab.Options{Source: options.Source, System: target, Network: choice.Backend, Display: display}); buildErr != nil {
+		byHand := lab.Wish{Engine: string(engine.Live), Network: options.Network, Quiet: true}
+		if l, buildErr = lab.Open(ctx, lab.Options{Source: options.Source, System: target, Wish: byHand, Display: display}); buildErr != nil {
 			return "", buildErr
 		}
 		if len(l.Build.Points) == 0 {
@@ -100,7 +107,12 @@ func Run(ctx context.Context, options Options) (*Diagnosis, error) {
 	}) {
 		input := l.Input(cmp.Or(options.Nodes, target.Nodes))
 		display.Logf("Booting %d nodes of %s", input.Nodes, target.Name)
-		examine(ctx, d, l, input)
+		if examine(ctx, d, l, input); d.Ready {
+			wish.Quiet = true
+			d.note("engine", func() (string, error) {
+				return checkEngine(ctx, lab.Options{Source: options.Source, System: target, Wish: wish, Display: display}, input.Nodes)
+			})
+		}
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -111,6 +123,28 @@ func Run(ctx context.Context, options Options) (*Diagnosis, error) {
 		return d, fmt.Errorf("%s is not ready for a campaign", target.Name)
 	}
 	return d, nil
+}
+
+// checkEngine says which engine a campaign will take. The checks before it are made live, where a cluster can be tried step by step.
+func checkEngine(ctx context.Context, options lab.Options, nodes int) (string, error) {
+	l, err := lab.Open(ctx, options)
+	if err != nil {
+		return "", err
+	}
+	if !l.Exact() {
+		return fmt.Sprintf("live (%s)", l.WhyLive), nil
+	}
+	first, second := l.Engine.Run(ctx, l.Input(nodes)), l.Engine.Run(ctx, l.Input(nodes))
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	if !first.Booted {
+		return "", fmt.Errorf("a simulated cluster does not serve: %w", l.WhyUnwell(first))
+	}
+	if first.Digest != second.Digest {
+		return "", limitedf("sim, but two runs of one round differed, so a finding may not replay exactly; docs/simulation.md lists the causes")
+	}
+	return "sim; a round ran twice with the same digest", nil
 }
 
 func checkMachine() (string, error) {

@@ -20,6 +20,21 @@ type Engine interface {
 	Run(context.Context, Input) *record.Round
 }
 
+// A Kind names an engine.
+type Kind string
+
+// The engines. Auto asks for Sim wherever that works, and else Live.
+const (
+	Auto Kind = "auto"
+	Sim  Kind = "sim"
+	Live Kind = "live"
+)
+
+// ParseKind reads the name of an engine. An empty one is Auto.
+func ParseKind(name string) (Kind, error) {
+	return suggest.Choose("engine", cmp.Or(name, string(Auto)), []Kind{Auto, Sim, Live})
+}
+
 // The profiles. The paper's is its method and nothing more, with a delay that blocks the thread.
 const (
 	DefaultProfile = "default"
@@ -36,20 +51,23 @@ type Input struct {
 	Nodes   int    `yaml:"nodes"`
 	Profile string `yaml:"profile"`
 	// Seed decides the clients' calls, and which node "follower" means.
-	Seed     uint64            `yaml:"seed"`
+	Seed uint64 `yaml:"seed"`
+	// Schedule picks one of the many simulated runs that have this seed: the order of goroutines, and the latencies.
+	Schedule uint64            `yaml:"schedule,omitempty"`
 	Timing   system.Timing     `yaml:"timing,flow"`
 	Workload workload.Settings `yaml:"workload,flow"`
 	// Knobs has the values that differ from the system's defaults.
-	Knobs    map[string]string `yaml:"knobs,flow,omitempty"`
-	Sequence fault.Sequence    `yaml:"sequence"`
+	Knobs    map[string]string `yaml:"knobs,flow,omitempty" json:",omitempty"`
+	Sequence fault.Sequence    `yaml:"sequence" json:"-"`
 	// Impatient gives up early on a cluster that does not recover, for a caller that looks for something else.
-	Impatient bool `yaml:"-"`
+	// The simulation ignores it, so that it cannot change a run.
+	Impatient bool `yaml:"-" json:"-"`
 }
 
 // A Target is a system that has been built.
 type Target struct {
-	System *system.System
-	Binary string
+	System *system.System `json:"-"`
+	Binary string         `json:"-"`
 	// Points has the names that a trigger can give: each point's id, and then each marker.
 	Points []string
 	// Messages are the types that the build's hook rule knows. It is empty, but not nil, without a rule.

@@ -97,6 +97,9 @@ func Round(result *lab.Result, file seqfile.File, path string) string {
 }
 
 func describeRate(file seqfile.File) string {
+	if file.Digest != "" {
+		return "The run was simulated, so on the same build this repeats it exactly."
+	}
 	if file.Replays.Runs == 0 {
 		return "How often it reproduces has not been measured; `--times 10` tells."
 	}

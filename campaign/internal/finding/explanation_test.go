@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -84,7 +83,7 @@ func TestExplanation(t *testing.T) {
 		file := seqfile.Of(result, signature)
 		file.Replays = seqfile.Replays{Reproduced: 9, Runs: 10}
 		text := strings.Replace(explain.Round(result, file, "out/sequence.yaml"), "Conan      "+version.String(), "Conan      VERSION", 1)
-		compareWithGolden(t, name, regexp.MustCompile(`(?m)^workload: .*`).ReplaceAllString(text, "workload: WORKLOAD"))
+		compareWithGolden(t, name, text)
 	}
 }
 

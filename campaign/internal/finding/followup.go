@@ -154,11 +154,11 @@ func (f *FollowUp) shrinkFinding(ctx context.Context, e *entry, share time.Durat
 		starts = []shrink.Run{{Case: shrink.Case(found.Input)}}
 	}
 	// The final runs go in waves, each about as long as the campaign's rounds were.
-	waves := (shrink.FinalRuns + f.Lab.Jobs - 1) / f.Lab.Jobs
+	waves := (shrink.FinalRuns(f.Lab) + f.Lab.Jobs - 1) / f.Lab.Jobs
 	wave := time.Duration(f.roundSeconds / float64(f.Rounds) * float64(time.Second))
 	best, _ := s.Search(ctx, starts, share-min(share/2, time.Duration(waves)*wave))
 	s.Measure(ctx, &best, func(started int) bool {
-		return started < f.Lab.Jobs || time.Now().Before(deadline)
+		return started < f.Lab.Jobs || f.Lab.Exact() || time.Now().Before(deadline)
 	})
 	if best.Witness == nil {
 		f.Display.Logf("Not shrunk, since no replay showed it: %s", e.File)

@@ -64,7 +64,7 @@ func (f *FollowUp) confirmByzantine(ctx context.Context) {
 func (f *FollowUp) rerunWithoutTerm(ctx context.Context, e *entry, files []*seqfile.File) {
 	var startedWith, startedWithout, endedWithout, failedWith, passedWith int
 	next := func(int) (engine.Input, bool) {
-		input := files[startedWithout%len(files)].Input
+		input := f.Lab.Reschedule(files[startedWithout%len(files)].Input, startedWithout/len(files))
 		if startedWith < startedWithout && passedWith < conclusiveFailures {
 			startedWith++
 		} else {

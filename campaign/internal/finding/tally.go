@@ -3,8 +3,11 @@
 package finding
 
 import (
+	"crypto/sha256"
+	"fmt"
+
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/internal/engine/live/network"
+	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/rows"
 	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
@@ -24,8 +27,10 @@ type Summary struct {
 	PointsTotal   int                `json:"points_total"`
 	PointsReached int                `json:"points_reached"`
 	FaultsFired   map[fault.Kind]int `json:"faults_fired"`
-	Network       network.Backend    `json:"network"`
-	Out           string             `json:"out"`
+	lab.Choice
+	// Digest sums up every simulated round, in order.
+	Digest string `json:"digest,omitempty"`
+	Out    string `json:"out"`
 	Coverage
 	// Findings are the new ones, one for each cause.
 	Findings      []Finding `json:"findings"`
@@ -68,6 +73,9 @@ func NewTally(out string, points int, known Known) *Tally {
 // Add counts a round.
 func (t *Tally) Add(saved results.Rows) {
 	t.Rounds++
+	if saved.Round.Digest != "" {
+		t.Digest = fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Digest+saved.Round.Digest)))
+	}
 	t.roundSeconds += saved.Round.Seconds
 	t.Operations += int(saved.Round.OK)
 	if saved.Round.Operator != rows.Calibration {

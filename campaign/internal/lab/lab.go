@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"slices"
+
+	"conan.example/conan/campaign/internal/engine/simulated"
 
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/engine/live"
-	"conan.example/conan/campaign/internal/engine/live/network"
 	"conan.example/conan/campaign/internal/workload"
 	"conan.example/conan/instrument"
 	"conan.example/conan/internal/artifact"
@@ -32,8 +32,9 @@ type Lab struct {
 	Build  *artifact.Build
 	Engine engine.Engine
 	Timing system.Timing
-	// Network is the live engine's back end.
-	Network network.Backend
+	Choice
+	// WhyLive says why the engine is not the simulation.
+	WhyLive string
 	// Oracles names the opt-in oracles to run beside the others.
 	Oracles []string
 	// Jobs is how many rounds run side by side.
@@ -43,10 +44,11 @@ type Lab struct {
 
 // Options describe a lab. A zero field takes its default.
 type Options struct {
-	Source  Source
-	System  *system.System
-	Timing  system.Timing
-	Network network.Backend
+	Source Source
+	System *system.System
+	// Timing is by default the system's stock timing in the simulation, and its short one when live.
+	Timing system.Timing
+	Wish
 	Oracles []string
 	Jobs    int
 	// Plain leaves all points and hooks out of the build.
@@ -54,8 +56,11 @@ type Options struct {
 	Display *progress.Display
 }
 
-// Open builds the target.
-func Open(ctx context.Context, o Options) (*Lab, error) {
+// build builds the target for an engine.
+func build(ctx context.Context, o Options, choice Choice) (*Lab, error) {
+	if choice.Exact() {
+		o.Timing = cmp.Or(o.Timing, o.System.StockTiming)
+	}
 	o.Timing = cmp.Or(o.Timing, o.System.Timing)
 	options, err := o.Source.BuildOptions()
 	if err != nil {
@@ -63,23 +68,23 @@ func Open(ctx context.Context, o Options) (*Lab, error) {
 	}
 	// At the timers that the system ships with, no timing patch belongs in the build.
 	stock := o.Timing.Election == o.System.StockTiming.Election && o.Timing.Election != o.System.Timing.Election
-	options.Progress, options.Stock, options.Plain = o.Display, stock, o.Plain
+	options.Progress, options.Stock, options.Plain, options.Simulated = o.Display, stock, o.Plain, choice.Exact()
 	build, err := instrument.Compile(ctx, o.System.Recipe, options)
 	if err != nil {
 		return nil, err
 	}
-	l := &Lab{Target: engine.NewTarget(o.System, build), Source: o.Source, Build: build, Timing: o.Timing, Network: o.Network, Oracles: o.Oracles, Jobs: cmp.Or(o.Jobs, DefaultJobs())}
+	l := &Lab{Target: engine.NewTarget(o.System, build), Source: o.Source, Build: build, Timing: o.Timing, Choice: choice, Oracles: o.Oracles, Jobs: cmp.Or(o.Jobs, choice.defaultJobs())}
 	l.Engine, l.Contract = l.live(), check.Contract{
 		Operations: o.System.Operations, Consistency: o.System.Consistency, TimedOutWrites: slices.Contains(o.Oracles, check.TimedOutWrites),
 		FatalLogs: o.System.FatalLogs, ExpectedLogs: o.System.ExpectedLogs, AnyErrorExpected: o.System.AnyErrorExpected,
 		HasOracle: o.System.Oracle != nil, HasRaceDetector: build.HasRaceDetector(),
 		HasHooks: build.Library != "", HasGoHooks: build.Library != "" && o.System.Recipe.Copy == nil,
 	}
-	return l, nil
+	if choice.Exact() {
+		l.Engine, err = simulated.New(ctx, l.Target, o.Display)
+	}
+	return l, err
 }
-
-// DefaultJobs gives each core more than one round, since a round waits for timers about half of its time.
-func DefaultJobs() int { return min(16, 2*runtime.GOMAXPROCS(0)) }
 
 // Input returns that of a round with no fault, and the plain load.
 func (l *Lab) Input(nodes int) engine.Input {
@@ -93,7 +98,7 @@ func (l *Lab) Judge(input engine.Input, played *record.Round) *Result {
 	return &Result{Lab: l, Input: input, Round: played, Verdict: check.Judge(check.Round{Contract: l.Contract, Round: played})}
 }
 
-// Start starts a live cluster, for a caller with calls and faults of its own.
+// Start starts a cluster of a live lab, for a caller with calls and faults of its own.
 func (l *Lab) Start(ctx context.Context, input engine.Input) (*live.Cluster, error) {
 	return l.live().Start(ctx, input)
 }
@@ -105,12 +110,12 @@ func (l *Lab) Boot(ctx context.Context, input engine.Input) (*live.Cluster, erro
 		return c, err
 	}
 	defer c.Close()
-	return nil, cmp.Or(ctx.Err(), l.WhyUnwell(c))
+	return nil, cmp.Or(ctx.Err(), l.WhyUnwell(c.Stop()))
 }
 
-// WhyUnwell stops a cluster that does not serve, and says why it does not.
-func (l *Lab) WhyUnwell(c *live.Cluster) error {
-	result := l.Judge(engine.Input{}, c.Stop())
+// WhyUnwell says why a cluster did not serve.
+func (l *Lab) WhyUnwell(played *record.Round) error {
+	result := l.Judge(engine.Input{}, played)
 	if violation, found := result.Violation(""); found {
 		return errors.New(violation.Title + "\n" + violation.Evidence)
 	}

@@ -66,6 +66,9 @@ func (p *Pool) Close() {
 // Each runs the inputs that next gives until it reports false, and then closes the pool. It yields each
 // result with the number of its input, from 0.
 func (p *Pool) Each(next func(number int) (engine.Input, bool)) iter.Seq2[int, *Result] {
+	if p.lab.Exact() {
+		return p.inOrder(next)
+	}
 	return func(yield func(int, *Result) bool) {
 		defer p.Close()
 		var spare <-chan struct{}
@@ -96,7 +99,53 @@ func (p *Pool) Each(next func(number int) (engine.Input, bool)) iter.Seq2[int, *
 	}
 }
 
-// Repeat runs one input so many times.
+// lookahead is how many inputs are drawn beyond the last result. More keeps more cores busy, and less
+// lets a search act on a result sooner, which matters most while it has had few.
+func lookahead(results int) int { return min(max(results/8, 8), 64) }
+
+// inOrder is Each with a fixed order of calls to next and yield, whatever the number of jobs and
+// however long each round takes. So a caller that draws inputs from results repeats exactly.
+func (p *Pool) inOrder(next func(number int) (engine.Input, bool)) iter.Seq2[int, *Result] {
+	return func(yield func(int, *Result) bool) {
+		defer p.Close()
+		var waiting []engine.Input
+		ended := map[int]*Result{}
+		for number, more := 0, true; ; number++ {
+			for more && p.started+len(waiting) < number+lookahead(number) {
+				var input engine.Input
+				if input, more = next(p.started + len(waiting)); more {
+					waiting = append(waiting, input)
+				}
+			}
+			for {
+				for ; len(waiting) > 0 && p.running < p.lab.Jobs; waiting = waiting[1:] {
+					p.Start(waiting[0])
+				}
+				if ended[number] != nil || p.running == 0 {
+					break
+				}
+				run := <-p.done
+				if p.running, ended[run.number] = p.running-1, run.result; p.ctx.Err() != nil {
+					return
+				}
+			}
+			if ended[number] == nil || !yield(number, ended[number]) {
+				return
+			}
+			delete(ended, number)
+		}
+	}
+}
+
+// Repeat runs one input so many times. In the simulation the first run has the input's schedule, and each other a new one.
 func (l *Lab) Repeat(ctx context.Context, input engine.Input, times int) iter.Seq2[int, *Result] {
-	return l.NewPool(ctx).Each(func(number int) (engine.Input, bool) { return input, number < times })
+	return l.NewPool(ctx).Each(func(number int) (engine.Input, bool) { return l.Reschedule(input, number), number < times })
+}
+
+// Reschedule returns the input with a schedule that many further on. Live runs differ by themselves.
+func (l *Lab) Reschedule(input engine.Input, by int) engine.Input {
+	if l.Exact() {
+		input.Schedule += uint64(by)
+	}
+	return input
 }

@@ -33,7 +33,7 @@ type Bench struct {
 }
 
 func (b Bench) open(ctx context.Context, plain bool) (*lab.Lab, error) {
-	l, err := lab.Open(ctx, lab.Options{System: b.System, Timing: b.System.StockTiming, Plain: plain, Display: b.Progress})
+	l, err := lab.Open(ctx, lab.Options{System: b.System, Timing: b.System.StockTiming, Wish: lab.OnlyLive, Plain: plain, Display: b.Progress})
 	if err == nil {
 		l.Untuned = true
 	}

@@ -8,8 +8,9 @@ import (
 	"fmt"
 	"time"
 
+	"conan.example/conan/campaign/internal/lab"
+
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/internal/engine/live/network"
 	"conan.example/conan/campaign/internal/finding"
 	"conan.example/conan/campaign/internal/rows"
 	"conan.example/conan/campaign/internal/seqfile"
@@ -19,7 +20,7 @@ import (
 	"conan.example/conan/internal/system"
 )
 
-// A saved finding gets this many tries, because threads and timers differ from run to run.
+// A saved finding gets this many tries, because only the simulation repeats a run, and only on the same build.
 const defaultTries = 30
 
 // Options describe a replay.
@@ -46,7 +47,10 @@ type Summary struct {
 	Steps        int                `json:"steps"`
 	StepsReached int                `json:"steps_reached"` // by the run that got furthest
 	FaultsFired  map[fault.Kind]int `json:"faults_fired"`
-	Network      network.Backend    `json:"network"`
+	lab.Choice
+	// Digests has that of each simulated run. Exact says that the first was the very run that the file was saved from.
+	Digests []string `json:"digests,omitempty"`
+	Exact   bool     `json:"exact"`
 	finding.Coverage
 	Findings []finding.Finding `json:"findings"`
 }
@@ -76,12 +80,15 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 	}
 	t := finding.NewTally(options.Out, len(l.Build.Points), nil)
 	t.Display, t.Unit = display, "run"
-	summary := &Summary{Steps: len(file.Sequence), Network: l.Network}
+	summary := &Summary{Steps: len(file.Sequence), Choice: l.Choice}
 	began := time.Now()
 	for _, result := range l.Repeat(ctx, file.Input, times) {
 		saved := rows.Of(t.Rounds+1, result)
 		err = t.Save(&saved, result)
 		t.Add(saved)
+		if l.Exact() {
+			summary.noteDigest(result.Digest, file, display)
+		}
 		if result.Shows(file.Signature) {
 			summary.Reproduced++
 		}
@@ -105,6 +112,17 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 	// Whoever replays a forged term asks for it, so it fails like any other finding.
 	report := finding.JUnit{Command: "replay", Target: l.System.Target, Tally: t, Strict: true, Failure: err}
 	return summary, errors.Join(err, report.Write(options.JUnit))
+}
+
+func (s *Summary) noteDigest(digest string, file *seqfile.File, display *progress.Display) {
+	if s.Digests = append(s.Digests, digest); len(s.Digests) > 1 || file.Digest == "" {
+		return
+	}
+	if s.Exact = digest == file.Digest; s.Exact {
+		display.Logf("Exact replay: the run has the file's digest, %s", digest)
+	} else {
+		display.Logf("Not an exact replay: the run's digest is %s, and the file's %s. The build or the file has changed since it was saved", cmp.Or(digest, "missing"), file.Digest)
+	}
 }
 
 // untested returns an error if runs that found nothing must not read as "fixed".

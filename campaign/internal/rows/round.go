@@ -53,7 +53,7 @@ func Outcome(saved results.Rows, points int) fuzz.Outcome {
 // Of returns the rows of a round, without what only a campaign knows.
 func Of(number int, result *lab.Result) results.Rows {
 	saved := results.Rows{Round: results.Round{
-		Round: int64(number), Seconds: result.Took.Seconds(), Verdict: pass, Reason: result.Inconclusive,
+		Round: int64(number), Seconds: result.Took.Seconds(), Digest: result.Digest, Verdict: pass, Reason: result.Inconclusive,
 		Sequence: result.Sequence.String(), Steps: int64(len(result.Sequence)), StepsReached: int64(result.StepsReached),
 	}}
 	if result.Inconclusive != "" {

@@ -33,11 +33,14 @@ type File struct {
 	Points  string   `yaml:"points,omitempty"`
 	// Race says that the finding needs the race detector.
 	Race      bool            `yaml:"race,omitempty"`
+	Engine    engine.Kind     `yaml:"engine,omitempty"`
 	Network   network.Backend `yaml:"network,omitempty"`
 	Oracles   []string        `yaml:"oracles,flow,omitempty"`
 	Signature string          `yaml:"signature"`
 	// FaultsFired is how many faults took effect in the run that showed the signature.
-	FaultsFired  *int    `yaml:"faults_fired,omitzero"`
+	FaultsFired *int `yaml:"faults_fired,omitzero"`
+	// Digest is that of the simulated run that the file was saved from.
+	Digest       string  `yaml:"digest,omitempty"`
 	Replays      Replays `yaml:"replays,flow,omitzero"`
 	engine.Input `yaml:",inline"`
 
@@ -54,7 +57,7 @@ type Replays struct {
 func New(l *lab.Lab, input engine.Input, signature string) File {
 	file := File{
 		Version: formatVersion, Target: l.System.Target, Replace: l.Source.ReplaceFlags(), Race: l.Source.Race,
-		Network: l.Network, Oracles: l.Oracles, Signature: signature, Input: input,
+		Engine: l.Kind, Network: l.Network, Oracles: l.Oracles, Signature: signature, Input: input,
 	}
 	if l.Source.Points != "" {
 		file.Points, _ = filepath.Abs(l.Source.Points)
@@ -65,7 +68,7 @@ func New(l *lab.Lab, input engine.Input, signature string) File {
 // Of returns the file of a round, which showed the signature unless that is empty.
 func Of(result *lab.Result, signature string) File {
 	file := New(result.Lab, result.Input, signature)
-	if signature != "" {
+	if file.Digest = result.Digest; signature != "" {
 		file.FaultsFired = new(len(result.Fired))
 	}
 	return file
@@ -91,8 +94,17 @@ func Read(path string) (*File, error) {
 	if f.Oracles, err = check.ChooseOracles(f.Oracles); err != nil {
 		return nil, doc.Errorf("oracles", "%w", err)
 	}
+	if f.Engine, err = engine.ParseKind(string(f.Engine)); err != nil {
+		return nil, doc.Errorf("engine", "%w", err)
+	}
 	if f.Network, err = network.ParseBackend(string(f.Network)); err != nil {
 		return nil, doc.Errorf("network", "%w", err)
+	}
+	if f.Network == network.Auto {
+		f.Network = ""
+	}
+	if f.Engine == engine.Auto {
+		f.Engine = ""
 	}
 	if doc.Has("nodes") && (f.Nodes < 1 || f.Nodes > system.MaxNodes) {
 		return nil, doc.Errorf("nodes", "nodes must be from 1 to %d, not %d", system.MaxNodes, f.Nodes)

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"conan.example/conan/campaign/internal/engine"
+
 	"conan.example/conan/campaign/fault"
-	"conan.example/conan/campaign/internal/engine/live/network"
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/progress"
@@ -23,8 +24,8 @@ type Options struct {
 	File string
 	// Jobs is how many runs go side by side.
 	Jobs int
-	// Network is "packet" or "proxy". Empty or "auto" means the file's, if this machine allows it.
-	Network string
+	// Engine is "sim" or "live", and Network "packet" or "proxy". Empty or "auto" means the file's, if this machine allows it.
+	Engine, Network string
 	// Stock runs with the timers that the target ships with, and stretches the file's times to match.
 	Stock    bool
 	Progress io.Writer
@@ -36,10 +37,6 @@ func Open(ctx context.Context, o Options, display *progress.Display) (*File, *la
 		return nil, nil, exit.Inputf("jobs must be from 1 to %d", lab.MaxJobs)
 	}
 	file, err := Read(o.File)
-	if err != nil {
-		return nil, nil, err
-	}
-	choice, err := network.ChooseAgain(o.Network, file.Network)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -61,12 +58,12 @@ func Open(ctx context.Context, o Options, display *progress.Display) (*File, *la
 	}
 	o.Race = o.Race || file.Race
 	l, err := lab.Open(ctx, lab.Options{
-		Source: o.Source, System: target, Timing: file.Timing, Network: choice.Backend, Oracles: file.Oracles, Jobs: o.Jobs, Display: display,
+		Source: o.Source, System: target, Timing: file.Timing, Oracles: file.Oracles, Jobs: o.Jobs, Display: display,
+		Wish: lab.Wish{Engine: o.Engine, Network: o.Network, Earlier: lab.Choice{Kind: file.Engine, Network: file.Network}, Paper: file.Profile == engine.PaperProfile},
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	display.Logf("Network: %s", choice)
 	if i := slices.IndexFunc(file.Sequence, func(s fault.Step) bool { return s.Kind == fault.OnTrigger && s.Trigger.Point == "" }); i >= 0 && l.Build.Library == "" {
 		return nil, nil, file.Errorf(fmt.Sprint("sequence.", i), "no hook rule fits %s, so no trigger can match", target.Name)
 	}

@@ -14,7 +14,7 @@ import (
 type Case engine.Input
 
 func (c Case) key() string {
-	return fmt.Sprint(c.Sequence.String(), c.Nodes, c.Workload, c.Knobs, c.Seed)
+	return fmt.Sprint(c.Sequence.String(), c.Nodes, c.Workload, c.Knobs, c.Seed, c.Schedule)
 }
 
 // with returns a changed copy.

@@ -1,5 +1,5 @@
-// Package shrink cuts a failing round down and makes it fail more often, allowing for chance. The search itself
-// sees only a Runner, so it is tested without a cluster. It imports lab, engine, workload and fault.
+// Package shrink cuts a failing round down. Live, it also makes it fail more often, allowing for chance. The searches
+// see only a Runner or a Trier, so they are tested without a cluster. It imports lab, engine, workload and fault.
 package shrink
 
 import (

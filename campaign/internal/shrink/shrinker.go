@@ -16,8 +16,14 @@ import (
 	"conan.example/conan/internal/record"
 )
 
-// FinalRuns is how often a result is run afresh, since the runs that chose it were lucky by selection.
-const FinalRuns = 10
+// FinalRuns returns how often a result is run afresh. Live, the runs that chose it were lucky by selection. In the
+// simulation, a second run only checks that it repeats.
+func FinalRuns(l *lab.Lab) int {
+	if l.Exact() {
+		return 2
+	}
+	return 10
+}
 
 // A Shrinker runs the search on a lab's clusters.
 type Shrinker struct {
@@ -46,7 +52,7 @@ type Shrunk struct {
 func (s Shrinker) File(best Shrunk) seqfile.File {
 	file := seqfile.New(s.Lab, best.Input, s.Signature)
 	if file.Replays = best.Replays; best.Witness != nil {
-		file.FaultsFired = new(len(best.Witness.Fired))
+		file.FaultsFired, file.Digest = new(len(best.Witness.Fired)), best.Witness.Digest
 	}
 	return file
 }
@@ -76,19 +82,26 @@ func (s Shrinker) Search(ctx context.Context, starts []Run, limit time.Duration)
 	defer cancel()
 	r := &poolRunner{Shrinker: s, pool: s.Lab.NewPool(ctx), began: time.Now(), limit: limit}
 	defer r.pool.Close()
-	best, failed := shrink(task{
+	problem := task{
 		Starts: starts, Sizes: s.Sizes, Jobs: s.Lab.Jobs, Workload: s.Lab.Input(0).Workload, Election: s.Lab.Timing.Election, Kinds: s.Kinds,
 		Valid: func(c Case) bool {
 			return cmp.Or(c.Sequence.Validate(c.Nodes, s.Lab.Messages), c.Workload.Validate()) == nil
 		},
-	}, r)
+	}
+	var best Case
+	var failed bool
+	if s.Lab.Exact() {
+		best, failed = shrinkExactly(problem, func(cases []Case) (Run, bool) { return r.firstToFail(ctx, cases) })
+	} else {
+		best, failed = shrink(problem, r)
+	}
 	return Shrunk{Input: engine.Input(best), Trouble: r.trouble}, failed
 }
 
 // Measure runs the result afresh, for as long as more allows, and keeps the failure with the most evidence.
 func (s Shrinker) Measure(ctx context.Context, best *Shrunk, more func(started int) bool) {
 	for _, result := range s.Lab.NewPool(ctx).Each(func(started int) (engine.Input, bool) {
-		return s.input(Case(best.Input)), started < FinalRuns && more(started)
+		return s.input(Case(best.Input)), started < FinalRuns(s.Lab) && more(started)
 	}) {
 		if best.Replays.Runs++; s.Failed(result) {
 			best.Replays.Reproduced++
@@ -96,7 +109,7 @@ func (s Shrinker) Measure(ctx context.Context, best *Shrunk, more func(started i
 				best.Witness = result
 			}
 		}
-		s.Display.Update(best.Replays.Runs, FinalRuns, fmt.Sprintf("replaying the result: reproduced in %d of %d runs", best.Replays.Reproduced, best.Replays.Runs))
+		s.Display.Update(best.Replays.Runs, FinalRuns(s.Lab), fmt.Sprintf("replaying the result: reproduced in %d of %d runs", best.Replays.Reproduced, best.Replays.Runs))
 	}
 }
 
@@ -117,6 +130,25 @@ func (r *poolRunner) Await() (Run, bool) {
 	if result == nil {
 		return Run{}, false
 	}
+	return r.note(result), true
+}
+
+// firstToFail implements Trier.
+func (r *poolRunner) firstToFail(ctx context.Context, cases []Case) (Run, bool) {
+	for _, result := range r.Lab.NewPool(ctx).Each(func(i int) (input engine.Input, more bool) {
+		if more = i < len(cases); more {
+			input = engine.Input(cases[i])
+		}
+		return input, more
+	}) {
+		if run := r.note(result); run.Failed {
+			return run, true
+		}
+	}
+	return Run{}, false
+}
+
+func (r *poolRunner) note(result *lab.Result) Run {
 	run := RunOf(result, r.Signature, r.Failed(result))
 	if r.runs++; run.Failed {
 		r.failures++
@@ -125,5 +157,5 @@ func (r *poolRunner) Await() (Run, bool) {
 	elapsed := time.Since(r.began)
 	r.Display.Update(int(elapsed.Milliseconds()), int(r.limit.Milliseconds())+1,
 		fmt.Sprintf("shrinking %s/%s  runs %d  failed %d", elapsed.Round(time.Second), r.limit.Round(time.Second), r.runs, r.failures))
-	return run, true
+	return run
 }

@@ -14,13 +14,17 @@ import (
 const maxErrorLines = 15
 
 func goCommand(ctx context.Context, dir string, env []string, args ...string) ([]byte, error) {
+	return runGo(ctx, "go", dir, env, args...)
+}
+
+func runGo(ctx context.Context, command, dir string, env []string, args ...string) ([]byte, error) {
 	// The go command leaves its work folder behind when it is interrupted.
 	work, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "conan-go-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(work)
-	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd := exec.CommandContext(ctx, command, args...)
 	cmd.Dir, cmd.Env = dir, slices.Concat(cmd.Environ(), env, []string{"PWD=" + dir, "GOTMPDIR=" + work})
 	// An interrupt lets the go command stop its compilers.
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGINT) }

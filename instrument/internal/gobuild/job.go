@@ -8,11 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"conan.example/conan/internal/sim"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -43,7 +46,13 @@ func startJob(ctx context.Context, recipe artifact.Recipe, options artifact.Opti
 	if j.root, err = filepath.Abs(j.root); err != nil {
 		return nil, err
 	}
-	if j.scratch, err = os.MkdirTemp("", "conan-build-"); err != nil {
+	if options.Simulated {
+		if j.simulation, err = sim.Prepare(ctx, j.root, recipe.Env); err != nil {
+			return nil, err
+		}
+		j.recipe.Tags = slices.Concat(recipe.Tags, j.simulation.Tags)
+	}
+	if err := j.makeScratch(); err != nil {
 		return nil, err
 	}
 	if err = j.init(ctx, options.Replace); err == nil {
@@ -61,7 +70,19 @@ func startJob(ctx context.Context, recipe artifact.Recipe, options artifact.Opti
 	return j, nil
 }
 
-func (j *job) close() { _ = os.RemoveAll(j.scratch) }
+// makeScratch pads the folder's path to a fixed length. The go command writes that path into the binary, where
+// another length would move the program's variables, and so could change a simulated run.
+func (j *job) makeScratch() error {
+	const length = 160
+	parent, err := os.MkdirTemp("", "conan-build-")
+	if err != nil {
+		return err
+	}
+	j.scratch = filepath.Join(parent, strings.Repeat("_", max(1, length-len(parent))))
+	return os.Mkdir(j.scratch, 0o700)
+}
+
+func (j *job) close() { _ = os.RemoveAll(filepath.Dir(j.scratch)) }
 
 func (j *job) key(ctx context.Context) (key, goVersion string, err error) {
 	content, err := j.program.fingerprint()
@@ -77,6 +98,9 @@ func (j *job) key(ctx context.Context) (key, goVersion string, err error) {
 	for _, name := range names {
 		text, readErr := clients.Go.ReadFile(name)
 		client, err = append(client, text), errors.Join(err, readErr)
+	}
+	if j.simulation != nil {
+		toolchain = append(toolchain, j.simulation.ID...)
 	}
 	recipe := j.recipe
 	recipe.Dir = ""
@@ -171,6 +195,9 @@ func (j *job) compile(ctx context.Context, changes []change, dir string) (binary
 // stage writes the changed files to the scratch folder, and returns the flag that lays them over the program.
 func (j *job) stage(changes []change) (flag string, err error) {
 	overlay, copies := map[string]string{}, map[string]string{}
+	if j.simulation != nil {
+		maps.Copy(overlay, j.simulation.Overlay)
+	}
 	for i, c := range changes {
 		dir := c.pkg.Dir
 		if module := c.pkg.Module; !module.local() {

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"conan.example/conan/internal/sim"
+
 	"golang.org/x/mod/modfile"
 
 	"conan.example/conan/clients"
@@ -35,6 +37,8 @@ type workspace struct {
 	root    string // what points' file names are relative to
 	scratch string
 	race    bool
+	// simulation is nil unless the program is to be simulated.
+	simulation *sim.Build
 	// flags are the user's GOFLAGS, from the recipe or else the environment, with the recipe's tags.
 	flags artifact.GoFlags
 	// One of these two is set.
@@ -68,6 +72,9 @@ func (w *workspace) run(ctx context.Context, verb string, args ...string) ([]byt
 	}
 	if w.module != nil && w.replaced {
 		flags = append(flags, "-mod=mod")
+	}
+	if w.simulation != nil {
+		return runGo(ctx, w.simulation.Go, w.dir(), slices.Concat(w.env(), w.simulation.Env), append(flags, args...)...)
 	}
 	return goCommand(ctx, w.dir(), w.env(), append(flags, args...)...)
 }

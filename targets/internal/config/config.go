@@ -4,6 +4,7 @@ package config
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -41,7 +42,11 @@ func Read(path string) (*system.System, error) {
 	if err := cmp.Or(c.validate(), c.validateFolders()); err != nil {
 		return nil, err
 	}
-	described := c.describe(absolute)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	described := c.describe(absolute, text)
 	described.Inputs = append(c.namedPaths(), absolute)
 	return described, nil
 }
@@ -56,10 +61,19 @@ func Decode(target, root string, data []byte) (_ *system.System, err error) {
 	if err := c.validate(); err != nil {
 		return nil, err
 	}
-	return c.describe(target), nil
+	return c.describe(target, data), nil
 }
 
-func (c *config) describe(target string) *system.System {
+// FromSpec describes a system whose file another process has checked.
+func FromSpec(spec system.Spec) (_ *system.System, err error) {
+	c := &config{root: spec.Root}
+	if c.doc, err = yamlfile.Decode(FileName, spec.Config, &c.file); err != nil {
+		return nil, err
+	}
+	return c.describe(FileName, spec.Config), nil
+}
+
+func (c *config) describe(target string, text []byte) *system.System {
 	c.Name = cmp.Or(c.Name, filepath.Base(c.root))
 	c.Node.Member.text = cmp.Or(c.Node.Member.text, "{{advertise}}")
 	short := system.Timing{Election: c.Timing.Election, Heartbeat: cmp.Or(c.Timing.Heartbeat, c.Timing.Election/10)}
@@ -77,6 +91,10 @@ func (c *config) describe(target string) *system.System {
 		FatalLogs: c.Logs.Fatal.compiled(), ExpectedLogs: c.Logs.Expected.compiled(),
 		AnyErrorExpected: len(c.Errors.Expected) == 0 && c.Workload.SQL == nil,
 	}
+	described.Spec.Config, described.LiveOnly = text, c.liveOnly()
+	if slices.ContainsFunc(c.nodeTemplates(), func(t template) bool { return t.uses("root") }) {
+		described.Spec.Root = c.root
+	}
 	if c.Node.Ready != nil {
 		described.Ready = c.ready
 	}
@@ -84,6 +102,30 @@ func (c *config) describe(target string) *system.System {
 		described.Oracle = c.oracle
 	}
 	return described
+}
+
+// liveOnly returns what in the file needs a process that Conan does not build.
+func (c *config) liveOnly() string {
+	program := c.Node.Command[0]
+	switch {
+	case c.Build.copies():
+		return "it is not written in Go"
+	case c.Build.Binary != "":
+		return "build.binary is run as it is, and only a program that Conan builds can be simulated"
+	case !program.uses("binary") || placeholder.FindString(program.text) != program.text:
+		return "node.command does not begin with {{binary}}"
+	case c.Workload.Driver != nil:
+		return "its workload is a driver process"
+	case len(c.Setup) > 0:
+		return "it has a setup command"
+	case len(c.Oracle) > 0:
+		return "it has an oracle command"
+	}
+	return ""
+}
+
+func (c *config) nodeTemplates() command {
+	return slices.Concat(c.Node.Command, c.Node.Bootstrap, c.Node.Join, c.Node.Tuning, inOrder(c.Node.Env), inOrder(c.Node.Files))
 }
 
 // namedPaths returns the words of the file's commands as paths. Those that lead to a file are scripts or settings.

@@ -34,7 +34,7 @@ type file struct {
 type timing struct {
 	Election  time.Duration `yaml:"election" need:"" help:"The election timeout."`
 	Heartbeat time.Duration `yaml:"heartbeat" help:"The heartbeat interval. Default: a tenth of election."`
-	Stock     time.Duration `yaml:"stock" help:"The election timeout that the system ships with, for overhead measurements."`
+	Stock     time.Duration `yaml:"stock" help:"The election timeout that the system ships with. Simulated rounds run with it."`
 }
 
 type node struct {

@@ -21,6 +21,8 @@ const (
 	serverModule   = "go.etcd.io/etcd/server/v3"
 )
 
+var stockTiming = system.Timing{Heartbeat: 100 * time.Millisecond, Election: time.Second}
+
 const mainSource = `package main
 
 import (
@@ -81,7 +83,7 @@ func conanConfigure(config *Config) {
 )
 
 func conanShorten(timeout time.Duration) time.Duration {
-	if os.Getenv("CONAN_SHORT_ROUNDS") != "" {
+	if os.Getenv("CONAN_SHORT_TIMERS") != "" {
 		return 20 * time.Millisecond
 	}
 	return timeout
@@ -125,7 +127,7 @@ func describe(target string, recipe artifact.Recipe) *system.System {
 		Nodes:        5,
 		SmallerSizes: []int{3, 1},
 		Timing:       system.Timing{Heartbeat: 20 * time.Millisecond, Election: 100 * time.Millisecond},
-		StockTiming:  system.Timing{Heartbeat: 100 * time.Millisecond, Election: time.Second},
+		StockTiming:  stockTiming,
 		Operations:   operations,
 		Knobs:        knobs,
 		Launch:       launch,

@@ -58,5 +58,8 @@ func launch(node system.Node, cluster system.Cluster) (system.Launch, error) {
 		// A node lives for seconds, and collecting its small heap would take much of its processor time.
 		"GOGC=400",
 	}
+	if cluster.Timing != stockTiming {
+		started.Env = append(started.Env, "CONAN_SHORT_TIMERS=1")
+	}
 	return started, err
 }

@@ -34,7 +34,7 @@ func open(target string) (*lab.Lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	return lab.Open(context.Background(), lab.Options{System: described})
+	return lab.Open(context.Background(), lab.Options{System: described, Wish: lab.OnlyLive})
 }
 
 func etcdInput(t *testing.T) (*lab.Lab, engine.Input) {

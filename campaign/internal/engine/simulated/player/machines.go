@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"net"
+	"os/exec"
+	"syscall"
+
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/internal/record"
+	"conan.example/conan/internal/sim/driver"
+	"conan.example/conan/internal/system"
+)
+
+// Each machine has ports of its own, so every node takes the same ones.
+const clientPort, peerPort, sparePort, injectorPort = 7001, 7002, 7003, 7000
+
+// machines implements engine.Machines.
+type machines struct{}
+
+func (machines) Dir() string { return driver.Root }
+
+func (machines) Addresses(node int) system.Addresses {
+	at := func(port int) system.Address { return system.Address{Host: driver.Host(node), Port: port} }
+	return system.Addresses{Client: at(clientPort), Peer: at(peerPort), Advertise: at(peerPort), Spare: [2]system.Address{at(sparePort), at(sparePort + 1)}}
+}
+
+func (machines) Start(node system.Node, launch system.Launch, log string) (engine.Process, error) {
+	started, err := driver.Start(driver.Command{
+		Machine: node.Number, Program: launch.Args[0], Args: launch.Args[1:], Env: launch.Env, Dir: node.Dir, Log: log,
+	})
+	return process{started}, err
+}
+
+func (machines) Listen() (net.Listener, string, error) {
+	address := system.Address{Host: driver.Host(0), Port: injectorPort}.String()
+	listener, err := net.Listen("tcp", address)
+	return listener, address, err
+}
+
+func (machines) Dial(ctx context.Context, address string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, "tcp", address)
+}
+
+// Command gives a process that the simulation refuses to start. A system that needs one runs live.
+func (machines) Command(ctx context.Context, args ...string) *exec.Cmd {
+	return exec.CommandContext(ctx, args[0], args[1:]...)
+}
+
+func (machines) Disturb(d engine.Disturbance) (heal func()) {
+	return driver.Disturb(driver.Disturbance(d))
+}
+
+// WatchStarvation never reports any, since the clock stands still while a node waits for the processor.
+func (machines) WatchStarvation(context.Context) func() bool { return func() bool { return false } }
+
+// A process implements engine.Process.
+type process struct{ *driver.Process }
+
+func (p process) Wait() *record.Exit {
+	exit := p.Process.Wait()
+	if exit.Killed {
+		return nil
+	}
+	// Any other SIGKILL came from outside the world, as when the real machine runs out of memory.
+	return &record.Exit{How: exit.String(), External: exit.Status.Signal() == syscall.SIGKILL}
+}

@@ -1,0 +1,87 @@
+// Package simulated is the engine that runs a round in lockstep on a virtual clock, so that the same input gives the
+// same record. It imports engine, logs, instrument and the ground floor.
+package simulated
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/gob"
+	"fmt"
+	"math/rand/v2"
+
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/campaign/internal/engine/logs"
+	"conan.example/conan/instrument"
+	"conan.example/conan/internal/child"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/progress"
+	"conan.example/conan/internal/record"
+	"conan.example/conan/internal/sim"
+)
+
+const playerPackage = "campaign/internal/engine/simulated/player"
+
+// An Engine runs rounds of one target.
+type Engine struct {
+	target engine.Target
+	player string
+}
+
+// New takes a target that was built for the simulation.
+func New(ctx context.Context, target engine.Target, display *progress.Display) (Engine, error) {
+	player, err := instrument.CompileOwn(ctx, playerPackage, display)
+	return Engine{target, player}, err
+}
+
+// Run implements engine.Engine.
+func (e Engine) Run(ctx context.Context, input engine.Input) *record.Round {
+	played, err := e.play(ctx, input)
+	switch {
+	case ctx.Err() != nil:
+		return nil
+	case err != nil:
+		return &record.Round{Failure: err.Error()}
+	}
+	return played
+}
+
+func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, error) {
+	order, err := engine.EncodeOrder(e.target, input)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := child.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = child.RemoveScratch(dir) }()
+	result, err := sim.Run(ctx, sim.World{
+		Driver: e.player, Programs: map[string]string{engine.NodeProgram: e.target.Binary},
+		Seed: rand.NewPCG(input.Seed, input.Schedule).Uint64(), Dir: dir, Input: order,
+	})
+	if err != nil {
+		return nil, err
+	}
+	played := &record.Round{}
+	if err := gob.NewDecoder(bytes.NewReader(result.Output)).Decode(played); err != nil {
+		return nil, fmt.Errorf("reading the record of a simulated round: %w", err)
+	}
+	if child.DiskFull(dir) {
+		played.MachineTrouble = "the disk that holds the nodes' data is full"
+	}
+	logs.Attach(played, dir, input.Nodes, e.target.System.FatalLogs)
+	played.Digest, err = digest(result.Digest, played)
+	return played, err
+}
+
+func digest(packets uint64, played *record.Round) (string, error) {
+	sum := sha256.New()
+	fmt.Fprintln(sum, packets)
+	for _, log := range played.Logs {
+		fmt.Fprintln(sum, len(log))
+		sum.Write(log)
+	}
+	err := history.Write(sum, played.History)
+	return fmt.Sprintf("%.8x", sum.Sum(nil)), err
+}

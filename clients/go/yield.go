@@ -1,0 +1,5 @@
+//go:build !conansim
+
+package conan
+
+func yield() {}
