@@ -5,9 +5,12 @@ package analyze
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -32,9 +35,12 @@ func Report(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	loaded, err := study.Load([]study.Entry{{Dir: dir, Campaign: campaign}})
+	if err != nil {
+		return "", err
+	}
 	path := filepath.Join(dir, "report.html")
-	_, err = writeReport(study.Folder{Dir: dir, Campaign: campaign}, path)
-	return path, err
+	return path, writeReport(loaded[0], path)
 }
 
 // A Summary says what an analysis read and wrote.
@@ -63,18 +69,19 @@ func Run(ctx context.Context, dirs []string, out string) (Summary, error) {
 	for _, run := range found.Repeated {
 		summary.Warnings = append(summary.Warnings, run+" is left out: it repeats a piece of its plan, and only one run of a piece counts.")
 	}
-	if len(found.Folders)+len(found.Overheads)+len(found.Delays) == 0 {
+	if len(found.Entries)+len(found.Overheads)+len(found.Delays) == 0 {
 		return summary, exit.Inputf("no results in %s; give the --out folder of a campaign or an experiment%s",
 			strings.Join(dirs, ", "), strings.Join(append([]string{""}, summary.Warnings...), "\n"))
 	}
-	if page, err := os.ReadFile(summary.Index); err == nil && !bytes.Contains(page, []byte(report.Mark)) {
+	earlier, err := os.ReadFile(summary.Index)
+	if err == nil && !bytes.Contains(earlier, []byte(report.Mark)) {
 		return summary, exit.Inputf("%s is not from an earlier analysis, and would be overwritten; choose another --out", summary.Index)
 	}
 	if err := os.MkdirAll(filepath.Join(out, "reports"), 0o777); err != nil {
 		return summary, exit.Inputf("making the --out folder: %w", err)
 	}
 
-	runs, reports, err := writeReports(ctx, found.Folders, out)
+	runs, reports, err := writeReports(ctx, found.Entries, out)
 	if err != nil {
 		return summary, err
 	}
@@ -90,7 +97,7 @@ func Run(ctx context.Context, dirs []string, out string) (Summary, error) {
 	}
 	summary.Warnings = append(summary.Warnings, index.Warnings...)
 	index.Summary, index.Warnings, index.Reports = summary.String()+".", summary.Warnings, reports
-	summary.Files, err = writeIndex(index, out)
+	summary.Files, err = writeIndex(index, out, report.Linked(earlier))
 	return summary, err
 }
 
@@ -103,33 +110,45 @@ func (s Summary) String() string {
 	return text + ", " + report.Count(s.Rounds, "round")
 }
 
-// writeReports reads each campaign once, and keeps only what comparisons need.
-func writeReports(ctx context.Context, folders []study.Folder, out string) (runs []study.Run, paths []string, err error) {
-	runs, paths = make([]study.Run, len(folders)), make([]string, len(folders))
+// writeReports reads each folder once, and keeps only what comparisons need.
+func writeReports(ctx context.Context, entries []study.Entry, out string) (briefs []study.Brief, paths []string, err error) {
+	briefs, paths = make([]study.Brief, len(entries)), make([]string, len(entries))
+	folders, position := map[string][]study.Entry{}, map[string]int{}
+	for i, entry := range entries {
+		folders[entry.Dir], position[entry.ID] = append(folders[entry.Dir], entry), i
+		paths[i] = "reports/" + fileName(entry.ID) + ".html"
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
-	for i, folder := range folders {
-		paths[i] = "reports/" + fileName(folder.ID) + ".html"
-		group.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
-				runs[i], err = writeReport(folder, filepath.Join(out, paths[i]))
+	for _, dir := range slices.Sorted(maps.Keys(folders)) {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			campaigns, err := study.Load(folders[dir])
+			for _, c := range campaigns {
+				if err != nil {
+					break
+				}
+				briefs[position[c.ID]] = c.Brief
+				write := func() error { return writeReport(c, filepath.Join(out, paths[position[c.ID]])) }
+				// A packed folder has many reports, which idle workers share.
+				if !c.Packed || !group.TryGo(write) {
+					err = cmp.Or(write(), ctx.Err())
+				}
 			}
 			return err
 		})
 	}
-	return runs, paths, group.Wait()
+	return briefs, paths, group.Wait()
 }
 
-func writeReport(folder study.Folder, path string) (study.Run, error) {
-	campaign, err := study.Load(folder)
-	if err != nil {
-		return study.Run{}, err
-	}
+func writeReport(campaign *study.Campaign, path string) error {
 	page, err := report.Campaign(campaign)
-	if err == nil {
-		err = os.WriteFile(path, page, 0o666)
+	if err != nil {
+		return err
 	}
-	return campaign.Run, err
+	return os.WriteFile(path, page, 0o666)
 }
 
 var unsafeInName = regexp.MustCompile(`[^\w.@-]+`)
@@ -144,8 +163,9 @@ func fileName(id string) string {
 	return name
 }
 
-// writeIndex writes the page with its figures and tables, and returns their names.
-func writeIndex(index report.Index, out string) ([]string, error) {
+// writeIndex writes the page with its figures and tables, and returns their names. It removes the
+// other files of an earlier analysis first, while that one's index still lists them.
+func writeIndex(index report.Index, out string, earlier []string) ([]string, error) {
 	files := index.Campaigns.Files()
 	for _, section := range index.Sections {
 		for _, table := range section.Tables {
@@ -157,6 +177,14 @@ func writeIndex(index report.Index, out string) ([]string, error) {
 				return nil, err
 			}
 			maps.Copy(files, drawn)
+		}
+	}
+	for _, name := range earlier {
+		if _, again := files[name]; again || slices.Contains(index.Reports, name) {
+			continue
+		}
+		if err := os.Remove(filepath.Join(out, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("removing a file of an earlier analysis: %w", err)
 		}
 	}
 	var err error

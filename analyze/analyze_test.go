@@ -22,6 +22,11 @@ func analysed(t *testing.T, dirs ...string) (Summary, map[string]string) {
 	out := t.TempDir()
 	summary, err := Run(t.Context(), dirs, out)
 	must(t, err)
+	return summary, filesIn(t, out)
+}
+
+func filesIn(t *testing.T, out string) map[string]string {
+	t.Helper()
 	files := map[string]string{}
 	must(t, fs.WalkDir(os.DirFS(out), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -31,7 +36,7 @@ func analysed(t *testing.T, dirs ...string) (Summary, map[string]string) {
 		files[path] = string(content)
 		return err
 	}))
-	return summary, files
+	return files
 }
 
 func wantIn(t *testing.T, files map[string]string, name string, parts ...string) {
@@ -209,5 +214,46 @@ func TestAnotherIndexIsNotOverwritten(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(out, "index.html"), []byte("my site"), 0o666))
 	if _, err := Run(t.Context(), []string{dir}, out); exit.Code(err) != exit.BadInput {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAReusedFolderKeepsNothingOfTheEarlierAnalysis(t *testing.T) {
+	out := t.TempDir()
+	_, err := Run(t.Context(), []string{madeUpStudy(t)}, out)
+	must(t, err)
+	dir := madeUp{Campaign: results.Campaign{ID: "a"}, rounds: 1, reach: 1}.save(t, t.TempDir())
+	_, want := analysed(t, dir)
+	for _, name := range []string{"figure99.svg", "notes.md", "reports/mine.html"} {
+		want[name] = "the user's"
+		must(t, os.WriteFile(filepath.Join(out, name), []byte(want[name]), 0o666))
+	}
+	_, err = Run(t.Context(), []string{dir}, out)
+	must(t, err)
+	if got := filesIn(t, out); !maps.Equal(got, want) {
+		t.Errorf("got %q\nwant %q", slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want)))
+	}
+}
+
+func TestPackedResultsGiveTheSameAnalysis(t *testing.T) {
+	root, packed := madeUpStudy(t), filepath.Join(t.TempDir(), "packed")
+	for i, id := range []string{"first", "repeat"} {
+		c := results.Campaign{ID: id, Started: fmt.Sprint(i), Labels: results.Labels{Plan: "p", Repetition: 1}}
+		madeUp{Campaign: c, rounds: int64(i + 1), reach: 2, finding: showing(id, false)}.save(t, root)
+	}
+	must(t, results.Pack([]string{root}, packed))
+	_, want := analysed(t, root)
+	summary, got := analysed(t, packed)
+	if len(got) != len(want) || len(summary.Warnings) != 1 || !strings.HasPrefix(summary.Warnings[0], "repeat in "+packed) {
+		t.Errorf("%d files for %d, with the warnings %q", len(got), len(want), summary.Warnings)
+	}
+	for name := range want {
+		namesFolders := name == "index.html" || strings.HasPrefix(name, "campaigns.")
+		if !namesFolders && got[name] != want[name] {
+			t.Errorf("%s differs", name)
+		}
+	}
+	must(t, results.Hits.Write(packed, []results.Hit{{Campaign: "stray"}}))
+	if _, err := Run(t.Context(), []string{packed}, t.TempDir()); exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), "stray") {
+		t.Errorf("another campaign's hits gave %v", err)
 	}
 }

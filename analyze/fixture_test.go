@@ -56,7 +56,7 @@ func (m madeUp) save(t testing.TB, root string) string {
 
 func showing(signature string, byzantine bool) *results.Rows {
 	return &results.Rows{
-		Findings: []results.Finding{{Signature: signature, Title: signature, Byzantine: byzantine}},
+		Findings: []results.Finding{{Signature: signature, Title: signature, Byzantine: byzantine, Circumstances: "nodes=1"}},
 		Faults:   []results.Fault{{Kind: "drop"}, {Kind: "pause"}, {Kind: "drop"}},
 	}
 }

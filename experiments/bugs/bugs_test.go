@@ -1,6 +1,7 @@
 package bugs
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -119,7 +120,7 @@ func TestCircumstancesTellBugsOfOneSignatureApart(t *testing.T) {
 		t.Fatal(err)
 	}
 	for circumstances, want := range map[string]bool{
-		"nodes=1 put restart": true, "": true, "nodes=3 put restart": false, "nodes=1 pause put": false, "defragment nodes=1 restart": false,
+		"nodes=1 put restart": true, "": false, "nodes=3 put restart": false, "nodes=1 pause put": false, "defragment nodes=1 restart": false,
 	} {
 		if bug.Shows(results.Finding{Signature: "inconsistency: history is not linearizable", Circumstances: circumstances}) != want {
 			t.Errorf("with %q, want %t", circumstances, want)
@@ -130,7 +131,11 @@ func TestCircumstancesTellBugsOfOneSignatureApart(t *testing.T) {
 func TestCheckHeedsWithAndWithout(t *testing.T) {
 	const signature = "inconsistency: history is not linearizable"
 	found := []campaign.Finding{{Signature: signature}}
-	asSymptom := []campaign.Finding{{Signature: "another", Symptoms: []campaign.Symptom{{Signature: signature, Count: 1}}}}
+	asSymptom := []campaign.Finding{{Signature: "another"}}
+	// The type of a symptom is internal to campaign.
+	if err := json.Unmarshal([]byte(`[{"signature": "`+signature+`", "count": 1}]`), &asSymptom[0].Symptoms); err != nil {
+		t.Fatal(err)
+	}
 	for _, test := range []struct {
 		rule     string
 		restarts int

@@ -84,12 +84,10 @@ func (b Bug) Recogniser() (func(Finding) bool, error) {
 	}, nil
 }
 
-// fits is true of a finding that was saved without its circumstances.
 func (b Bug) fits(circumstances []string) bool {
 	present := func(word string) bool { return slices.Contains(circumstances, word) }
 	absent := func(word string) bool { return !present(word) }
-	return len(circumstances) == 0 ||
-		!slices.ContainsFunc(strings.Fields(b.With), absent) && !slices.ContainsFunc(strings.Fields(b.Without), present)
+	return !slices.ContainsFunc(strings.Fields(b.With), absent) && !slices.ContainsFunc(strings.Fields(b.Without), present)
 }
 
 // The values of Overhead.Mode.

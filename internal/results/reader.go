@@ -23,7 +23,7 @@ func ReadCampaign(dir string) (Campaign, error) {
 	case err != nil:
 		return Campaign{}, err
 	case len(rows) != 1:
-		return Campaign{}, exit.Inputf("%s: the file has %d rows, but a folder holds one campaign", filepath.Join(dir, Campaigns.File()), len(rows))
+		return Campaign{}, exit.Inputf("%s: the file has %d rows, but this needs a folder of one campaign; only \"conan analyze\" reads packed results", filepath.Join(dir, Campaigns.File()), len(rows))
 	}
 	return rows[0], nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/results/columnar"
@@ -78,4 +79,15 @@ func (t Table[T]) create(dir string) (*columnar.Writer[T], error) {
 
 func (t Table[T]) stamp() columnar.Stamp {
 	return columnar.Stamp{Table: t.name, Version: schemaVersion}
+}
+
+// Merge adds the rows of the table in dir to all, except those that an earlier file had.
+func Merge[T comparable](all *[]T, table Table[T], dir string) error {
+	rows, err := table.Read(dir)
+	seen := map[T]bool{}
+	for _, row := range *all {
+		seen[row] = true
+	}
+	*all = append(*all, slices.DeleteFunc(rows, func(row T) bool { return seen[row] })...)
+	return err
 }

@@ -18,7 +18,7 @@ type benchmark struct {
 	warnings    []string
 }
 
-func newBenchmark(bugs []results.Bug, runs []study.Run) (*benchmark, error) {
+func newBenchmark(bugs []results.Bug, runs []study.Brief) (*benchmark, error) {
 	b := &benchmark{recognisers: map[string]func(results.Finding) bool{}}
 	for _, bug := range bugs {
 		if earlier, twice := b.bug(bug.ID); twice {
@@ -90,7 +90,7 @@ func (b *benchmark) bug(id string) (results.Bug, bool) {
 func (b *benchmark) knows(id string) bool { return b.recognisers[id] != nil }
 
 // title is the trait that names a run's bug, and says whether it is seeded.
-func (b *benchmark) title(run study.Run) string {
+func (b *benchmark) title(run study.Brief) string {
 	if bug, known := b.bug(run.Bug); known {
 		return bugTitle(bug)
 	}
@@ -98,7 +98,7 @@ func (b *benchmark) title(run study.Run) string {
 }
 
 // showing returns where a run first showed its bug.
-func (b *benchmark) showing(run study.Run) (_ study.Showing, found bool) {
+func (b *benchmark) showing(run study.Brief) (_ study.Showing, found bool) {
 	for _, showing := range run.Showings {
 		if b.recognisers[run.Bug](showing.Finding) {
 			return showing, true
@@ -108,7 +108,7 @@ func (b *benchmark) showing(run study.Run) (_ study.Showing, found bool) {
 }
 
 // observe returns the round in which a run found its bug, or else its length, censored.
-func (b *benchmark) observe(run study.Run) stats.Observation {
+func (b *benchmark) observe(run study.Brief) stats.Observation {
 	if showing, found := b.showing(run); found {
 		return stats.Observation{Value: float64(showing.Round)}
 	}
@@ -116,7 +116,7 @@ func (b *benchmark) observe(run study.Run) stats.Observation {
 }
 
 // minutes is observe by the clock.
-func (b *benchmark) minutes(run study.Run) stats.Observation {
+func (b *benchmark) minutes(run study.Brief) stats.Observation {
 	if showing, found := b.showing(run); found {
 		return stats.Observation{Value: showing.Elapsed / 60}
 	}
@@ -133,7 +133,7 @@ func (b *benchmark) observeAll(e entry) (runs []stats.Observation, found int) {
 	return runs, found
 }
 
-func (b *benchmark) contests(runs []study.Run) []contest {
-	runs = slices.DeleteFunc(slices.Clone(runs), func(r study.Run) bool { return !b.knows(r.Bug) })
+func (b *benchmark) contests(runs []study.Brief) []contest {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r study.Brief) bool { return !b.knows(r.Bug) })
 	return contests(runs, grouping{[]trait{b.title, profile}, []trait{target, nodes}}, grouping{[]trait{strategy}, []trait{plan, pointsFrom, faults, network, search}})
 }

@@ -126,7 +126,7 @@ func (b *benchmark) tally(hunts []contest) table.Table {
 	return out
 }
 
-func (b *benchmark) tableV(runs []study.Run) table.Table {
+func (b *benchmark) tableV(runs []study.Brief) table.Table {
 	out := table.Table{
 		Name: "table5", Title: "Table V. The faults that trigger each bug",
 		Header: []string{"Bug", "Origin", "Half", "Conan's runs that found it"},
@@ -160,7 +160,7 @@ func (b *benchmark) tableV(runs []study.Run) table.Table {
 }
 
 // firedAt says how many of Conan's runs found the bug, and in how many of those each kind of fault had a part.
-func (b *benchmark) firedAt(bug results.Bug, runs []study.Run) (foundIn string, fired map[string]int) {
+func (b *benchmark) firedAt(bug results.Bug, runs []study.Brief) (foundIn string, fired map[string]int) {
 	fired = map[string]int{}
 	hunted, found := 0, 0
 	for _, run := range runs {

@@ -22,29 +22,29 @@ type contest struct {
 type entry struct {
 	label string
 	color int
-	runs  []study.Run
+	runs  []study.Brief
 }
 
-func (c contest) sample() study.Run { return c.entries[0].runs[0] }
+func (c contest) sample() study.Brief { return c.entries[0].runs[0] }
 
 // A trait is a way in which runs differ, put in words.
-type trait func(study.Run) string
+type trait func(study.Brief) string
 
-func profile(r study.Run) string    { return r.Profile + " profile" }
-func nodes(r study.Run) string      { return fmt.Sprint(r.Nodes, " nodes") }
-func target(r study.Run) string     { return r.Target }
-func pointsFrom(r study.Run) string { return r.PointsFrom + " points" }
-func pointSet(r study.Run) string   { return "point set " + r.PointSet }
-func strategy(r study.Run) string   { return study.StrategyTitle(r.Strategy) }
-func faults(r study.Run) string     { return "faults " + strings.ReplaceAll(r.Faults, ",", " ") }
+func profile(r study.Brief) string    { return r.Profile + " profile" }
+func nodes(r study.Brief) string      { return fmt.Sprint(r.Nodes, " nodes") }
+func target(r study.Brief) string     { return r.Target }
+func pointsFrom(r study.Brief) string { return r.PointsFrom + " points" }
+func pointSet(r study.Brief) string   { return "point set " + r.PointSet }
+func strategy(r study.Brief) string   { return study.StrategyTitle(r.Strategy) }
+func faults(r study.Brief) string     { return "faults " + strings.ReplaceAll(r.Faults, ",", " ") }
 
-func network(r study.Run) string { return gjson.Get(r.Settings, "network").String() + " network" }
+func network(r study.Brief) string { return gjson.Get(r.Settings, "network").String() + " network" }
 
-func search(r study.Run) string {
+func search(r study.Brief) string {
 	return "search " + strings.NewReplacer(`"`, "", ":", " ", ",", ", ").Replace(gjson.Get(r.Settings, "search").Raw)
 }
 
-func plan(r study.Run) string {
+func plan(r study.Brief) string {
 	if r.Plan == "" {
 		return "by hand"
 	}
@@ -52,7 +52,7 @@ func plan(r study.Run) string {
 }
 
 // patch tells builds apart by their --replace, unless a benchmark bug does: its folder differs between machines.
-func patch(r study.Run) string {
+func patch(r study.Brief) string {
 	switch {
 	case r.Bug != "":
 		return "bug " + r.Bug
@@ -66,8 +66,8 @@ func patch(r study.Run) string {
 // it needs to differ from a group of the same name.
 type grouping struct{ shown, whenNeeded []trait }
 
-func (g grouping) split(runs []study.Run) map[string][]study.Run {
-	groups := map[string][]study.Run{}
+func (g grouping) split(runs []study.Brief) map[string][]study.Brief {
+	groups := map[string][]study.Brief{}
 	for _, run := range runs {
 		var words []string
 		for _, describe := range g.shown {
@@ -77,10 +77,10 @@ func (g grouping) split(runs []study.Run) map[string][]study.Run {
 		groups[name] = append(groups[name], run)
 	}
 	for _, describe := range g.whenNeeded {
-		finer := map[string][]study.Run{}
+		finer := map[string][]study.Brief{}
 		for name, group := range groups {
 			first := describe(group[0])
-			differs := slices.ContainsFunc(group, func(r study.Run) bool { return describe(r) != first })
+			differs := slices.ContainsFunc(group, func(r study.Brief) bool { return describe(r) != first })
 			for _, run := range group {
 				name := name
 				if differs {
@@ -94,7 +94,7 @@ func (g grouping) split(runs []study.Run) map[string][]study.Run {
 	return groups
 }
 
-func contests(runs []study.Run, panels, entries grouping) []contest {
+func contests(runs []study.Brief, panels, entries grouping) []contest {
 	var all []contest
 	byTitle := panels.split(runs)
 	for _, title := range slices.Sorted(maps.Keys(byTitle)) {

@@ -15,17 +15,17 @@ import (
 // A measure is a run's value after each of its rounds.
 type measure struct {
 	name string
-	of   func(study.Run) []float64
+	of   func(study.Brief) []float64
 }
 
 var (
-	distinct   = measure{"Distinct points reached", func(r study.Run) []float64 { return r.Distinct }}
-	cumulative = measure{"Points triggered, cumulative", func(r study.Run) []float64 { return r.Cumulative }}
+	distinct   = measure{"Distinct points reached", func(r study.Brief) []float64 { return r.Distinct }}
+	cumulative = measure{"Points triggered, cumulative", func(r study.Brief) []float64 { return r.Cumulative }}
 )
 
 const bandCaption = "A line is the mean of its runs, up to the end of the shortest, in its 95% confidence band, which the axis may cut off. A single run has no band."
 
-func coverageSection(runs []study.Run) report.Section {
+func coverageSection(runs []study.Brief) report.Section {
 	fig := &figure.Figure{Name: "figure7", Title: "Figure 7. State change points triggered over rounds.", Caption: bandCaption + "\n" + paperFigure7, Columns: 2}
 	tab := table.Table{
 		Name: "figure7-statistics", Title: "Coverage at the last round that all runs reached",
@@ -61,7 +61,7 @@ func (c contest) preferFinished() contest {
 	c.entries = slices.Clone(c.entries)
 	for i := range c.entries {
 		e := &c.entries[i]
-		finished := slices.DeleteFunc(slices.Clone(e.runs), func(r study.Run) bool { return !r.Finished })
+		finished := slices.DeleteFunc(slices.Clone(e.runs), func(r study.Brief) bool { return !r.Finished })
 		if len(finished) == 0 {
 			e.label += ", unfinished"
 		} else if left := len(e.runs) - len(finished); left > 0 {

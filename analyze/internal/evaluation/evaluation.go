@@ -16,18 +16,18 @@ import (
 const notMeasured = "not measured"
 
 // Evaluate returns everything that the index shows, but for its summary and the paths of reports.
-func Evaluate(found *study.Study, runs []study.Run) (report.Index, error) {
+func Evaluate(found *study.Study, runs []study.Brief) (report.Index, error) {
 	bench, err := newBenchmark(found.Bugs, runs)
 	if err != nil {
 		return report.Index{}, err
 	}
-	var coverageRuns, bugRuns, pointRuns []study.Run
+	var coverageRuns, bugRuns, pointRuns []study.Brief
 	for _, run := range runs {
 		switch {
 		case len(run.Distinct) == 0:
 		case run.Untested():
 			bench.warnings = append(bench.warnings, fmt.Sprintf("%s is left out of the comparisons, since it could not test: %d of its %d rounds were inconclusive, and it found nothing.",
-				run.Dir, run.Inconclusive, len(run.Distinct)))
+				run.Name(), run.Inconclusive, len(run.Distinct)))
 		case run.Experiment == results.PointsExperiment:
 			pointRuns = append(pointRuns, run)
 		case run.Bug != "" && run.Experiment != results.CoverageExperiment:
@@ -51,7 +51,7 @@ func Evaluate(found *study.Study, runs []study.Run) (report.Index, error) {
 	}, nil
 }
 
-func campaignsTable(runs []study.Run, bench *benchmark) table.Table {
+func campaignsTable(runs []study.Brief, bench *benchmark) table.Table {
 	out := table.Table{Name: "campaigns", Title: "Campaigns", Header: []string{
 		"Campaign", "Experiment", "Target", "Strategy", "Profile", "State", "Rounds", "Inconclusive", "Points reached", "Points", "Findings", "Bug", "Found in round", "Folder",
 	}}

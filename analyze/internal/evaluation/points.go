@@ -9,7 +9,7 @@ import (
 	"conan.example/conan/analyze/internal/table"
 )
 
-var ownShare = measure{"Own points reached (%)", func(r study.Run) []float64 {
+var ownShare = measure{"Own points reached (%)", func(r study.Brief) []float64 {
 	shares := make([]float64, len(r.Distinct))
 	for i, reached := range r.Distinct {
 		shares[i] = 100 * reached / float64(max(1, r.PointsTotal))
@@ -19,7 +19,7 @@ var ownShare = measure{"Own points reached (%)", func(r study.Run) []float64 {
 
 // pointsSection compares campaigns that different points steer. Their counts of points have no common scale,
 // so it uses shares, and rounds to a bug.
-func pointsSection(runs []study.Run, bench *benchmark) report.Section {
+func pointsSection(runs []study.Brief, bench *benchmark) report.Section {
 	const caveat = "Each build has its own points, so a higher share need not be a better search. Rounds to a bug are the common measure. The paper has no such comparison."
 	fig := &figure.Figure{
 		Name: "points", Title: "Campaigns steered by different points.", Columns: 2,

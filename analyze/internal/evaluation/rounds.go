@@ -39,7 +39,7 @@ func (b *benchmark) roundsSection(hunts []contest) report.Section {
 
 // withUnfinished returns the entry's label, with its count of unfinished runs if it has any.
 func (e entry) withUnfinished() string {
-	if n := len(slices.DeleteFunc(slices.Clone(e.runs), func(r study.Run) bool { return r.Finished })); n > 0 {
+	if n := len(slices.DeleteFunc(slices.Clone(e.runs), func(r study.Brief) bool { return r.Finished })); n > 0 {
 		return fmt.Sprintf("%s (%d unfinished)", e.label, n)
 	}
 	return e.label

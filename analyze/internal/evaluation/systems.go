@@ -12,16 +12,16 @@ import (
 	"conan.example/conan/internal/results"
 )
 
-func bySystem(runs []study.Run) map[string][]study.Run {
-	return grouping{shown: []trait{func(r study.Run) string { return r.System }}}.split(runs)
+func bySystem(runs []study.Brief) map[string][]study.Brief {
+	return grouping{shown: []trait{func(r study.Brief) string { return r.System }}}.split(runs)
 }
 
 // listed returns the values that a trait has among runs.
-func listed(runs []study.Run, describe trait) string {
+func listed(runs []study.Brief, describe trait) string {
 	return strings.Join(slices.Sorted(maps.Keys(grouping{shown: []trait{describe}}.split(runs))), ", ")
 }
 
-func tableIII(found *study.Study, runs []study.Run) table.Table {
+func tableIII(found *study.Study, runs []study.Brief) table.Table {
 	out := table.Table{
 		Name: "table3", Title: "Table III. The systems under test",
 		Header: []string{"System", "Targets", "Language", "Protocol", "Consensus library", "Points", "Campaigns", "Rounds", "Paper: system, stars, language, library"},
@@ -47,7 +47,7 @@ func tableIII(found *study.Study, runs []study.Run) table.Table {
 			rounds, points = rounds+len(run.Distinct), append(points, run.PointsTotal)
 		}
 		out.Add(name, listed(own, target), cmp.Or(facts.Language, "not recorded"), cmp.Or(facts.Protocol, "not recorded"),
-			listed(own, func(r study.Run) string { return r.Library }), span(points), len(own), rounds, inPaper)
+			listed(own, func(r study.Brief) string { return r.Library }), span(points), len(own), rounds, inPaper)
 	}
 	for _, p := range unmatched {
 		out.Add(p.name, notMeasured, "", "", "", "", 0, 0, quote(p))
@@ -62,7 +62,7 @@ func span(values []int) string {
 	return fmt.Sprint(values[0])
 }
 
-func linesTable(runs []study.Run) table.Table {
+func linesTable(runs []study.Brief) table.Table {
 	out := table.Table{
 		Name: "lines", Title: "Lines of instrumentation at one injection point",
 		Header: []string{"Method", "Lines (ours)", "Lines (paper)"},
@@ -71,7 +71,7 @@ func linesTable(runs []study.Run) table.Table {
 	var ours []string
 	systems := bySystem(runs)
 	for _, name := range slices.Sorted(maps.Keys(systems)) {
-		if lines := slices.MaxFunc(systems[name], func(a, b study.Run) int { return cmp.Compare(a.HookLines, b.HookLines) }).HookLines; lines > 0 {
+		if lines := slices.MaxFunc(systems[name], func(a, b study.Brief) int { return cmp.Compare(a.HookLines, b.HookLines) }).HookLines; lines > 0 {
 			ours = append(ours, fmt.Sprintf("%d (%s)", lines, name))
 		}
 	}

@@ -1,6 +1,9 @@
 package report
 
 import (
+	"cmp"
+	"regexp"
+
 	"conan.example/conan/analyze/internal/figure"
 	"conan.example/conan/analyze/internal/table"
 )
@@ -27,3 +30,15 @@ type Index struct {
 
 // HTML returns the page. It names the files of its figures and tables, which must be beside it.
 func (i Index) HTML() ([]byte, error) { return render("index.tmpl", i) }
+
+// link matches what index.tmpl writes for one format of a figure or table, and for a campaign's report.
+var link = regexp.MustCompile(`<a href="([\w-]+\.\w+)">(?:SVG|PNG|PDF|Markdown|CSV|LaTeX)</a>|<td><a href="(reports/[\w.@-]+\.html)">`)
+
+// Linked returns the files that were written with an index page, relative to its folder.
+func Linked(page []byte) []string {
+	var names []string
+	for _, match := range link.FindAllStringSubmatch(string(page), -1) {
+		names = append(names, cmp.Or(match[1], match[2]))
+	}
+	return names
+}

@@ -18,7 +18,7 @@ import (
 
 // A Study is what some folders hold.
 type Study struct {
-	Folders []Folder // one for each campaign, in the order of their IDs
+	Entries []Entry // one for each campaign, in the order of their IDs
 	// Open lists the folders of campaigns that are running or were killed, which have no Parquet to trust.
 	Open []string
 	// Repeated names the runs of a plan's piece that are left out, because another run of it counts.
@@ -30,10 +30,20 @@ type Study struct {
 	Delays    []results.Delay
 }
 
-// A Folder is where a campaign is.
-type Folder struct {
+// An Entry is a campaign's row, and the folder that holds its tables.
+type Entry struct {
 	Dir string
+	// Packed says that the tables hold other campaigns too.
+	Packed bool
 	results.Campaign
+}
+
+// Name tells a user which campaign is meant.
+func (e Entry) Name() string {
+	if e.Packed {
+		return e.ID + " in " + e.Dir
+	}
+	return e.Dir
 }
 
 var campaignFiles = []string{
@@ -70,23 +80,23 @@ func Find(dirs []string) (*Study, error) {
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(campaignDirs)) {
-		if err := s.addCampaign(dir); err != nil {
+		if err := s.addCampaigns(dir); err != nil {
 			return nil, err
 		}
 	}
 	// Of two copies, the one that ran longer is the later.
-	slices.SortStableFunc(s.Folders, func(a, b Folder) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(b.Seconds, a.Seconds)) })
-	s.Folders = slices.CompactFunc(s.Folders, func(a, b Folder) bool { return a.ID == b.ID })
+	slices.SortStableFunc(s.Entries, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(b.Seconds, a.Seconds)) })
+	s.Entries = slices.CompactFunc(s.Entries, func(a, b Entry) bool { return a.ID == b.ID })
 	s.dropRepeatedPieces()
 	return s, nil
 }
 
-func (s *Study) addCampaign(dir string) error {
+func (s *Study) addCampaigns(dir string) error {
 	if _, err := os.Stat(filepath.Join(dir, results.JournalFile)); !errors.Is(err, fs.ErrNotExist) {
 		s.Open = append(s.Open, dir)
 		return nil
 	}
-	campaign, err := results.ReadCampaign(dir)
+	campaigns, err := results.Campaigns.Read(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		for _, name := range campaignFiles {
 			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
@@ -94,31 +104,25 @@ func (s *Study) addCampaign(dir string) error {
 			}
 		}
 	}
-	s.Folders = append(s.Folders, Folder{dir, campaign})
+	if err == nil && len(campaigns) == 0 {
+		return exit.Inputf("%s has no rows; restore it, or run its campaign again", filepath.Join(dir, results.Campaigns.File()))
+	}
+	for _, campaign := range campaigns {
+		s.Entries = append(s.Entries, Entry{dir, len(campaigns) > 1, campaign})
+	}
 	return err
 }
 
 func (s *Study) addTable(dir, name string) error {
 	switch name {
 	case results.Systems.File():
-		return merge(&s.Systems, results.Systems, dir)
+		return results.Merge(&s.Systems, results.Systems, dir)
 	case results.Bugs.File():
-		return merge(&s.Bugs, results.Bugs, dir)
+		return results.Merge(&s.Bugs, results.Bugs, dir)
 	case results.Overheads.File():
-		return merge(&s.Overheads, results.Overheads, dir)
+		return results.Merge(&s.Overheads, results.Overheads, dir)
 	case results.Delays.File():
-		return merge(&s.Delays, results.Delays, dir)
+		return results.Merge(&s.Delays, results.Delays, dir)
 	}
 	return exit.Inputf("%s is not one of Conan's tables; move it out of the results, or give it back its name", filepath.Join(dir, name))
-}
-
-// merge adds a table's rows, except those that an earlier file had.
-func merge[T comparable](all *[]T, table results.Table[T], dir string) error {
-	rows, err := table.Read(dir)
-	seen := map[T]bool{}
-	for _, row := range *all {
-		seen[row] = true
-	}
-	*all = append(*all, slices.DeleteFunc(rows, func(row T) bool { return seen[row] })...)
-	return err
 }

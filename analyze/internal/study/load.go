@@ -4,17 +4,15 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sort"
 
-	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/results"
 )
 
-// A Run is the little of a campaign that comparisons need.
-type Run struct {
-	Folder
+// A Brief is the part of a campaign that comparisons need.
+type Brief struct {
+	Entry
 	PointsTotal int
 	// PointSet is equal for builds with the same points.
 	PointSet     string
@@ -33,9 +31,9 @@ type Showing struct {
 	Faults  []string // the kinds that fired
 }
 
-// A Campaign is a Run with what its report needs besides.
+// A Campaign is a Brief with what its report needs besides.
 type Campaign struct {
-	Run
+	Brief
 	Points []Point
 	// Rounds lacks the sequences, which are large. Saved has those that matter.
 	Rounds      []results.Round
@@ -44,6 +42,8 @@ type Campaign struct {
 	AllFindings []results.Finding
 	// Saved holds the first round of each signature, and all others that have a timeline.
 	Saved map[int64]*results.Rows
+
+	lastHit int // the index in Rounds of the latest hit's round, which the next hit most likely shares
 }
 
 // A Point is a state change point with its totals.
@@ -53,58 +53,86 @@ type Point struct {
 	First int // the place of the first round that reached it, from 1, or 0
 }
 
-// Load reads a campaign. Hits pass through a batch at a time, so memory follows the count of rounds alone.
-func Load(folder Folder) (*Campaign, error) {
-	c := &Campaign{Run: Run{Folder: folder}, FaultsFired: map[string]int{}, Saved: map[int64]*results.Rows{}}
-	for _, step := range []func() error{c.loadPoints, c.loadFindings, c.loadRounds, c.loadHits, c.loadTimelines} {
+// Load reads campaigns that share a folder, in one pass over each table. Hits pass through a batch at a time,
+// so memory follows the count of rounds alone.
+func Load(entries []Entry) ([]*Campaign, error) {
+	f := folder{dir: entries[0].Dir, byID: map[string]*Campaign{}}
+	listed, err := results.Campaigns.Read(f.dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range listed {
+		f.byID[row.ID] = nil
+	}
+	for _, entry := range entries {
+		c := &Campaign{Brief: Brief{Entry: entry}, FaultsFired: map[string]int{}, Saved: map[int64]*results.Rows{}}
+		f.campaigns, f.byID[c.ID] = append(f.campaigns, c), c
+	}
+	for _, step := range []func() error{f.loadPoints, f.loadFindings, f.loadRounds, f.loadHits, f.loadTimelines} {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
-	return c, nil
+	return f.campaigns, nil
 }
 
-// each visits every row of a table in the campaign's folder.
-func each[T any](c *Campaign, table results.Table[T], visit func(T) error, columns ...string) error {
-	return table.Scan(c.Dir, func(rows []T) error {
+// A folder is the campaigns that are being read from one set of tables.
+type folder struct {
+	dir       string
+	campaigns []*Campaign
+	// byID also has the folder's other campaigns, as nil. Their rows are skipped.
+	byID map[string]*Campaign
+}
+
+// dispatch hands every row of a table to the campaign that it names.
+func dispatch[T any](f folder, table results.Table[T], id func(T) string, add func(*Campaign, T)) error {
+	return table.Scan(f.dir, func(rows []T) error {
 		for _, row := range rows {
-			if err := visit(row); err != nil {
-				return err
+			c, listed := f.byID[id(row)]
+			if !listed {
+				return strayError(id(row))
+			}
+			if c != nil {
+				add(c, row)
 			}
 		}
 		return nil
-	}, columns...)
-}
-
-func (c *Campaign) owns(campaign string) error {
-	if campaign != c.ID {
-		return fmt.Errorf("the file belongs to campaign %q, but its folder to %q; copy a campaign's folder whole", campaign, c.ID)
-	}
-	return nil
-}
-
-func (c *Campaign) loadPoints() error {
-	sum := sha256.New()
-	err := each(c, results.Points, func(p results.Point) error {
-		c.Points = append(c.Points, Point{Point: p})
-		_, _ = fmt.Fprintln(sum, p.ID) // a hash takes everything
-		return c.owns(p.Campaign)
 	})
-	slices.SortStableFunc(c.Points, func(a, b Point) int { return cmp.Compare(a.Point.Point, b.Point.Point) })
-	c.PointsTotal, c.PointSet = len(c.Points), fmt.Sprintf("%.3x", sum.Sum(nil))
+}
+
+func strayError(id string) error {
+	return fmt.Errorf("the file has rows of campaign %q, which is not in %s; copy a campaign's folder whole", id, results.Campaigns.File())
+}
+
+func (f folder) loadPoints() error {
+	err := dispatch(f, results.Points, func(p results.Point) string { return p.Campaign }, func(c *Campaign, p results.Point) {
+		c.Points = append(c.Points, Point{Point: p})
+	})
+	for _, c := range f.campaigns {
+		sum := sha256.New()
+		for _, p := range c.Points {
+			_, _ = fmt.Fprintln(sum, p.ID) // a hash takes everything
+		}
+		slices.SortStableFunc(c.Points, func(a, b Point) int { return cmp.Compare(a.Point.Point, b.Point.Point) })
+		c.PointsTotal, c.PointSet = len(c.Points), fmt.Sprintf("%.3x", sum.Sum(nil))
+	}
 	return err
 }
 
-func (c *Campaign) loadFindings() (err error) {
-	if c.AllFindings, err = results.Findings.Read(c.Dir); err != nil {
-		return err
+func (f folder) loadFindings() error {
+	err := dispatch(f, results.Findings, func(row results.Finding) string { return row.Campaign }, func(c *Campaign, row results.Finding) {
+		c.AllFindings = append(c.AllFindings, row)
+	})
+	for _, c := range f.campaigns {
+		c.chooseShowings()
 	}
+	return err
+}
+
+func (c *Campaign) chooseShowings() {
 	slices.SortStableFunc(c.AllFindings, func(a, b results.Finding) int { return cmp.Compare(a.Round, b.Round) })
 	seen, shown := map[string]bool{}, map[results.Finding]bool{}
 	for _, f := range c.AllFindings {
-		if err := c.owns(f.Campaign); err != nil {
-			return exit.Inputf("%s: %w", filepath.Join(c.Dir, results.Findings.File()), err)
-		}
 		if f.Rerun != 0 {
 			// It came after the campaign's rounds, so it earns the search no credit.
 			c.Saved[f.Round] = &results.Rows{}
@@ -119,7 +147,6 @@ func (c *Campaign) loadFindings() (err error) {
 		}
 	}
 	c.Signatures = len(seen)
-	return nil
 }
 
 func (c *Campaign) showingsIn(round int64) []Showing {
@@ -128,8 +155,8 @@ func (c *Campaign) showingsIn(round int64) []Showing {
 	return c.Showings[from:to]
 }
 
-func (c *Campaign) loadRounds() error {
-	err := each(c, results.Rounds, func(r results.Round) error {
+func (f folder) loadRounds() error {
+	err := dispatch(f, results.Rounds, func(r results.Round) string { return r.Campaign }, func(c *Campaign, r results.Round) {
 		if saved := c.Saved[r.Round]; saved != nil {
 			saved.Round = r
 		}
@@ -142,33 +169,68 @@ func (c *Campaign) loadRounds() error {
 		c.Checks.Add(r.Checks)
 		r.Sequence, r.Setting, r.Calls, r.Checks, r.Features = "", "", "", "", nil
 		c.Rounds = append(c.Rounds, r)
-		return c.owns(r.Campaign)
 	})
-	slices.SortStableFunc(c.Rounds, func(a, b results.Round) int { return cmp.Compare(a.Round, b.Round) })
+	for _, c := range f.campaigns {
+		slices.SortStableFunc(c.Rounds, func(a, b results.Round) int { return cmp.Compare(a.Round, b.Round) })
+		c.Distinct, c.Cumulative = make([]float64, len(c.Rounds)), make([]float64, len(c.Rounds))
+	}
 	return err
 }
 
-func (c *Campaign) loadHits() error {
-	c.Distinct, c.Cumulative = make([]float64, len(c.Rounds)), make([]float64, len(c.Rounds))
-	at := 0
-	err := each(c, results.Hits, func(hit results.Hit) error {
-		if at >= len(c.Rounds) || c.Rounds[at].Round != hit.Round {
-			var found bool
-			if at, found = slices.BinarySearchFunc(c.Rounds, hit.Round, func(r results.Round, n int64) int { return cmp.Compare(r.Round, n) }); !found {
-				return fmt.Errorf("round %d is not in %s; the two files come from different runs", hit.Round, results.Rounds.File())
+// loadHits does without dispatch, because hits are most of all rows: it looks a campaign up only when the ID
+// changes, and does not decode the IDs in a folder of one campaign.
+func (f folder) loadHits() error {
+	c, id, columns := f.campaigns[0], f.campaigns[0].ID, []string{"round", "point", "count"}
+	packed := c.Packed
+	if packed {
+		columns = append(columns, "campaign")
+	}
+	err := results.Hits.Scan(f.dir, func(hits []results.Hit) error {
+		for _, hit := range hits {
+			if packed && hit.Campaign != id {
+				next, listed := f.byID[hit.Campaign]
+				if !listed {
+					return strayError(hit.Campaign)
+				}
+				c, id = next, hit.Campaign
+			}
+			if c == nil {
+				continue
+			}
+			if err := c.addHit(hit); err != nil {
+				return err
 			}
 		}
-		if hit.Point < 0 || hit.Point >= int64(len(c.Points)) {
-			return fmt.Errorf("point %d is not in %s; the two files come from different runs", hit.Point, results.Points.File())
-		}
-		point := &c.Points[hit.Point]
-		if hit.Count > 0 && (point.First == 0 || at+1 < point.First) {
-			point.First = at + 1
-		}
-		point.Count += hit.Count
-		c.Cumulative[at] += float64(hit.Count)
 		return nil
-	}, "round", "point", "count")
+	}, columns...)
+	for _, c := range f.campaigns {
+		c.sumHits()
+	}
+	return err
+}
+
+func (c *Campaign) addHit(hit results.Hit) error {
+	if c.lastHit >= len(c.Rounds) || c.Rounds[c.lastHit].Round != hit.Round {
+		var found bool
+		c.lastHit, found = slices.BinarySearchFunc(c.Rounds, hit.Round, func(r results.Round, n int64) int { return cmp.Compare(r.Round, n) })
+		if !found {
+			return fmt.Errorf("round %d is not in %s; the two files come from different runs", hit.Round, results.Rounds.File())
+		}
+	}
+	if hit.Point < 0 || hit.Point >= int64(len(c.Points)) {
+		return fmt.Errorf("point %d is not in %s; the two files come from different runs", hit.Point, results.Points.File())
+	}
+	point := &c.Points[hit.Point]
+	if hit.Count > 0 && (point.First == 0 || c.lastHit+1 < point.First) {
+		point.First = c.lastHit + 1
+	}
+	point.Count += hit.Count
+	c.Cumulative[c.lastHit] += float64(hit.Count)
+	return nil
+}
+
+// sumHits turns each round's counts into running totals.
+func (c *Campaign) sumHits() {
 	for _, point := range c.Points {
 		if point.First > 0 {
 			c.Distinct[point.First-1]++
@@ -178,46 +240,42 @@ func (c *Campaign) loadHits() error {
 		c.Distinct[i] += c.Distinct[i-1]
 		c.Cumulative[i] += c.Cumulative[i-1]
 	}
-	return err
 }
 
-func (c *Campaign) loadTimelines() error {
+func (f folder) loadTimelines() error {
 	return cmp.Or(
-		each(c, results.Faults, func(f results.Fault) error {
-			c.FaultsFired[f.Kind]++
-			for i, showings := 0, c.showingsIn(f.Round); i < len(showings); i++ {
-				showings[i].Faults = append(showings[i].Faults, f.Kind)
+		dispatch(f, results.Faults, func(fault results.Fault) string { return fault.Campaign }, func(c *Campaign, fault results.Fault) {
+			c.FaultsFired[fault.Kind]++
+			for i, showings := 0, c.showingsIn(fault.Round); i < len(showings); i++ {
+				showings[i].Faults = append(showings[i].Faults, fault.Kind)
 			}
-			if saved := c.Saved[f.Round]; saved != nil {
-				saved.Faults = append(saved.Faults, f)
+			if saved := c.Saved[fault.Round]; saved != nil {
+				saved.Faults = append(saved.Faults, fault)
 			}
-			return c.owns(f.Campaign)
 		}),
-		each(c, results.Roles, func(change results.RoleChange) error {
+		dispatch(f, results.Roles, func(change results.RoleChange) string { return change.Campaign }, func(c *Campaign, change results.RoleChange) {
 			if saved := c.Saved[change.Round]; saved != nil {
 				saved.Roles = append(saved.Roles, change)
 			}
-			return c.owns(change.Campaign)
 		}),
-		each(c, results.Operations, func(op results.Operation) error {
+		dispatch(f, results.Operations, func(op results.Operation) string { return op.Campaign }, func(c *Campaign, op results.Operation) {
 			if saved := c.Saved[op.Round]; saved != nil {
 				saved.Operations = append(saved.Operations, op)
 			}
-			return c.owns(op.Campaign)
 		}),
 	)
 }
 
-// Reached returns how many points the run reached.
-func (r Run) Reached() int {
-	if len(r.Distinct) == 0 {
+// Reached returns how many points the campaign reached.
+func (b Brief) Reached() int {
+	if len(b.Distinct) == 0 {
 		return 0
 	}
-	return int(r.Distinct[len(r.Distinct)-1])
+	return int(b.Distinct[len(b.Distinct)-1])
 }
 
 // Untested reports whether the campaign could not test. In format version 1, only its inconclusive rounds tell.
-// Such a run is no evidence that its strategy misses a bug or reaches few points.
-func (r Run) Untested() bool {
-	return r.WhyUntested != "" || r.Signatures == 0 && 5*r.Inconclusive > len(r.Distinct)
+// Such a campaign is no evidence that its strategy misses a bug or reaches few points.
+func (b Brief) Untested() bool {
+	return b.WhyUntested != "" || b.Signatures == 0 && 5*b.Inconclusive > len(b.Distinct)
 }

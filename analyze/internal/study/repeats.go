@@ -12,21 +12,21 @@ import (
 // folders. The first that finished counts, whatever it found.
 func (s *Study) dropRepeatedPieces() {
 	unfinished := map[bool]int{false: 1}
-	inOrder := slices.SortedStableFunc(slices.Values(s.Folders), func(a, b Folder) int {
+	inOrder := slices.SortedStableFunc(slices.Values(s.Entries), func(a, b Entry) int {
 		return cmp.Or(unfinished[a.Finished]-unfinished[b.Finished], cmp.Compare(a.Started, b.Started))
 	})
-	seen := map[results.Campaign]bool{}
-	for _, f := range inOrder {
+	seen, repeated := map[results.Campaign]bool{}, map[string]bool{}
+	for _, e := range inOrder {
 		piece := results.Campaign{
-			Labels: f.Labels, Seed: f.Seed, Target: f.Target, Strategy: f.Strategy, Profile: f.Profile,
-			PointsFrom: f.PointsFrom, Nodes: f.Nodes, ConanVersion: f.ConanVersion,
+			Labels: e.Labels, Seed: e.Seed, Target: e.Target, Strategy: e.Strategy, Profile: e.Profile,
+			PointsFrom: e.PointsFrom, Nodes: e.Nodes, ConanVersion: e.ConanVersion,
 		}
-		if f.Repetition > 0 && seen[piece] {
-			s.Repeated = append(s.Repeated, f.Dir)
+		if e.Repetition > 0 && seen[piece] {
+			s.Repeated, repeated[e.ID] = append(s.Repeated, e.Name()), true
 		}
 		seen[piece] = true
 	}
-	s.Folders = slices.DeleteFunc(s.Folders, func(f Folder) bool { return slices.Contains(s.Repeated, f.Dir) })
+	s.Entries = slices.DeleteFunc(s.Entries, func(e Entry) bool { return repeated[e.ID] })
 	s.Overheads = firstTimings(s, s.Overheads, func(row results.Overhead) (string, string) { return row.Run, row.Target })
 	s.Delays = firstTimings(s, s.Delays, func(row results.Delay) (string, string) { return row.Run, row.Target })
 }
