@@ -2,23 +2,26 @@ package experiments
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 
+	"conan.example/conan/experiments/internal/plan"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/results"
 )
 
 // finished reports whether the piece's folder holds all that the plan asks of it.
 func (s *Schedule) finished(c piece) (done bool, err error) {
-	dir := filepath.Join(s.Out, c.dir)
+	dir := filepath.Join(s.Out, c.Dir)
 	switch c.Kind {
-	case overheadKind:
+	case plan.Overhead:
 		done, err = timingFinished(c, dir, results.Overheads, func(row results.Overhead) string { return row.Target })
-	case delaysKind:
+	case plan.Delays:
 		done, err = timingFinished(c, dir, results.Delays, func(row results.Delay) string { return row.Target })
 	default:
 		done, err = s.campaignFinished(c, dir)
@@ -41,6 +44,27 @@ func changedError(dir, setting string, was, is any) error {
 	return exit.Inputf("%s was run with the %s %q, which is now %q; choose another --out", dir, setting, fmt.Sprint(was), fmt.Sprint(is))
 }
 
+// checkSameInputs refuses a piece whose strategy or points are not those that it started with.
+func checkSameInputs(c piece, dir, column string) error {
+	if column == "" {
+		return nil // its results have no such column
+	}
+	var recorded map[string]string
+	if err := json.Unmarshal([]byte(column), &recorded); err != nil {
+		return exit.Inputf("%s: reading the campaign's inputs: %w", dir, err)
+	}
+	now, err := c.Digests()
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(recorded)) {
+		if recorded[name] != now[name] {
+			return exit.Inputf("%s has changed since %s was run; restore it, delete the folders of its pieces, or choose another --out", name, dir)
+		}
+	}
+	return nil
+}
+
 func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
 	earlier, err := results.ReadCampaign(dir)
 	if err != nil {
@@ -51,11 +75,14 @@ func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
 		was, is any
 	}{
 		{"plan", earlier.Plan, s.Plan}, {"target", earlier.Target, c.subject.label}, {"profile", earlier.Profile, c.Profile},
-		{"nodes", int(earlier.Nodes), cmp.Or(c.Nodes, c.subject.Nodes)}, {"seed", earlier.Seed, c.seed(s.plan.seed)},
+		{"nodes", int(earlier.Nodes), cmp.Or(c.Nodes, c.subject.Nodes)}, {"seed", earlier.Seed, c.Seed},
 	} {
 		if field.was != field.is {
 			return false, changedError(dir, field.name, field.was, field.is)
 		}
+	}
+	if err := checkSameInputs(c, dir, earlier.Inputs); err != nil {
+		return false, err
 	}
 	if !earlier.Finished {
 		return false, nil
@@ -65,7 +92,7 @@ func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
 	if err := cmp.Or(roundsErr, findingsErr); err != nil {
 		return false, err
 	}
-	if c.bug != nil && slices.ContainsFunc(findings, c.bug.Shows) {
+	if c.Bug != nil && slices.ContainsFunc(findings, c.Bug.Shows) {
 		return true, nil
 	}
 	spent := (c.Rounds > 0 && len(rounds) >= c.Rounds) || (c.Time > 0 && earlier.Seconds >= c.Time.Seconds())

@@ -3,8 +3,9 @@ package experiments
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"conan.example/conan/campaign"
 	"conan.example/conan/experiments/bugs"
+	"conan.example/conan/experiments/internal/plan"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
@@ -37,29 +39,29 @@ type Outcome struct {
 func (s *Schedule) Run(ctx context.Context) ([]Outcome, error) {
 	display := progress.New(s.options.Progress)
 	outcomes, failed := []Outcome{}, 0
-	// One shard of many may well be dealt nothing that it can run.
-	if s.Pieces == 0 && len(s.Skipped) > 0 && s.options.Shard == (Shard{}) {
-		return outcomes, fmt.Errorf("could not test: every piece needs a checkout; pass --target %s=DIR", s.Skipped[0])
+	if s.Pieces == 0 && len(s.Skipped) > 0 {
+		return outcomes, s.skippedError()
 	}
 	if err := s.describeBenchmark(); err != nil {
 		return outcomes, err
 	}
 	for i, c := range s.todo {
-		display.Logf("[%d/%d] %s", i+1, len(s.todo), c.dir)
-		outcome := Outcome{Dir: filepath.Join(s.Out, c.dir)}
+		display.Logf("[%d/%d] %s", i+1, len(s.todo), c.Dir)
+		outcome := Outcome{Dir: filepath.Join(s.Out, c.Dir)}
 		if err := s.runOnce(ctx, c, &outcome, display); ctx.Err() != nil || exit.Code(err) == exit.BadInput {
-			return outcomes, fmt.Errorf("%s: %w", c.dir, cmp.Or(ctx.Err(), err))
+			return outcomes, fmt.Errorf("%s: %w", c.Dir, cmp.Or(ctx.Err(), err))
 		} else if err != nil {
 			outcome.Summary, outcome.Failed = err.Error(), true
 			failed++
 		}
-		display.Logf("[%d/%d] %s: %s", i+1, len(s.todo), c.dir, outcome.Summary)
+		display.Logf("[%d/%d] %s: %s", i+1, len(s.todo), c.Dir, outcome.Summary)
 		outcomes = append(outcomes, outcome)
 	}
+	err := s.skippedError()
 	if failed > 0 {
-		return outcomes, fmt.Errorf("%d of %d pieces could not be measured; the same command goes on with them, and deleting a piece's folder starts it afresh", failed, len(s.todo))
+		err = errors.Join(err, fmt.Errorf("%d of %d pieces could not be measured; the same command goes on with them, and deleting a piece's folder starts it afresh", failed, len(s.todo)))
 	}
-	return outcomes, nil
+	return outcomes, err
 }
 
 // runOnce waits for any other process that is running the piece, and then runs what is left of it.
@@ -72,7 +74,7 @@ func (s *Schedule) runOnce(ctx context.Context, c piece, outcome *Outcome, displ
 	defer lock.Close()
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
-		display.Logf("Another process is running %s; waiting for it", c.dir)
+		display.Logf("Another process is running %s; waiting for it", c.Dir)
 		_, err = lock.TryLockContext(ctx, lockRetry)
 	}
 	if err != nil {
@@ -83,7 +85,7 @@ func (s *Schedule) runOnce(ctx context.Context, c piece, outcome *Outcome, displ
 	case err != nil:
 	case finished:
 		outcome.Summary = "another process has finished it"
-	case c.isCampaign():
+	case c.IsCampaign():
 		err = s.runCampaign(ctx, c, outcome)
 	default:
 		err = s.runTiming(ctx, c, outcome, display)
@@ -100,11 +102,6 @@ func (s *Schedule) describeBenchmark() error {
 	if err := os.MkdirAll(s.Out, 0o755); err != nil {
 		return exit.Inputf("creating the output folder: %w", err)
 	}
-	var systems []results.System
-	for _, name := range slices.Sorted(maps.Keys(knownSystems())) {
-		facts := knownSystems()[name]
-		systems = append(systems, results.System{System: name, Language: facts.Language, Protocol: facts.Protocol, PaperName: facts.PaperName})
-	}
 	benchmark, err := bugs.All()
 	if err != nil {
 		return err
@@ -120,39 +117,49 @@ func (s *Schedule) describeBenchmark() error {
 	}
 	defer os.RemoveAll(draft)
 	publish := func(file string) error { return os.Rename(filepath.Join(draft, file), filepath.Join(s.Out, file)) }
-	return cmp.Or(results.Systems.Write(draft, systems), results.Bugs.Write(draft, rows), publish(results.Systems.File()), publish(results.Bugs.File()))
+	return cmp.Or(results.Systems.Write(draft, plan.Systems()), results.Bugs.Write(draft, rows), publish(results.Systems.File()), publish(results.Bugs.File()))
+}
+
+func (s *Schedule) labels(c piece) (results.Labels, error) {
+	digests, err := c.Digests()
+	inputs, _ := json.Marshal(digests) // a map of strings always encodes
+	return results.Labels{Plan: s.Plan, Experiment: c.Kind, Repetition: int64(c.Repetition), Inputs: string(inputs)}, err
 }
 
 func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome) error {
+	labels, err := s.labels(c)
+	if err != nil {
+		return err
+	}
 	options := campaign.Options{
 		Source: campaign.Source{Target: c.subject.Target}, TargetLabel: c.subject.label,
-		Profile: c.Profile, Seed: new(c.seed(s.plan.seed)), Nodes: c.Nodes, Jobs: s.options.Jobs, Rounds: c.Rounds, Time: c.Time,
+		Profile: c.Profile, Seed: new(c.Seed), Nodes: c.Nodes, Jobs: s.options.Jobs, Rounds: c.Rounds, Time: c.Time,
 		Out: outcome.Dir, Resume: true, NoShrink: true, Progress: s.options.Progress,
-		Labels: results.Labels{Plan: s.Plan, Experiment: c.Kind, Repetition: int64(c.repetition)},
+		Labels: labels,
 	}
-	if command, own := s.plan.commands[c.strategy]; own {
-		options.StrategyCommand, options.StrategyName = command, c.strategy
-	} else if c.strategy != guidedStrategy {
-		options.Baseline = c.strategy
+	if c.Command != nil {
+		options.StrategyCommand, options.StrategyName = c.Command, c.Strategy
+	} else if c.Strategy != plan.Guided {
+		options.Baseline = c.Strategy
 	}
 	scratch, err := os.MkdirTemp("", "conan-points-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if c.bug != nil {
-		if err := hunt(ctx, c.bug, s.options.Checkouts, &options); err != nil {
+	if c.Bug != nil {
+		if err := hunt(ctx, c.Bug, s.options.Checkouts, &options); err != nil {
 			return err
 		}
 	}
-	if options.Points, err = pointsFile(c.points, scratch); err != nil {
+	if options.Points, err = s.plan.PointsFile(c.PointSet, scratch); err != nil {
 		return err
 	}
 	summary, err := campaign.Run(ctx, options)
 	if summary == nil {
 		return err
 	}
-	return cmp.Or(err, outcome.describe(summary, c.bug))
+	return cmp.Or(err, outcome.describe(summary, c.Bug))
 }
 
 // hunt sets a campaign to run until it shows a bug. It is told nothing of the bug, but for any opt-in oracle.
@@ -193,12 +200,12 @@ func (o *Outcome) describe(summary *campaign.Summary, bug *bugs.Bug) error {
 func (s *Schedule) runTiming(ctx context.Context, c piece, outcome *Outcome, display *progress.Display) error {
 	bench := campaign.Bench{
 		System: c.subject.System, Nodes: cmp.Or(c.Nodes, c.subject.Nodes), Progress: display,
-		Target: c.subject.label, Run: s.Plan + "/" + c.dir + " " + time.Now().UTC().Format(time.RFC3339),
+		Target: c.subject.label, Run: s.Plan + "/" + c.Dir + " " + time.Now().UTC().Format(time.RFC3339),
 	}
 	if err := os.MkdirAll(outcome.Dir, 0o755); err != nil {
 		return exit.Inputf("creating the output folder: %w", err)
 	}
-	if c.Kind == overheadKind {
+	if c.Kind == plan.Overhead {
 		blocks, err := bench.Latency(ctx, c.Time)
 		if err != nil {
 			return err

@@ -1,32 +1,47 @@
+// Package experiments runs plans: campaigns and timings, cut into pieces that each fill a folder of
+// results. It imports campaign, targets, results, its own sub-packages and the helpers under internal.
 package experiments
 
 import (
-	"cmp"
 	"context"
+	"embed"
 	"fmt"
-	"io"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
-	"time"
+	"strings"
 
+	"conan.example/conan/experiments/internal/batch"
+	"conan.example/conan/experiments/internal/plan"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/internal/suggest"
 )
 
-// Options choose what part of a plan to run, and where.
-type Options struct {
-	// Out is the folder for results, by default one under conan-out. Pieces that are finished there are not run again.
-	Out   string
-	Shard Shard
-	// Only names the experiments to run. Empty means all.
-	Only []string
-	// Checkouts maps a target's name in the plan to the folder to build it from.
-	Checkouts map[string]string
-	// Jobs is the number of clusters side by side in a campaign, or 0 for the default.
-	Jobs     int
-	Progress io.Writer
+//go:embed plans/*.yaml quality/points/*.yaml
+var builtIn embed.FS
+
+// BuiltIn lists the plans that need no file.
+func BuiltIn() []string { return plan.BuiltIn(builtIn) }
+
+type (
+	// Options choose what part of a plan to run, and where.
+	Options = plan.Options
+	// Slurm says how Slurm is to run a plan.
+	Slurm = batch.Slurm
+	// An IndexedJob says how Kubernetes is to run a plan.
+	IndexedJob = batch.IndexedJob
+)
+
+// Manifest returns the Kubernetes job that runs a built-in plan or a plan file, as YAML.
+func Manifest(name string, job IndexedJob, options Options) (string, error) {
+	p, err := plan.Load(builtIn, name)
+	if err != nil {
+		return "", err
+	}
+	return job.Manifest(p, options)
+}
+
+// A piece is a piece of the plan with the system that it runs on.
+type piece struct {
+	plan.Piece
+	subject subject
 }
 
 // A Schedule is the part of a plan that is left to run.
@@ -46,35 +61,40 @@ type Schedule struct {
 	// Skipped lists the targets that need a checkout and were given none.
 	Skipped []string `json:"skipped"`
 
-	plan    *Plan
+	plan    *plan.Plan
 	options Options
 	todo    []piece
 }
 
-// Schedule works out what is left to run. It builds nothing, and writes only to the cache.
-func (p *Plan) Schedule(ctx context.Context, options Options) (*Schedule, error) {
-	all := p.pieces()
-	if err := p.checkOptions(&options, all); err != nil {
+// Prepare reads a built-in plan or a plan file, and works out what is left to run. It builds nothing, and
+// writes only to the cache.
+func Prepare(ctx context.Context, name string, options Options) (*Schedule, error) {
+	p, err := plan.Load(builtIn, name)
+	if err != nil {
 		return nil, err
 	}
-	s := &Schedule{Plan: p.name, Out: options.Out, Todo: []string{}, Skipped: []string{}, plan: p, options: options}
+	if err := p.CheckOptions(&options); err != nil {
+		return nil, err
+	}
+	s := &Schedule{Plan: p.Name, Out: options.Out, Todo: []string{}, Skipped: []string{}, plan: p, options: options}
 	type source struct {
 		target string
 		ofBug  bool
 	}
 	subjects, builds := map[source]subject{}, map[string]bool{}
 	// Shards are dealt before anything is left out, so that they agree whatever each machine leaves out.
-	for position, c := range all {
-		if !options.Shard.has(position) || (len(options.Only) > 0 && !slices.Contains(options.Only, c.Name)) {
+	for _, planned := range p.Pieces() {
+		c := piece{Piece: planned}
+		if !options.Shard.Has(c.Position) || (len(options.Only) > 0 && !slices.Contains(options.Only, c.Name)) {
 			continue
 		}
-		if name := c.checkoutName(); name != "" && options.Checkouts[name] == "" {
+		if name := c.CheckoutName(); name != "" && options.Checkouts[name] == "" {
 			if !slices.Contains(s.Skipped, name) {
 				s.Skipped = append(s.Skipped, name)
 			}
 			continue
 		}
-		from := source{c.target, c.bug != nil}
+		from := source{c.Target, c.Bug != nil}
 		if _, known := subjects[from]; !known {
 			found, err := c.findSubject(ctx, options.Checkouts)
 			if err != nil {
@@ -87,7 +107,7 @@ func (p *Plan) Schedule(ctx context.Context, options Options) (*Schedule, error)
 			}
 			subjects[from] = found
 		}
-		c.subject, c.position = subjects[from], position
+		c.subject = subjects[from]
 		s.Pieces++
 		if finished, err := s.finished(c); err != nil {
 			return nil, err
@@ -95,7 +115,7 @@ func (p *Plan) Schedule(ctx context.Context, options Options) (*Schedule, error)
 			s.Finished++
 			continue
 		}
-		s.todo, s.Todo = append(s.todo, c), append(s.Todo, c.dir)
+		s.todo, s.Todo = append(s.todo, c), append(s.Todo, c.Dir)
 		s.ExpectedSeconds += c.expected().Seconds()
 		for _, build := range c.builds() {
 			builds[build] = true
@@ -105,35 +125,29 @@ func (p *Plan) Schedule(ctx context.Context, options Options) (*Schedule, error)
 	return s, nil
 }
 
-func (p *Plan) checkOptions(options *Options, all []piece) (err error) {
-	options.Out = cmp.Or(options.Out, filepath.Join("conan-out", p.name))
-	if info, err := os.Stat(options.Out); err == nil && !info.IsDir() {
-		return exit.Inputf("%s is a file; --out takes a folder", options.Out)
+// Submit hands what is left to Slurm as a job array, or in a dry run only returns the array. It returns the
+// array also beside the error for skipped targets.
+func (s *Schedule) Submit(ctx context.Context, slurm Slurm, dryRun bool) (*batch.JobArray, error) {
+	var left []plan.Piece
+	for _, c := range s.todo {
+		left = append(left, c.Piece)
 	}
-	var names []string
-	for _, e := range p.experiments {
-		names = append(names, e.Name)
+	array, err := slurm.JobArray(s.plan, s.options, left)
+	if err != nil || dryRun {
+		return array, err
 	}
-	options.Only = slices.Clone(options.Only)
-	for i, name := range options.Only {
-		if options.Only[i], err = suggest.Choose("experiment", name, names); err != nil {
-			return exit.Inputf("--only: %w", err)
-		}
+	if err := array.Submit(ctx); err != nil {
+		return nil, err
 	}
-	named := map[string]bool{}
-	for _, c := range all {
-		if c.bug == nil {
-			named[c.target] = true
-		} else if c.bug.NeedsClone() {
-			named[c.bug.System] = true
-		}
+	return array, s.skippedError()
+}
+
+// skippedError keeps a plan that left out a target from passing for one that measured it.
+func (s *Schedule) skippedError() error {
+	if len(s.Skipped) == 0 {
+		return nil
 	}
-	for name := range options.Checkouts {
-		if !named[name] {
-			return exit.Inputf("--target: the plan %s has no target %q; %s", p.name, name, suggest.Hint(name, slices.Sorted(maps.Keys(named))))
-		}
-	}
-	return nil
+	return fmt.Errorf("could not test %s without a checkout; pass --target %s=DIR, or choose other experiments with --only", strings.Join(s.Skipped, " and "), s.Skipped[0])
 }
 
 // String says what will run, and for how long.
@@ -147,15 +161,4 @@ func (s *Schedule) String() string {
 		text += fmt.Sprintf(".\nSkipping %s, which needs a checkout: pass --target %s=DIR", name, name)
 	}
 	return text + ".\n"
-}
-
-func roughly(seconds float64) string {
-	switch span := time.Duration(seconds) * time.Second; {
-	case span < 2*time.Minute:
-		return fmt.Sprintf("%.0f s", seconds)
-	case span < 3*time.Hour:
-		return fmt.Sprintf("%.0f min", span.Minutes())
-	default:
-		return fmt.Sprintf("%.1f h", span.Hours())
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"conan.example/conan/experiments/bugs"
+	"conan.example/conan/experiments/internal/plan"
 	"conan.example/conan/internal/system"
 	"conan.example/conan/targets"
 )
@@ -21,27 +22,16 @@ type subject struct {
 	release bool
 }
 
-// checkoutName is the name under which the user must supply the piece's source, or "".
-func (c piece) checkoutName() string {
-	switch {
-	case c.bug != nil && c.bug.NeedsClone():
-		return c.bug.System
-	case knownSystems()[c.target].Checkout:
-		return c.target
-	}
-	return ""
-}
-
 func (c piece) findSubject(ctx context.Context, checkouts map[string]string) (subject, error) {
-	if c.bug == nil {
-		return resolveSubject(ctx, cmp.Or(checkouts[c.target], c.target))
+	if c.Bug == nil {
+		return resolveSubject(ctx, cmp.Or(checkouts[c.Target], c.Target))
 	}
-	dir, err := bugs.Clones(checkouts).Release(ctx, c.target)
+	dir, err := bugs.Clones(checkouts).Release(ctx, c.Target)
 	if err != nil {
 		return subject{}, err
 	}
 	found, err := targets.Resolve(dir)
-	return subject{System: found, label: c.target, release: true}, err
+	return subject{System: found, label: c.Target, release: true}, err
 }
 
 func resolveSubject(ctx context.Context, target string) (subject, error) {
@@ -55,7 +45,7 @@ func resolveSubject(ctx context.Context, target string) (subject, error) {
 	gitDir := filepath.Join(found.Recipe.Dir, ".git")
 	version, err := exec.CommandContext(ctx, "git", "--git-dir", gitDir, "describe", "--tags", "--always").Output()
 	if err != nil || found.Recipe.Dir == "" {
-		return subject{System: found, label: found.Name + " (" + folderName(found.Target) + ")"}, nil
+		return subject{System: found, label: found.Name + " (" + plan.FolderName(found.Target) + ")"}, nil
 	}
 	label := found.Name + "@" + strings.TrimSpace(string(version))
 	// "describe --dirty" would write the checkout's index.

@@ -35,10 +35,7 @@ The same command goes on where an interrupted run stopped.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Out, "out", "", "write results to `DIR` (default: ./conan-out/PLAN)")
-	flags.Func("shard", "run only part `I/N` of the plan, from 1/N to N/N", func(value string) (err error) {
-		options.Shard, err = experiments.ParseShard(value)
-		return err
-	})
+	flags.Func("shard", "run only part `I/N` of the plan, from 1/N to N/N", options.Shard.Set)
 	flags.StringSliceVar(&options.Only, "only", nil, "run only the experiments in the comma-separated `LIST`")
 	addCheckoutFlag(cmd, options.Checkouts, "build one of the plan's targets from a checkout, and its bugs from that checkout's tags")
 	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side in a campaign (default: two for each core, up to 16, and more while cores are idle)")
@@ -52,19 +49,15 @@ The same command goes on where an interrupted run stopped.`,
 		if err := batch.check(cmd); err != nil {
 			return err
 		}
-		plan, err := experiments.Load(args[0])
-		if err != nil {
-			return err
-		}
 		if batch.job.Shards > 0 {
-			return batch.printManifest(out, plan, options)
+			return batch.printManifest(out, args[0], options)
 		}
 		options.Progress = cmd.ErrOrStderr()
-		schedule, err := plan.Schedule(cmd.Context(), options)
+		schedule, err := experiments.Prepare(cmd.Context(), args[0], options)
 		if err != nil {
 			return err
 		}
-		if batch.slurmShards > 0 {
+		if batch.slurm.Shards > 0 {
 			return batch.submit(cmd.Context(), out, schedule, dryRun)
 		}
 		if dryRun {

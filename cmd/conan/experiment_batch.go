@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -17,17 +18,16 @@ const maxShards = 1000
 
 // batchFlags hand a plan's shards to a scheduler.
 type batchFlags struct {
-	slurmShards int
-	sbatch      []string
-	job         experiments.IndexedJob
+	slurm experiments.Slurm
+	job   experiments.IndexedJob
 }
 
 func (b *batchFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.IntVar(&b.slurmShards, "slurm", 0, "submit the plan as a Slurm job array of `N` shards; with --dry-run, print the command")
+	flags.IntVar(&b.slurm.Shards, "slurm", 0, "submit the plan as a Slurm job array of `N` shards; with --dry-run, print the command")
 	flags.Func("sbatch", "pass `ARGS` on to sbatch", func(value string) error {
 		args, err := shellquote.Split(value)
-		b.sbatch = append(b.sbatch, args...)
+		b.slurm.Args = append(b.slurm.Args, args...)
 		return err
 	})
 	flags.IntVar(&b.job.Shards, "kubernetes", 0, "print a Kubernetes Indexed Job of `N` shards")
@@ -38,7 +38,7 @@ func (b *batchFlags) add(cmd *cobra.Command) {
 func (b *batchFlags) check(cmd *cobra.Command) error {
 	given := cmd.Flags().Changed
 	slurm, kubernetes := given("slurm"), given("kubernetes")
-	switch shards := max(b.slurmShards, b.job.Shards); {
+	switch shards := max(b.slurm.Shards, b.job.Shards); {
 	case slurm && kubernetes || (slurm || kubernetes) && given("shard"):
 		return exit.Inputf("give only one of --shard, --slurm and --kubernetes")
 	case (slurm || kubernetes) && (shards < 1 || shards > maxShards):
@@ -53,18 +53,15 @@ func (b *batchFlags) check(cmd *cobra.Command) error {
 
 func (b *batchFlags) submit(ctx context.Context, out *console, schedule *experiments.Schedule, dryRun bool) error {
 	out.progress.Logf("%s", strings.TrimSpace(schedule.String()))
-	array, err := schedule.JobArray(b.slurmShards, b.sbatch)
-	if err == nil && !dryRun {
-		err = array.Submit(ctx)
-	}
-	if err != nil {
+	array, err := schedule.Submit(ctx, b.slurm, dryRun)
+	if array == nil {
 		return err
 	}
-	return out.print(array, array.String())
+	return errors.Join(err, out.print(array, array.String()))
 }
 
-func (b *batchFlags) printManifest(out *console, plan *experiments.Plan, options experiments.Options) error {
-	manifest, err := plan.Manifest(b.job, options)
+func (b *batchFlags) printManifest(out *console, plan string, options experiments.Options) error {
+	manifest, err := experiments.Manifest(plan, b.job, options)
 	if err != nil {
 		return err
 	}

@@ -128,11 +128,11 @@ func load(folders fs.FS, name string) (*Bug, error) {
 	bug := &Bug{Target: file.Target, Fixed: file.Fixed, Unfixed: file.Unfixed, patch: patch{file.Module, file.Edits}}
 	bug.Bug = results.Bug{
 		ID: name, System: system, PaperNumber: file.PaperNumber, Source: cmp.Or(file.Source, bug.patch.String()),
-		Seeded: file.Source == "", PutBack: file.Source != "" && bug.Edited(), Depth: file.Depth, HeldOut: file.Half == heldOut,
+		Seeded: file.Source == "", PutBack: file.Source != "" && bug.edited(), Depth: file.Depth, HeldOut: file.Half == heldOut,
 		Description: file.Description, Signatures: strings.Join(file.Signatures, "\n"),
 		With: strings.Join(file.With, " "), Without: strings.Join(file.Without, " "),
 	}
-	if bug.Edited() {
+	if bug.edited() {
 		bug.Fixed = cmp.Or(bug.Fixed, bug.Target)
 	}
 	if err := bug.readSequence(folders); err != nil {

@@ -199,7 +199,7 @@ func FuzzLoad(f *testing.F) {
 		if exit.Code(err) == exit.BadInput {
 			return
 		}
-		if err != nil || (bug.Seeded || bug.PutBack) != bug.Edited() || bug.Fixed == "" && bug.Unfixed == "" {
+		if err != nil || (bug.Seeded || bug.PutBack) != bug.edited() || bug.Fixed == "" && bug.Unfixed == "" {
 			t.Fatalf("got %+v, %v", bug, err)
 		}
 		if bug.IgnoreByzantine && bug.Shows(results.Finding{Signature: bug.Signatures, Byzantine: true}) {

@@ -22,12 +22,12 @@ type Clones map[string]string
 // NeedsClone reports whether the bug's releases are tags of a clone that the user must supply.
 func (b *Bug) NeedsClone() bool { return !targets.IsBuiltIn(b.Target) }
 
-// Edited reports whether the bug is built by editing one of its target's modules.
-func (b *Bug) Edited() bool { return len(b.patch.edits) > 0 }
+// edited reports whether the bug is built by editing one of its target's modules.
+func (b *Bug) edited() bool { return len(b.patch.edits) > 0 }
 
 // Build returns what to build to have the bug. An edited module is a copy in the cache.
 func (b *Bug) Build(ctx context.Context, clones Clones) (source campaign.Source, err error) {
-	if source.Target, err = clones.Release(ctx, b.Target); err != nil || !b.Edited() {
+	if source.Target, err = clones.Release(ctx, b.Target); err != nil || !b.edited() {
 		return source, err
 	}
 	dir, err := b.patch.editedCopy(ctx)

@@ -43,6 +43,8 @@ type Labels struct {
 	Experiment string `json:"experiment"`
 	Repetition int64  `json:"repetition"`
 	Bug        string `json:"bug"` // the benchmark bug that this build has
+	// Inputs is JSON: a digest of the plan's own strategy and points file, by which a resumed plan sees that they changed.
+	Inputs string `json:"inputs"`
 }
 
 // A Point is a state change point of a campaign's build.

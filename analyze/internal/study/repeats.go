@@ -21,6 +21,7 @@ func (s *Study) dropRepeatedPieces() {
 			Labels: e.Labels, Seed: e.Seed, Target: e.Target, Strategy: e.Strategy, Profile: e.Profile,
 			PointsFrom: e.PointsFrom, Nodes: e.Nodes, ConanVersion: e.ConanVersion,
 		}
+		piece.Inputs = "" // an edited strategy keeps its name and seed, so its runs are not independent
 		if e.Repetition > 0 && seen[piece] {
 			s.Repeated, repeated[e.ID] = append(s.Repeated, e.Name()), true
 		}

@@ -1,10 +1,10 @@
-// Package experiments runs plans: campaigns and timings, cut into pieces that each fill a folder of
-// results. It imports campaign, targets, results, its own sub-packages and the helpers under internal.
-package experiments
+// Package plan reads and checks a plan file, and cuts it into pieces and shards. It runs nothing.
+// It imports the bug benchmark, campaign, targets, results and the helpers under internal.
+package plan
 
 import (
-	"embed"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -28,26 +28,31 @@ const (
 	formatVersion  = 1
 	maxRepetitions = 1000
 
-	overheadKind = "overhead"
-	delaysKind   = "delays"
-
-	guidedStrategy = "conan"
-	staticPoints   = "static"
+	staticPoints = "static"
 )
 
-//go:embed systems.yaml plans/*.yaml quality/points/*.yaml
-var embedded embed.FS
+// The kinds of experiment that are timings. The other kinds are the values of results.Labels.Experiment.
+const (
+	Overhead = "overhead"
+	Delays   = "delays"
+)
+
+// Guided is the name of Conan's own strategy.
+const Guided = "conan"
 
 // A Plan is a list of experiments that has been read and checked.
 type Plan struct {
-	name string
-	// file is empty for a built-in plan.
-	file string
+	Name string
+	// File is empty for a built-in plan.
+	File string
+
+	// builtIn has the folders plans and quality/points.
+	builtIn fs.FS
 	// dir is what the plan's paths are relative to.
 	dir         string
 	seed        int64
 	commands    map[string][]string
-	experiments []experiment
+	experiments []Experiment
 	bugs        map[string]*bugs.Bug
 	// relative holds each path that the plan gave from its own folder, made absolute.
 	relative map[string]bool
@@ -57,10 +62,11 @@ type planFile struct {
 	Version     int               `yaml:"version"`
 	Seed        int64             `yaml:"seed"`
 	Strategies  map[string]string `yaml:"strategies"`
-	Experiments []experiment      `yaml:"experiments"`
+	Experiments []Experiment      `yaml:"experiments"`
 }
 
-type experiment struct {
+// An Experiment is an entry of a plan file, with its defaults filled in.
+type Experiment struct {
 	Name        string        `yaml:"name"`
 	Kind        string        `yaml:"kind"`
 	Targets     []string      `yaml:"targets"`
@@ -81,18 +87,18 @@ var keysOf = map[string][]string{
 	results.CoverageExperiment: {"targets", "strategies", "profile", "rounds", "time"},
 	results.BugsExperiment:     {"bugs", "strategies", "profile", "rounds", "time"},
 	results.PointsExperiment:   {"targets", "bugs", "strategies", "points", "profile", "rounds", "time"},
-	overheadKind:               {"targets", "time"},
-	delaysKind:                 {"targets", "cap", "bisections"},
+	Overhead:                   {"targets", "time"},
+	Delays:                     {"targets", "cap", "bisections"},
 }
 
 // Names become folders.
 var plainName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`)
 
 // BuiltIn lists the plans that need no file.
-func BuiltIn() []string { return embeddedNames("plans") }
+func BuiltIn(files fs.FS) []string { return namesIn(files, "plans") }
 
-func embeddedNames(dir string) []string {
-	entries, _ := embedded.ReadDir(dir)
+func namesIn(files fs.FS, dir string) []string {
+	entries, _ := fs.ReadDir(files, dir)
 	var names []string
 	for _, entry := range entries {
 		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
@@ -101,14 +107,14 @@ func embeddedNames(dir string) []string {
 }
 
 // Load reads a built-in plan, or else a file.
-func Load(name string) (*Plan, error) {
+func Load(builtIn fs.FS, name string) (*Plan, error) {
 	var file planFile
 	var doc *yamlfile.Document
-	data, err := embedded.ReadFile("plans/" + name + ".yaml")
+	data, err := fs.ReadFile(builtIn, "plans/"+name+".yaml")
 	if err == nil {
 		doc, err = yamlfile.Decode(name, data, &file)
 	} else if _, missing := os.Stat(name); missing != nil {
-		err = exit.Inputf("unknown plan %q: it is no file, and no built-in plan; %s", name, suggest.Hint(name, BuiltIn()))
+		err = exit.Inputf("unknown plan %q: it is no file, and no built-in plan; %s", name, suggest.Hint(name, BuiltIn(builtIn)))
 	} else {
 		doc, err = yamlfile.Read(name, &file)
 	}
@@ -122,11 +128,11 @@ func Load(name string) (*Plan, error) {
 		return nil, doc.Errorf("experiments", "the plan has no experiment; list them under \"experiments:\"")
 	}
 	p := &Plan{
-		name: strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)), dir: filepath.Dir(name),
+		builtIn: builtIn, Name: strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)), dir: filepath.Dir(name),
 		seed: file.Seed, commands: map[string][]string{}, bugs: map[string]*bugs.Bug{}, relative: map[string]bool{},
 	}
 	if data == nil {
-		p.file = p.path(filepath.Base(name))
+		p.File = p.path(filepath.Base(name))
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Strategies)) {
 		if err := p.addStrategy(name, file.Strategies[name]); err != nil {
@@ -142,7 +148,7 @@ func Load(name string) (*Plan, error) {
 }
 
 func (p *Plan) strategies() []string {
-	return slices.Concat([]string{guidedStrategy}, campaign.Baselines(), slices.Sorted(maps.Keys(p.commands)))
+	return slices.Concat([]string{Guided}, campaign.Baselines(), slices.Sorted(maps.Keys(p.commands)))
 }
 
 func (p *Plan) addStrategy(name, command string) error {

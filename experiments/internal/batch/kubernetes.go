@@ -1,4 +1,4 @@
-package experiments
+package batch
 
 import (
 	"cmp"
@@ -10,10 +10,10 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"text/template"
 
+	"conan.example/conan/experiments/internal/plan"
 	"conan.example/conan/internal/exit"
 )
 
@@ -33,33 +33,33 @@ type IndexedJob struct {
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // Manifest returns the job as YAML. The options' paths are those inside a pod, and Out is relative to the volume.
-func (p *Plan) Manifest(job IndexedJob, options Options) (string, error) {
-	out := path.Join(resultsMount, cmp.Or(options.Out, p.name))
+func (job IndexedJob) Manifest(p *plan.Plan, options plan.Options) (string, error) {
+	out := path.Join(resultsMount, cmp.Or(options.Out, p.Name))
 	if options.Out != "" && !filepath.IsLocal(options.Out) {
-		return "", exit.Inputf("with --kubernetes, --out is a folder inside the volume, such as %s", p.name)
+		return "", exit.Inputf("with --kubernetes, --out is a folder inside the volume, such as %s", p.Name)
 	}
 	options.Out = ""
-	if err := p.checkOptions(&options, p.pieces()); err != nil {
+	if err := p.CheckOptions(&options); err != nil {
 		return "", err
 	}
-	if local := p.localFile(); local != "" {
+	if local := p.LocalFile(); local != "" {
 		return "", exit.Inputf("the plan needs %s, which a pod would not have", local)
 	}
 	values := struct {
 		IndexedJob
 		Name, Results, Plans, PlanFile, PlanText string
 		Args                                     []string
-	}{IndexedJob: job, Results: resultsMount, Plans: plansMount, PlanFile: p.name + ".yaml"}
-	values.Name = strings.TrimRight(fmt.Sprintf("%.50s", notInName.ReplaceAllString("conan-"+strings.ToLower(p.name), "-")), "-")
-	plan := p.name
-	if p.file != "" {
-		text, err := os.ReadFile(p.file)
+	}{IndexedJob: job, Results: resultsMount, Plans: plansMount, PlanFile: p.Name + ".yaml"}
+	values.Name = strings.TrimRight(fmt.Sprintf("%.50s", notInName.ReplaceAllString("conan-"+strings.ToLower(p.Name), "-")), "-")
+	planArg := p.Name
+	if p.File != "" {
+		text, err := os.ReadFile(p.File)
 		if err != nil {
 			return "", err
 		}
-		plan, values.PlanText = path.Join(plansMount, values.PlanFile), base64.StdEncoding.EncodeToString(text)
+		planArg, values.PlanText = path.Join(plansMount, values.PlanFile), base64.StdEncoding.EncodeToString(text)
 	}
-	for _, arg := range options.arguments(plan, out) {
+	for _, arg := range options.Arguments(planArg, out) {
 		values.Args = append(values.Args, strings.ReplaceAll(arg, "$", "$$")) // Kubernetes expands $(NAME)
 	}
 	quote := template.FuncMap{"json": func(value any) (string, error) {
@@ -69,21 +69,4 @@ func (p *Plan) Manifest(job IndexedJob, options Options) (string, error) {
 	var manifest strings.Builder
 	err := template.Must(template.New("job").Funcs(quote).Parse(manifestTemplate)).Execute(&manifest, values)
 	return manifest.String(), err
-}
-
-// localFile returns a file that the plan needs and that is in its folder or named from there, or "".
-func (p *Plan) localFile() string {
-	var needed []string
-	for _, e := range p.experiments {
-		needed = slices.Concat(needed, e.Targets, e.Points)
-		for _, strategy := range e.Strategies {
-			needed = append(needed, p.commands[strategy]...)
-		}
-	}
-	for _, entry := range needed {
-		if inside, err := filepath.Rel(p.path("."), entry); p.relative[entry] || err == nil && filepath.IsLocal(inside) {
-			return entry
-		}
-	}
-	return ""
 }

@@ -1,4 +1,4 @@
-package experiments
+package plan
 
 import (
 	"cmp"
@@ -25,7 +25,7 @@ func (at place) errorf(key, format string, args ...any) error {
 	return at.doc.Errorf(at.prefix+key, format, args...)
 }
 
-func (p *Plan) add(e experiment, at place) (err error) {
+func (p *Plan) add(e Experiment, at place) (err error) {
 	kinds := slices.Sorted(maps.Keys(keysOf))
 	if e.Kind, err = suggest.Choose("kind", e.Kind, kinds); err != nil {
 		return at.errorf("kind", "%w", err)
@@ -44,7 +44,7 @@ func (p *Plan) add(e experiment, at place) (err error) {
 	switch {
 	case !plainName.MatchString(e.Name):
 		return at.errorf("name", "the name %q must have only letters, digits, dots and dashes", e.Name)
-	case slices.ContainsFunc(p.experiments, func(other experiment) bool { return strings.EqualFold(other.Name, e.Name) }):
+	case slices.ContainsFunc(p.experiments, func(other Experiment) bool { return strings.EqualFold(other.Name, e.Name) }):
 		return at.errorf("name", "two experiments are called %q; give one a \"name\" of its own", e.Name)
 	case len(e.Targets)+len(e.Bugs) == 0:
 		return at.errorf("", "the experiment %s has nothing to run on; list its %s", e.Name, keysOf[e.Kind][0])
@@ -57,7 +57,7 @@ func (p *Plan) add(e experiment, at place) (err error) {
 	return nil
 }
 
-func (e experiment) checkBudget(at place) error {
+func (e Experiment) checkBudget(at place) error {
 	for _, count := range []struct {
 		key              string
 		value, low, high int
@@ -69,20 +69,20 @@ func (e experiment) checkBudget(at place) error {
 	switch {
 	case at.has("time") && e.Time <= 0:
 		return at.errorf("time", "time must be above 0")
-	case e.Kind == delaysKind && e.Cap <= 0:
+	case e.Kind == Delays && e.Cap <= 0:
 		return at.errorf("cap", "the experiment %s needs a \"cap\", the longest delay to try, such as 8s", e.Name)
-	case e.Kind == overheadKind && e.Time == 0:
+	case e.Kind == Overhead && e.Time == 0:
 		return at.errorf("", "the experiment %s needs a \"time\" to write for, such as 20s", e.Name)
-	case e.Kind != delaysKind && e.Time == 0 && e.Rounds == 0:
+	case e.Kind != Delays && e.Time == 0 && e.Rounds == 0:
 		return at.errorf("", "the experiment %s needs a budget: \"rounds\", \"time\" or both", e.Name)
 	}
 	return nil
 }
 
 // checkLists puts each entry in its usual spelling, and fills in the lists that were left out.
-func (p *Plan) checkLists(e *experiment, at place) error {
+func (p *Plan) checkLists(e *Experiment, at place) error {
 	if len(e.Strategies) == 0 {
-		e.Strategies = []string{guidedStrategy}
+		e.Strategies = []string{Guided}
 	}
 	if len(e.Points) == 0 {
 		e.Points = []string{staticPoints}
@@ -97,8 +97,8 @@ func (p *Plan) checkLists(e *experiment, at place) error {
 	} {
 		for i, written := range list.entries {
 			entry, err := list.settle(written)
-			if err == nil && slices.ContainsFunc(list.entries[:i], func(other string) bool { return folderName(other) == folderName(entry) }) {
-				err = fmt.Errorf("%s has %q twice", list.key, folderName(entry))
+			if err == nil && slices.ContainsFunc(list.entries[:i], func(other string) bool { return FolderName(other) == FolderName(entry) }) {
+				err = fmt.Errorf("%s has %q twice", list.key, FolderName(entry))
 			}
 			if err != nil {
 				return at.errorf(fmt.Sprint(list.key, ".", i), "%w", err)
@@ -110,7 +110,7 @@ func (p *Plan) checkLists(e *experiment, at place) error {
 }
 
 // expandBugs puts the members of each group in its place. Groups may overlap.
-func (p *Plan) expandBugs(e *experiment, at place) error {
+func (p *Plan) expandBugs(e *Experiment, at place) error {
 	written := e.Bugs
 	e.Bugs = nil
 	for i, name := range written {

@@ -1,4 +1,5 @@
-package experiments
+// Package batch hands a plan's shards to Slurm or Kubernetes. It imports plan and the helpers under internal.
+package batch
 
 import (
 	"bytes"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"conan.example/conan/experiments/internal/plan"
 	"conan.example/conan/internal/exit"
 )
 
@@ -33,11 +35,18 @@ type JobArray struct {
 	remarks   string // sbatch's standard error
 }
 
-// JobArray cuts the schedule into shards. The tasks run this same binary, and need it and the output
-// folder at the same paths. The extra arguments go to sbatch, and override its others.
-func (s *Schedule) JobArray(shards int, extra []string) (*JobArray, error) {
+// Slurm says how Slurm is to run a plan.
+type Slurm struct {
+	Shards int
+	// Args go to sbatch, and override its others.
+	Args []string
+}
+
+// JobArray cuts the pieces that are left into shards. The tasks run this same binary, and need it and the output
+// folder at the same paths.
+func (s Slurm) JobArray(p *plan.Plan, options plan.Options, left []plan.Piece) (*JobArray, error) {
 	binary, binaryErr := os.Executable()
-	out, err := filepath.Abs(s.Out)
+	out, err := filepath.Abs(options.Out)
 	if err := cmp.Or(binaryErr, err); err != nil {
 		return nil, err
 	}
@@ -46,23 +55,23 @@ func (s *Schedule) JobArray(shards int, extra []string) (*JobArray, error) {
 	}
 	array := &JobArray{Shards: []int{}, Logs: filepath.Join(out, logsDir)}
 	var indexes []string
-	for index := 1; index <= shards; index++ {
-		if slices.ContainsFunc(s.todo, func(c piece) bool { return Shard{index, shards}.has(c.position) }) {
+	for index := 1; index <= s.Shards; index++ {
+		if slices.ContainsFunc(left, func(c plan.Piece) bool { return plan.Shard{Index: index, Count: s.Shards}.Has(c.Position) }) {
 			array.Shards, indexes = append(array.Shards, index), append(indexes, strconv.Itoa(index))
 		}
 	}
 	if len(indexes) == 0 {
 		return array, nil
 	}
-	task := shellquote.Join(append([]string{"exec", binary}, s.options.arguments(cmp.Or(s.plan.file, s.Plan), out)...)...)
+	task := shellquote.Join(append([]string{"exec", binary}, options.Arguments(cmp.Or(p.File, p.Name), out)...)...)
 	array.Command = []string{
-		"sbatch", "--parsable", "--job-name=conan-" + s.Plan, "--array=" + strings.Join(indexes, ","), "--cpus-per-task=2", "--requeue",
+		"sbatch", "--parsable", "--job-name=conan-" + p.Name, "--array=" + strings.Join(indexes, ","), "--cpus-per-task=2", "--requeue",
 		"--open-mode=append", "--output=" + filepath.Join(strings.ReplaceAll(array.Logs, "%", "%%"), "shard-%a.log"),
 	}
-	if slices.ContainsFunc(s.todo, func(c piece) bool { return !c.isCampaign() }) {
+	if slices.ContainsFunc(left, func(c plan.Piece) bool { return !c.IsCampaign() }) {
 		array.Command = append(array.Command, "--exclusive") // a timing needs its machine to itself
 	}
-	array.Command = append(append(array.Command, extra...), fmt.Sprintf(`--wrap=%s --shard="$SLURM_ARRAY_TASK_ID/%d"`, task, shards))
+	array.Command = append(append(array.Command, s.Args...), fmt.Sprintf(`--wrap=%s --shard="$SLURM_ARRAY_TASK_ID/%d"`, task, s.Shards))
 	return array, nil
 }
 

@@ -1,23 +1,21 @@
-package experiments
+package batch
 
 import (
-	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/goccy/go-yaml"
-	"github.com/gofrs/flock"
 	"github.com/kballard/go-shellquote"
 	"github.com/tidwall/gjson"
 
+	"conan.example/conan/experiments/internal/plan"
 	"conan.example/conan/internal/exit"
-	"conan.example/conan/internal/results"
 )
 
 const threeTimings = "experiments: [{kind: overhead, targets: [etcd], time: 1s, repetitions: 3}]"
@@ -29,18 +27,20 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func finishTiming(t *testing.T, dir string) {
+func load(t *testing.T, dir, text string) *plan.Plan {
 	t.Helper()
-	must(t, os.MkdirAll(dir, 0o755))
-	must(t, results.Overheads.Write(dir, nil))
+	path := filepath.Join(dir, "plan.yaml")
+	must(t, os.WriteFile(path, []byte("version: 1\n"+text), 0o600))
+	p, err := plan.Load(fstest.MapFS{}, path)
+	must(t, err)
+	return p
 }
 
 func TestAJobArrayHasTheShardsWithWorkLeft(t *testing.T) {
-	plan, err := loadText(t, threeTimings)
-	must(t, err)
+	p := load(t, t.TempDir(), threeTimings)
 	out := filepath.Join(t.TempDir(), "it's 100% $mine")
-	finishTiming(t, filepath.Join(out, "overhead/etcd/2"))
-	array, err := schedule(t, plan.file, Options{Out: out, Jobs: 2}).JobArray(4, []string{"--time=5"})
+	left := slices.Delete(p.Pieces(), 1, 2)
+	array, err := Slurm{Shards: 4, Args: []string{"--time=5"}}.JobArray(p, plan.Options{Out: out, Jobs: 2}, left)
 	must(t, err)
 	for _, want := range []string{"--array=1,3", "--exclusive", "--time=5", "--output=" + filepath.Dir(out) + "/it's 100%% $mine/logs/shard-%a.log"} {
 		if !slices.Contains(array.Command, want) {
@@ -48,7 +48,7 @@ func TestAJobArrayHasTheShardsWithWorkLeft(t *testing.T) {
 		}
 	}
 	task, err := shellquote.Split(array.Command[len(array.Command)-1])
-	if want := []string{"experiment", plan.file, "--out=" + out, "--jobs=2", "--shard=$SLURM_ARRAY_TASK_ID/4"}; err != nil || !slices.Equal(task[2:], want) {
+	if want := []string{"experiment", p.File, "--out=" + out, "--jobs=2", "--shard=$SLURM_ARRAY_TASK_ID/4"}; err != nil || !slices.Equal(task[2:], want) {
 		t.Errorf("a task runs %q: %v", task, err)
 	}
 }
@@ -67,31 +67,10 @@ func TestSubmitSaysWhatSbatchDid(t *testing.T) {
 	}
 }
 
-func TestAPieceIsNotRunBesideOrAfterAnotherProcess(t *testing.T) {
-	plan, err := loadText(t, threeTimings)
-	must(t, err)
-	s := schedule(t, plan.file, Options{Out: t.TempDir()})
-	outcome := Outcome{Dir: filepath.Join(s.Out, s.todo[0].dir)}
-	finishTiming(t, outcome.Dir)
-	other := flock.New(outcome.Dir + ".lock")
-	must(t, other.Lock())
-	ended, cancel := context.WithCancel(t.Context())
-	cancel()
-	if err := s.runOnce(ended, s.todo[0], &outcome, nil); !errors.Is(err, context.Canceled) {
-		t.Errorf("it did not wait for the lock: %v", err)
-	}
-	must(t, other.Close())
-	must(t, s.runOnce(t.Context(), s.todo[0], &outcome, nil))
-	if _, err := os.Stat(other.Path()); err == nil || !strings.Contains(outcome.Summary, "another process") {
-		t.Errorf("got %+v, and the lock file gives %v", outcome, err)
-	}
-}
-
 func TestAManifestCarriesItsPlan(t *testing.T) {
-	plan, err := loadText(t, threeTimings)
-	must(t, err)
+	p := load(t, t.TempDir(), threeTimings)
 	job := IndexedJob{Shards: 3, Image: "a: b", Claim: "007"}
-	manifest, err := plan.Manifest(job, Options{Out: "$(HOME)"})
+	manifest, err := job.Manifest(p, plan.Options{Out: "$(HOME)"})
 	must(t, err)
 	document, err := yaml.YAMLToJSON([]byte(manifest))
 	must(t, err)
@@ -107,9 +86,8 @@ func TestAManifestCarriesItsPlan(t *testing.T) {
 			t.Errorf("%s is %s", path, got)
 		}
 	}
-	plan, err = loadText(t, "strategies: {mine: sh ./mine.sh}\nexperiments: [{kind: coverage, targets: [etcd], strategies: [mine], rounds: 1}]")
-	must(t, err)
-	if _, err := plan.Manifest(job, Options{}); exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), "mine.sh") {
+	p = load(t, t.TempDir(), "strategies: {mine: sh ./mine.sh}\nexperiments: [{kind: coverage, targets: [etcd], strategies: [mine], rounds: 1}]")
+	if _, err := job.Manifest(p, plan.Options{}); exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), "mine.sh") {
 		t.Errorf("a plan with a local file gave %v", err)
 	}
 }
@@ -118,11 +96,9 @@ func TestAManifestRefusesOnlyFilesThatGoWithThePlan(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "plans")
 	must(t, os.Mkdir(dir, 0o755))
 	for script, refused := range map[string]bool{"../mine.sh": true, dir + "/mine.sh": true, dir + "-tools/mine.sh": false} {
-		text := "version: 1\nstrategies: {mine: sh " + script + "}\nexperiments: [{kind: coverage, targets: [etcd], strategies: [mine], rounds: 1}]"
-		must(t, os.WriteFile(filepath.Join(dir, "plan.yaml"), []byte(text), 0o600))
-		plan, err := Load(filepath.Join(dir, "plan.yaml"))
-		must(t, err)
-		if _, err := plan.Manifest(IndexedJob{Shards: 1}, Options{}); (err != nil) != refused {
+		text := "strategies: {mine: sh " + script + "}\nexperiments: [{kind: coverage, targets: [etcd], strategies: [mine], rounds: 1}]"
+		p := load(t, dir, text)
+		if _, err := (IndexedJob{Shards: 1}).Manifest(p, plan.Options{}); (err != nil) != refused {
 			t.Errorf("%s gave %v", script, err)
 		}
 	}
