@@ -221,6 +221,13 @@ func TestAReusedFolderKeepsNothingOfTheEarlierAnalysis(t *testing.T) {
 	out := t.TempDir()
 	_, err := Run(t.Context(), []string{madeUpStudy(t)}, out)
 	must(t, err)
+	// As if the earlier analysis had drawn a figure and a table that the next does not.
+	for name, content := range filesIn(t, out) {
+		if name == "index.html" || strings.HasPrefix(name, "figure7") {
+			rename := strings.NewReplacer("figure7", "figure8").Replace
+			must(t, os.WriteFile(filepath.Join(out, rename(name)), []byte(rename(content)), 0o666))
+		}
+	}
 	dir := madeUp{Campaign: results.Campaign{ID: "a"}, rounds: 1, reach: 1}.save(t, t.TempDir())
 	_, want := analysed(t, dir)
 	for _, name := range []string{"figure99.svg", "notes.md", "reports/mine.html"} {
