@@ -30,7 +30,7 @@ func BenchmarkRate(b *testing.B) {
 		})
 	}
 	b.Run("campaign", func(b *testing.B) {
-		summary, err := Run(b.Context(), Options{Source: Source{Target: "etcd"}, Nodes: 5, Rounds: 150, Out: b.TempDir(), NoShrink: true})
+		summary, err := Run(b.Context(), Options{Source: Source{Target: "etcd"}, Engine: "live", Nodes: 5, Rounds: 150, Out: b.TempDir(), NoShrink: true})
 		if err != nil {
 			b.Fatal(err)
 		}

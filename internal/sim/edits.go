@@ -74,7 +74,7 @@ var edits = []edit{
 	begin("runtime/time.go", "time_runtimeNow() (sec int64, nsec int32, mono int64)", "simStep(getg())"),
 	begin("runtime/time.go", "time_runtimeNano() int64", "simStep(getg())"),
 	// This edit is in the assembly because golang.org/x/sys/unix jumps straight to it.
-	replace("syscall/asm_linux_amd64.s", "TEXT ·gettimeofday(SB),NOSPLIT,$0-16", "TEXT ·gettimeofday(SB),NOSPLIT,$0-16; JMP ·simGettimeofday(SB)"),
+	replace("syscall/asm_linux_amd64.s", "TEXT ·gettimeofday(SB),NOSPLIT,$0-16", "TEXT ·gettimeofday(SB),NOSPLIT,$0-16; RET ·simGettimeofday(SB)"),
 
 	// Chance.
 	replace("runtime/rand.go", "\tglobalRand.state.Init(*seed)", "\tsimReadIdentity(seed); globalRand.state.Init(*seed)"),

@@ -5,6 +5,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/workload"
@@ -62,6 +64,21 @@ type Input struct {
 	// Impatient gives up early on a cluster that does not recover, for a caller that looks for something else.
 	// The simulation ignores it, so that it cannot change a run.
 	Impatient bool `yaml:"-" json:"-"`
+}
+
+// At returns the same round for other timers. Every time in it changes as the election timeout does.
+func (in Input) At(timing system.Timing) Input {
+	in.Sequence = slices.Clone(in.Sequence)
+	times := []*time.Duration{&in.Workload.Duration, &in.Workload.Interval, &in.Workload.Timeout, &in.Workload.WatchLag, &in.Workload.Progress}
+	for i := range in.Sequence {
+		step := &in.Sequence[i]
+		times = append(times, &step.Time, &step.Duration, &step.Down, &step.Trigger.Within)
+	}
+	for _, t := range times {
+		*t = time.Duration(float64(*t) / float64(in.Timing.Election) * float64(timing.Election)).Round(time.Millisecond)
+	}
+	in.Timing = timing
+	return in
 }
 
 // A Target is a system that has been built.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"conan.example/conan/campaign/internal/engine"
 
@@ -76,27 +75,10 @@ func (f *File) fit(target *system.System, stock bool) error {
 		if target.StockTiming == target.Timing {
 			return exit.Inputf("--stock: %s does not say what timers it ships with; add timing.stock to its conan.yaml", target.Name)
 		}
-		f.stretchToStock(target)
+		f.Timing.Election = cmp.Or(f.Timing.Election, target.Timing.Election)
+		f.Input = f.At(target.StockTiming)
 	}
 	f.Timing = system.Timing{Heartbeat: cmp.Or(f.Timing.Heartbeat, target.Timing.Heartbeat), Election: cmp.Or(f.Timing.Election, target.Timing.Election)}
 	f.Nodes, f.Workload = cmp.Or(f.Nodes, target.Nodes), f.Workload.WithDefaults(f.Timing.Election)
 	return cmp.Or(f.validate(f.Nodes, nil), f.checkKnobs(target), f.locate(f.Workload.OfferedBy(target.Operations)))
-}
-
-// stretchToStock makes the file one for the timers that the target ships with. Every time in it
-// grows as the election timeout does.
-func (f *File) stretchToStock(target *system.System) {
-	from := f.Timing.Election
-	if from == 0 {
-		from = target.Timing.Election
-	}
-	times := []*time.Duration{&f.Workload.Duration, &f.Workload.Interval, &f.Workload.Timeout, &f.Workload.WatchLag, &f.Workload.Progress}
-	for i := range f.Sequence {
-		step := &f.Sequence[i]
-		times = append(times, &step.Time, &step.Duration, &step.Down, &step.Trigger.Within)
-	}
-	for _, t := range times {
-		*t = time.Duration(float64(*t) / float64(from) * float64(target.StockTiming.Election)).Round(time.Millisecond)
-	}
-	f.Timing = target.StockTiming
 }

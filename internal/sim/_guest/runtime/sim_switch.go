@@ -80,10 +80,10 @@ var simQuietPackages = [...]string{
 
 // simSites caches simIsQuiet, because finding a function's name is slow. An entry is an address times two,
 // plus one if it is quiet. Its top bits are dropped, since a program's code spans less than 2 GiB.
-var simSites [4096]uint32
+var simSites [16384]uint32
 
 func simIsQuiet(pc uintptr) bool {
-	site := &simSites[(pc^pc>>12)%uintptr(len(simSites))]
+	site := &simSites[(pc^pc>>14)%uintptr(len(simSites))]
 	if *site&^1 != uint32(pc)<<1 {
 		*site = uint32(pc) << 1
 		name := funcname(findfunc(pc))
