@@ -6,40 +6,76 @@ linters:
     presets: [std-error-handling]
   settings:
     depguard:
+      # Every import points down. docs/architecture.md draws the graph.
       rules:
-        # Data flows one way: discover, instrument, targets, campaign, results, analyze.
         client:
           files: ["**/clients/go/*.go", "!$test"]
           allow: [$gostd]
-        pure:
-          files: ["**/campaign/fault/*.go", "**/campaign/fuzz/*.go", "**/campaign/check/*.go", "**/campaign/internal/shrink/*.go", "!$test"]
+        ground-floor:
+          files: ["${base-path}/internal/**", "!$test"]
           deny:
-            - {pkg: os/exec, desc: this package never sees a process}
-            - {pkg: conan.example/conan/internal/live/cluster, desc: this package never sees a process}
-            - {pkg: conan.example/conan/targets, desc: this package knows no database}
-        early-stages:
-          files: ["**/discover/**", "**/instrument/**", "**/results/*.go", "!$test"]
-          deny:
-            - {pkg: conan.example/conan/campaign, desc: a stage does not import the stages that use it}
-            - {pkg: conan.example/conan/internal/live, desc: a stage does not import the stages that use it}
-            - {pkg: conan.example/conan/targets, desc: a stage does not import the stages that use it}
+            - {pkg: conan.example/conan/clients, desc: imports point down}
+            - {pkg: conan.example/conan/prompts, desc: imports point down}
+            - {pkg: conan.example/conan/discover, desc: imports point down}
+            - {pkg: conan.example/conan/instrument, desc: imports point down}
+            - {pkg: conan.example/conan/targets, desc: imports point down}
+            - {pkg: conan.example/conan/campaign, desc: imports point down}
+            - {pkg: conan.example/conan/analyze, desc: imports point down}
+            - {pkg: conan.example/conan/experiments, desc: imports point down}
+            - {pkg: conan.example/conan/examples, desc: imports point down}
         discover:
-          files: ["**/discover/**", "!$test"]
+          files: ["${base-path}/discover/**", "${base-path}/prompts/**", "${base-path}/clients/**", "!$test"]
           deny:
-            - {pkg: conan.example/conan/instrument, desc: a stage does not import the stages that use it}
-        before-analysis:
-          files: ["**/discover/**", "**/instrument/**", "**/targets/**", "**/campaign/**", "**/internal/live/**", "**/results/**", "!$test"]
+            - {pkg: conan.example/conan/instrument, desc: imports point down}
+            - {pkg: conan.example/conan/targets, desc: imports point down}
+            - {pkg: conan.example/conan/campaign, desc: imports point down}
+            - {pkg: conan.example/conan/analyze, desc: imports point down}
+            - {pkg: conan.example/conan/experiments, desc: imports point down}
+            - {pkg: conan.example/conan/examples, desc: imports point down}
+        instrument:
+          files: ["${base-path}/instrument/**", "!$test"]
           deny:
-            - {pkg: conan.example/conan/analyze, desc: a stage does not import the stages that use it}
-        search:
-          files: ["**/campaign/**", "**/internal/live/**", "**/targets/**", "!$test"]
+            - {pkg: conan.example/conan/targets, desc: imports point down}
+            - {pkg: conan.example/conan/campaign, desc: imports point down}
+            - {pkg: conan.example/conan/analyze, desc: imports point down}
+            - {pkg: conan.example/conan/experiments, desc: imports point down}
+            - {pkg: conan.example/conan/examples, desc: imports point down}
+        targets:
+          files: ["${base-path}/targets/**", "!$test"]
           deny:
-            - {pkg: conan.example/conan/experiments, desc: the search must not see the bug benchmark}
+            - {pkg: conan.example/conan/campaign, desc: imports point down}
+            - {pkg: conan.example/conan/analyze, desc: imports point down}
+            - {pkg: conan.example/conan/experiments, desc: imports point down}
+            - {pkg: conan.example/conan/examples, desc: imports point down}
+        campaign:
+          files: ["${base-path}/campaign/**", "!$test"]
+          deny:
+            - {pkg: conan.example/conan/analyze, desc: imports point down}
+            - {pkg: conan.example/conan/experiments, desc: imports point down}
+            - {pkg: conan.example/conan/examples, desc: imports point down}
         analyze:
-          files: ["**/analyze/**", "!$test"]
+          files: ["${base-path}/analyze/**", "!$test"]
           deny:
-            - {pkg: conan.example/conan/targets, desc: analyze reads Parquet and nothing else}
-            - {pkg: conan.example/conan/experiments, desc: analyze reads Parquet and nothing else}
-            - {pkg: conan.example/conan/internal/live/cluster, desc: analyze reads Parquet and nothing else}
+            - {pkg: conan.example/conan/discover, desc: imports point down}
+            - {pkg: conan.example/conan/instrument, desc: imports point down}
+            - {pkg: conan.example/conan/targets, desc: imports point down}
+            - {pkg: conan.example/conan/campaign, desc: imports point down}
+            - {pkg: conan.example/conan/experiments, desc: imports point down}
+            - {pkg: conan.example/conan/examples, desc: imports point down}
+        # What the simulation compiles into a program of its own.
+        round:
+          files:
+            - "${base-path}/campaign/fault/*.go"
+            - "${base-path}/campaign/internal/{engine,round,inject,workload}/*.go"
+            - "${base-path}/targets/*.go"
+            - "${base-path}/targets/internal/**"
+            - "!$test"
+          deny:
+            - {pkg: conan.example/conan/instrument, desc: a round imports nothing heavy}
+            - {pkg: conan.example/conan/discover, desc: a round imports nothing heavy}
+            - {pkg: conan.example/conan/internal/results, desc: a round imports nothing heavy}
+            - {pkg: conan.example/conan/internal/syntax, desc: a round imports nothing heavy}
+            - {pkg: conan.example/conan/internal/check, desc: a round judges nothing}
+            - {pkg: conan.example/conan/campaign/internal/engine/, desc: a round knows machines only through engine.Machines}
 formatters:
   enable: [gofmt]

@@ -39,6 +39,7 @@ func newBugs(out *console) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "replay each sequence on the build that has its bug, and on one that does not")
 	cmd.Flags().IntVar(&options.Times, "times", 10, "runs on each build")
+	cmd.Flags().StringVar(&options.Engine, "engine", "", "run on `ENGINE`: auto, sim or live (default auto)")
 	addCheckoutFlag(cmd, options.Clones, "take a system's releases from the tags of a git clone")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if options.Times < 1 {
@@ -116,6 +117,9 @@ func (b listedBug) String() string {
 		text += fmt.Sprintf("    Shown in %d of %d runs (%s). No release fixes it: %s.\n", p.Shown, p.Tries, p.Signature, b.Unfixed)
 	case p != nil:
 		text += fmt.Sprintf("    Shown in %d of %d runs (%s), and in none of %d runs without the bug, on %s.\n", p.Shown, p.Tries, p.Signature, p.CleanRuns, b.Fixed)
+	}
+	if b.Proof != nil && b.Proof.Exact > 0 {
+		text += fmt.Sprintf("    A simulated run that showed it repeated exactly in %[1]d of %[1]d replays.\n", b.Proof.Exact)
 	}
 	return text
 }

@@ -97,7 +97,8 @@ func judgeHistory(path, initial string, searchUntil time.Time) (document checkDo
 	registers, undecided := result.Violations()
 
 	document = checkDocument{Operations: len(h), Key: result.Key, Anomaly: result.Anomaly, Witness: result.Witness, UndecidedKeys: result.UndecidedKeys}
-	for _, found := range slices.Concat(registers, rows, features) {
+	violations := slices.Concat(registers, rows, features)
+	for _, found := range violations {
 		document.Violations = append(document.Violations, checkViolation{found.Signature(), found.Evidence})
 	}
 	verdict := "linearizable"
@@ -110,9 +111,9 @@ func judgeHistory(path, initial string, searchUntil time.Time) (document checkDo
 		return document, "", fmt.Errorf("%s is undecided: %s; try a longer --timeout, or a history with fewer overlapping calls and unknown outcomes", path, undecided)
 	}
 	parts := []string{fmt.Sprintf("%s: %s (%d operations)", path, verdict, len(h))}
-	for _, found := range document.Violations {
-		document.Explanation = cmp.Or(document.Explanation, found.Explanation)
-		parts = append(parts, found.Signature+"\n"+found.Explanation)
+	for _, found := range violations {
+		document.Explanation = cmp.Or(document.Explanation, found.Evidence)
+		parts = append(parts, found.Title+"\n"+found.Signature()+"\n"+found.Evidence)
 	}
 	if undecided != "" {
 		parts = append(parts, "There may be more: "+undecided+".")

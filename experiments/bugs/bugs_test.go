@@ -157,7 +157,7 @@ func TestCheckHeedsWithAndWithout(t *testing.T) {
 			t.Fatal(err)
 		}
 		replay := &campaign.ReplaySummary{FaultsFired: map[fault.Kind]int{fault.Restart: test.restarts}, Findings: test.findings}
-		if shown := bug.shownBy(replay, bug.nodes) != ""; shown != test.want {
+		if shown := bug.shownBy(replay, bug.nodes).signature != ""; shown != test.want {
 			t.Errorf("%+v: shown is %t", test, shown)
 		}
 	}
@@ -182,7 +182,7 @@ func TestCheckTellsTheBuildsApart(t *testing.T) {
 		t.Fatal(err)
 	}
 	proof, err := bug.Check(t.Context(), CheckOptions{Times: 1})
-	if err != nil || proof.Signature == "" || proof.CleanRuns != 1 {
+	if err != nil || proof.Signature == "" || proof.CleanRuns != proof.Tries || proof.Exact != 1 {
 		t.Errorf("got %+v, %v", proof, err)
 	}
 }

@@ -1,6 +1,7 @@
 package bugs
 
 import (
+	"errors"
 	"cmp"
 	"context"
 	"fmt"
@@ -15,14 +16,16 @@ import (
 	"conan.example/conan/targets"
 )
 
-// Threads and timers differ from run to run, so a sequence does not show its bug every time.
-const maxTries = 30
+// A sequence does not show its bug on every schedule, so it gets up to this many runs.
+const maxTries = 100
 
 // CheckOptions say how to check a bug.
 type CheckOptions struct {
 	Clones Clones
 	// Times is the number of runs on each build.
-	Times    int
+	Times int
+	// Engine is "auto", "sim" or "live".
+	Engine string
 	Progress io.Writer
 }
 
@@ -32,6 +35,8 @@ type Proof struct {
 	Tries     int    `json:"tries"`
 	Shown     int    `json:"shown"`
 	Signature string `json:"signature"`
+	// Exact counts the replays, out of Times, of a simulated run that showed it, which had that run's digest and showed it again.
+	Exact int `json:"exact"`
 	// CleanRuns counts the runs on the fixed build that were judged, none of which showed it.
 	CleanRuns int `json:"clean_runs"`
 }
@@ -53,26 +58,29 @@ func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err
 		return proof, err
 	}
 	defer os.RemoveAll(dir)
-	replay := campaign.ReplayOptions{Times: 1}
-	replay.Source, replay.File, replay.Jobs, replay.Progress = buggy, filepath.Join(dir, "sequence.yaml"), 1, options.Progress
+	replay := campaign.ReplayOptions{Times: options.Times}
+	replay.Source, replay.File, replay.Engine, replay.Progress = buggy, filepath.Join(dir, "sequence.yaml"), options.Engine, options.Progress
 	if err := os.WriteFile(replay.File, b.sequence, 0o600); err != nil {
 		return proof, err
 	}
-	for proof.Tries < options.Times || proof.Shown == 0 {
-		if proof.Shown == 0 && proof.Tries == max(maxTries, options.Times) {
+	for proof.Shown == 0 {
+		if proof.Tries >= maxTries {
 			return proof, fmt.Errorf("the sequence of %s did not show it in %d runs", b.ID, proof.Tries)
 		}
-		proof.Tries++
-		replay.Out = filepath.Join(dir, strconv.Itoa(proof.Tries))
+		replay.Skip, replay.Out = proof.Tries, filepath.Join(dir, strconv.Itoa(proof.Tries))
 		summary, err := campaign.Replay(ctx, replay)
-		// One inconclusive run is only a lost try.
+		// Inconclusive runs are only lost tries.
 		if summary == nil || ctx.Err() != nil {
 			return proof, fmt.Errorf("replaying %s: %w", b.ID, err)
 		}
-		if signature := b.shownBy(summary, nodes); signature != "" {
-			proof.Shown, proof.Signature = proof.Shown+1, cmp.Or(proof.Signature, signature)
+		shown := b.shownBy(summary, nodes)
+		proof.Tries, proof.Shown, proof.Signature = proof.Tries+options.Times, shown.runs, shown.signature
+		replay.Engine, replay.Progress = string(summary.Kind), nil // the later runs would say the same
+		if proof.Shown > 0 && summary.Choice.Exact() {
+			if proof.Exact, err = replayExactly(ctx, replay, shown.file); err != nil {
+				return proof, fmt.Errorf("replaying %s: %w", b.ID, err)
+			}
 		}
-		replay.Progress = nil // the later runs would say the same
 	}
 	if b.Fixed == "" {
 		return proof, nil
@@ -83,7 +91,7 @@ func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err
 		return proof, err
 	}
 	replay.Source, replay.Out = campaign.Source{Target: fixed}, filepath.Join(dir, "fixed")
-	replay.Times, replay.Progress = options.Times, options.Progress
+	replay.Skip, replay.Times, replay.Progress = 0, proof.Tries, options.Progress
 	summary, err := campaign.Replay(ctx, replay)
 	if err != nil {
 		return proof, fmt.Errorf("replaying %s on %s: %w", b.ID, b.Fixed, err)
@@ -92,9 +100,25 @@ func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err
 	return proof, b.checkAbsent(summary, nodes)
 }
 
+// replayExactly runs a finding's own schedule again and again, and returns an error at the first run that differs.
+func replayExactly(ctx context.Context, replay campaign.ReplayOptions, file string) (exact int, err error) {
+	times, dir := replay.Times, replay.Out
+	for replay.File, replay.Skip, replay.Times = file, 0, 1; exact < times; exact++ {
+		replay.Out = filepath.Join(dir, "again", strconv.Itoa(exact))
+		summary, err := campaign.Replay(ctx, replay)
+		if err != nil {
+			return exact, err
+		}
+		if !summary.Exact || summary.Reproduced == 0 {
+			return exact, errors.New("a simulated run that showed it did not repeat")
+		}
+	}
+	return exact, nil
+}
+
 // checkAbsent returns an error unless the runs on the fixed build were a fair try at the bug, and did not show it.
 func (b *Bug) checkAbsent(summary *campaign.ReplaySummary, nodes int) error {
-	if signature := b.shownBy(summary, nodes); signature != "" {
+	if signature := b.shownBy(summary, nodes).signature; signature != "" {
 		return fmt.Errorf("%s should not have the bug %s, but its sequence shows %q there", b.Fixed, b.ID, signature)
 	}
 	if b.SequenceLength > 0 && !slices.ContainsFunc(slices.Collect(maps.Values(summary.FaultsFired)), func(count int) bool { return count > 0 }) {

@@ -9,9 +9,15 @@ import (
 	"conan.example/conan/internal/results"
 )
 
-// shownBy returns the signature of a finding or symptom that is this bug, or "". A replay saves no
+// evidence is a signature, the file that replays it, and how many runs showed it.
+type evidence struct {
+	signature, file string
+	runs int
+}
+
+// shownBy returns a finding or symptom that is this bug, or else one with no signature. A replay saves no
 // table of findings, so their circumstances come from its sequence file and the faults that fired.
-func (b *Bug) shownBy(replay *campaign.ReplaySummary, nodes int) string {
+func (b *Bug) shownBy(replay *campaign.ReplaySummary, nodes int) evidence {
 	words := append(slices.Clone(b.calls), fmt.Sprint("nodes=", nodes))
 	for kind, count := range replay.FaultsFired {
 		if count > 0 {
@@ -20,17 +26,18 @@ func (b *Bug) shownBy(replay *campaign.ReplaySummary, nodes int) string {
 	}
 	circumstances := strings.Join(words, " ")
 	for _, finding := range replay.Findings {
+		shown := []evidence{{finding.Signature, finding.File, finding.Count}}
 		rows := []results.Finding{{Signature: finding.Signature, Byzantine: finding.Byzantine, Circumstances: circumstances}}
 		for _, symptom := range finding.Symptoms {
 			row := results.Finding{Signature: symptom.Signature, Byzantine: finding.Byzantine, Circumstances: circumstances}
 			if symptom.Alone == 0 {
 				row.Circumstances += " symptom"
 			}
-			rows = append(rows, row)
+			rows, shown = append(rows, row), append(shown, evidence{symptom.Signature, symptom.File, symptom.Count})
 		}
 		if at := slices.IndexFunc(rows, b.Shows); at >= 0 {
-			return rows[at].Signature
+			return shown[at]
 		}
 	}
-	return ""
+	return evidence{}
 }

@@ -277,5 +277,6 @@ func (b Brief) Reached() int {
 // Untested reports whether the campaign could not test. In format version 1, only its inconclusive rounds tell.
 // Such a campaign is no evidence that its strategy misses a bug or reaches few points.
 func (b Brief) Untested() bool {
-	return b.WhyUntested != "" || b.Signatures == 0 && 5*b.Inconclusive > len(b.Distinct)
+	// "conan monitor" has no settings, and sets out to judge no round.
+	return b.WhyUntested != "" || b.Settings != "{}" && b.Signatures == 0 && 5*b.Inconclusive > len(b.Distinct)
 }

@@ -56,7 +56,8 @@ type Tally struct {
 	entries      []*entry
 	reached      []bool
 	roundSeconds float64
-	proposed     int
+	// proposed counts the strategy's rounds, and steps their steps.
+	proposed, steps int
 	// reruns is the number of the last run after the rounds that found something.
 	reruns int64
 	checks results.Checks
@@ -79,7 +80,7 @@ func (t *Tally) Add(saved results.Rows) {
 	t.roundSeconds += saved.Round.Seconds
 	t.Operations += int(saved.Round.OK)
 	if saved.Round.Operator != rows.Calibration {
-		t.proposed++
+		t.proposed, t.steps = t.proposed+1, t.steps+int(saved.Round.Steps)
 	}
 	t.Calls.Add(saved.Round.Calls)
 	t.addChecks(saved.Round.Checks)

@@ -32,7 +32,7 @@ func TestCampaignThatTestedNothingIsNotGreen(t *testing.T) {
 		"no fault ever fired":    {rounds: 1, untested: true},
 	} {
 		tally := NewTally("out", 0, nil)
-		tally.proposed = c.rounds
+		tally.proposed, tally.steps = c.rounds, c.rounds
 		tally.Rounds, tally.Inconclusive, tally.FaultsFired["drop"] = c.rounds, c.inconclusive, c.fired
 		if c.finding {
 			tally.Findings = []Finding{{}}

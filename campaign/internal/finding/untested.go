@@ -18,6 +18,7 @@ type Coverage struct {
 
 // A Demand is what some rounds must have done, beside being judged, to count as a pass.
 type Demand struct {
+	// Faults says that one must have fired, if any sequence had a step.
 	Faults bool
 	// NodesPerServer is 1, or the size of the cluster if only its leader serves. Zero asks nothing of the calls.
 	NodesPerServer int
@@ -36,7 +37,7 @@ func (t *Tally) Untested(wanted Demand) error {
 		return fmt.Errorf("could not test: %d of %d rounds were inconclusive; the last because %s", t.Inconclusive, t.Rounds, t.LastReason)
 	case missed >= 0:
 		return fmt.Errorf("could not test: the check %q ran in no round, because %s", t.checks[missed].Name, t.checks[missed].Why)
-	case wanted.Faults && t.Fired() == 0:
+	case wanted.Faults && t.steps > 0 && t.Fired() == 0:
 		return fmt.Errorf("could not test: no fault fired in %d rounds", t.Rounds)
 	case wanted.NodesPerServer > 0:
 		return t.Calls.TooFew(wanted.NodesPerServer)

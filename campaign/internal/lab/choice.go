@@ -115,15 +115,20 @@ func (w Wish) prefer() (asked engine.Kind, whyLive string, err error) {
 
 // openSimulated returns a lab, or else what stands in the way of the simulation.
 func openSimulated(ctx context.Context, o Options, asked engine.Kind) (l *Lab, obstacle string, err error) {
+	const needsThreads = "the race detector needs real threads"
 	switch {
 	case o.System.LiveOnly != "":
 		return nil, o.System.LiveOnly, nil
 	case o.Source.Race:
-		return nil, "the race detector needs real threads", nil
+		return nil, needsThreads, nil
 	}
 	l, err = build(ctx, o, Choice{Kind: engine.Sim})
 	if unsupported, ok := errors.AsType[*sim.UnsupportedError](err); ok {
 		return nil, unsupported.Reason, nil
+	}
+	// GOFLAGS can turn the detector on too.
+	if err == nil && l.Contract.HasRaceDetector {
+		return nil, needsThreads, nil
 	}
 	if err != nil || asked == engine.Sim || o.Earlier.Exact() {
 		return l, "", err

@@ -29,6 +29,8 @@ type Options struct {
 	// Times is the number of runs. If it is 0, a saved finding runs until it shows, up to thirty
 	// times, and any other sequence runs once.
 	Times int
+	// Skip leaves out so many simulated schedules, the file's own first.
+	Skip int
 	// Out is the folder for findings, if there are any.
 	Out string
 	// JUnit is a file to write the findings to, for a CI server.
@@ -82,7 +84,7 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 	t.Display, t.Unit = display, "run"
 	summary := &Summary{Steps: len(file.Sequence), Choice: l.Choice}
 	began := time.Now()
-	for _, result := range l.Repeat(ctx, file.Input, times) {
+	for _, result := range l.Repeat(ctx, l.Reschedule(file.Input, options.Skip), times) {
 		saved := rows.Of(t.Rounds+1, result)
 		err = t.Save(&saved, result)
 		t.Add(saved)

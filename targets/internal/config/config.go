@@ -70,7 +70,8 @@ func FromSpec(spec system.Spec) (_ *system.System, err error) {
 	if c.doc, err = yamlfile.Decode(FileName, spec.Config, &c.file); err != nil {
 		return nil, err
 	}
-	return c.describe(FileName, spec.Config), nil
+	// Checking the templates also fills in their defaults. The build is not checked, since it may name variables of the environment.
+	return c.describe(FileName, spec.Config), c.validateTemplates()
 }
 
 func (c *config) describe(target string, text []byte) *system.System {
