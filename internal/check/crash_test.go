@@ -196,3 +196,11 @@ func FuzzCrashReport(f *testing.F) {
 		}
 	})
 }
+
+func TestEvidenceOfACrashEndsWithItsProcess(t *testing.T) {
+	round := healthyRound()
+	round.Logs[0], round.Exits = []byte(panicLog+"starting again\n"), []record.Exit{{Node: 1, How: "exit status 2", Output: panicLog, Restarted: true}}
+	if found := Judge(round).Violations; len(found) != 1 || !strings.HasSuffix(found[0].Evidence, "log.go:324 +0xf3") {
+		t.Errorf("got %+v", found)
+	}
+}

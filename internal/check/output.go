@@ -34,7 +34,10 @@ func crashes(round Round) (found []Violation) {
 	for i, log := range round.Logs {
 		lines, seen := strings.Split(string(log), "\n"), map[Cause]bool{}
 		for at := 0; at < len(lines) && len(seen) < maxCausesInLog; at++ {
-			cause, evidence, _ := crashAt(round, lines, at)
+			cause, evidence, endsProcess := crashAt(round, lines, at)
+			if endsProcess {
+				evidence = untilExit(round.Exits, i+1, evidence)
+			}
 			if cause.Kind != "" && !seen[cause] {
 				seen[cause] = true
 				add(i+1, cause, excerpt(evidence, maxEvidenceLines))
@@ -49,6 +52,16 @@ func crashes(round Round) (found []Violation) {
 		}
 	}
 	return found
+}
+
+// untilExit cuts some lines of a node's log where the process that printed the first of them ended, if it ended by itself.
+func untilExit(exits []record.Exit, node int, lines []string) []string {
+	for _, exit := range exits {
+		if _, rest, found := strings.Cut(exit.Output, lines[0]+"\n"); found && exit.Node == node {
+			return lines[:min(len(lines), 2+strings.Count(strings.TrimSuffix(rest, "\n"), "\n"))]
+		}
+	}
+	return lines
 }
 
 // An abort is not among these, because programs also call abort to refuse their settings.

@@ -73,6 +73,9 @@ var edits = []edit{
 	replace("runtime/time_linux_amd64.s", "//go:build !faketime", "//go:build ignore && !faketime"),
 	begin("runtime/time.go", "time_runtimeNow() (sec int64, nsec int32, mono int64)", "simStep(getg())"),
 	begin("runtime/time.go", "time_runtimeNano() int64", "simStep(getg())"),
+	begin("time/time.go", "Now() Time", "simReadClock()"),
+	begin("time/time.go", "Since(t Time) Duration", "simReadClock()"),
+	begin("time/time.go", "Until(t Time) Duration", "simReadClock()"),
 	// This edit is in the assembly because golang.org/x/sys/unix jumps straight to it.
 	replace("syscall/asm_linux_amd64.s", "TEXT ·gettimeofday(SB),NOSPLIT,$0-16", "TEXT ·gettimeofday(SB),NOSPLIT,$0-16; RET ·simGettimeofday(SB)"),
 

@@ -1,9 +1,26 @@
 package runtime
 
-import _ "unsafe" // for go:linkname
+import (
+	"internal/goarch"
+	"unsafe"
+)
 
-// Reading the clock does not move it, so a log line's timestamp changes nothing. It moves by a small step
-// at each switch of goroutines, and jumps when every process of the world is waiting.
+// The clock moves by a small step at each switch of goroutines, and jumps when every process of the world is waiting.
+
+// simReadingCost is the nanoseconds that it takes a program to read the clock. No real machine measures
+// its work as taking no time, and programs divide by such a span, or start a ticker with it.
+const simReadingCost = 30
+
+// simReadClock is called first thing by time.Now, Since and Until. A log line's timestamp is free, so
+// that an added print changes nothing.
+//
+//go:linkname simReadClock
+//go:noinline
+func simReadClock() {
+	if site := *(*uintptr)(unsafe.Pointer(getcallerfp() + goarch.PtrSize)); !simIsQuiet(site) {
+		*simProcess.clock += simReadingCost
+	}
+}
 
 // SimEpoch is the wall clock, in Unix seconds, when the monotonic clock reads zero.
 const SimEpoch = 1_800_000_000

@@ -74,7 +74,7 @@ func gossip(noisy bool) {
 	serve(func(c *net.TCPConn) {
 		line, _ := bufio.NewReader(c).ReadString('\n')
 		if noisy {
-			log.Println("heard", len(line), "bytes at", time.Now())
+			log.Println("heard", len(line), "bytes")
 			garbage = make([]byte, 256<<10)
 		}
 		io.WriteString(journal, line)

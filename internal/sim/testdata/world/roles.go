@@ -115,15 +115,17 @@ func order() {
 	group.Wait()
 }
 
-// clocks reads the wall clock in the ways that go around package time.
+// clocks reads the wall clock in the ways that go around package time, and twice in a row.
 func clocks() {
 	var viaSyscall syscall.Timeval
 	var viaUnix unix.Timeval
 	var precise unix.Timespec
 	check(errors.Join(syscall.Gettimeofday(&viaSyscall), unix.Gettimeofday(&viaUnix), unix.ClockGettime(unix.CLOCK_REALTIME, &precise)))
 	for _, reading := range []int64{viaSyscall.Nano(), viaUnix.Nano(), precise.Nano()} {
-		expect(reading/1000 == time.Now().UnixMicro(), "a clock reads %v at %v", time.Unix(0, reading), time.Now())
+		expect(time.Since(time.Unix(0, reading)).Abs() < 10*time.Microsecond, "a clock reads %v at %v", time.Unix(0, reading), time.Now())
 	}
+	began := time.Now()
+	expect(time.Since(began) > 0, "no time passed between two readings")
 }
 
 // timers checks that timers are never early, nor much later for a crowd of busy goroutines.
