@@ -15,12 +15,13 @@ import (
 	"conan.example/conan/internal/results"
 )
 
-// leftovers returns the processes whose environment names the scratch folder: Conan, its nodes and its janitor.
+// leftovers returns the processes whose environment or working folder names the scratch folder: Conan, its nodes and its janitor.
 func leftovers(scratch string) []string {
 	var found []string
 	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
 	for _, path := range paths {
-		if environment, _ := os.ReadFile(path); bytes.Contains(environment, []byte(scratch)) {
+		dir, _ := os.Readlink(filepath.Join(filepath.Dir(path), "cwd"))
+		if environment, _ := os.ReadFile(path); bytes.Contains(environment, []byte(scratch)) || strings.HasPrefix(dir, scratch) {
 			found = append(found, filepath.Dir(path))
 		}
 	}
@@ -28,6 +29,12 @@ func leftovers(scratch string) []string {
 }
 
 func TestSignalLeavesRoundsAndNothingElse(t *testing.T) {
+	for _, engine := range []string{"sim", "live"} {
+		t.Run(engine, func(t *testing.T) { testSignals(t, engine) })
+	}
+}
+
+func testSignals(t *testing.T, engine string) {
 	for signal, wantCode := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 130, syscall.SIGKILL: -1} {
 		t.Run(signal.String(), func(t *testing.T) {
 			scratch, err := os.MkdirTemp("", "conan")
@@ -36,7 +43,7 @@ func TestSignalLeavesRoundsAndNothingElse(t *testing.T) {
 			}
 			defer os.RemoveAll(scratch)
 			out := filepath.Join(t.TempDir(), "out")
-			cmd := exec.CommandContext(t.Context(), "conan", "campaign", "--nodes=3", "--jobs=2", "--faults=pause", "--out", out)
+			cmd := exec.CommandContext(t.Context(), "conan", "campaign", "--nodes=3", "--jobs=2", "--faults=pause", "--engine", engine, "--out", out)
 			cmd.Env = append(os.Environ(), "CONAN_SCRATCH="+scratch)
 			stderr, err := cmd.StderrPipe()
 			if err == nil {

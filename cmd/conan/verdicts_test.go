@@ -168,6 +168,23 @@ func TestPlantedBugs(t *testing.T) {
 			t.plant("race")
 			t.conan(1, t.campaign("out", briefPause, "--race"), `data race between main.plant and main.plant`, `Checked: .*data-races`)
 		},
+		"a program that the simulation refuses": func(t trial) {
+			t.plant("udp")
+			t.conan(0, t.campaign("out", briefPause), `Engine: live \(kv cannot be simulated: node n\d opened a UDP socket`)
+			t.conan(3, t.campaign("forced", briefPause, "--engine", "sim"), `opened a UDP socket`)
+		},
+		"a simulated finding, shrunk and replayed": func(t trial) {
+			t.plant("restart-crash")
+			var summary struct{ Findings []struct{ File string } }
+			text := t.conan(1, t.campaign("out", briefPause[:len(briefPause)-1]+", "+restart[1:], "--shrink-time", "5m", "--json"), `"faults_after": 1,`)
+			if err := json.Unmarshal([]byte(text), &summary); err != nil {
+				t.Fatal(err)
+			}
+			replay := []string{"replay", summary.Findings[0].File, "--json", "--out"}
+			t.conan(1, append(replay, t.path("again")), `"runs": 1,`, `"exact": true`, `Exact replay`)
+			t.plant("")
+			t.conan(0, append(replay, t.path("fixed"), "--times", "3"), `"reached": 3,`, `"exact": false`, `Not an exact replay`)
+		},
 		"a replay that stops short": func(t trial) {
 			t.plant("")
 			head := "version: 1\nsignature: 'cluster-status: no leader'\nsequence: " + briefPause[:len(briefPause)-1]

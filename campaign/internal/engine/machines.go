@@ -4,6 +4,8 @@ import (
 	"context"
 	"net"
 	"os/exec"
+	"slices"
+	"syscall"
 	"time"
 
 	"conan.example/conan/internal/record"
@@ -37,6 +39,13 @@ type Process interface {
 	Pause() (resume func())
 	// Wait returns when it has ended: with How and External, or with nil if Kill ended it.
 	Wait() *record.Exit
+}
+
+// ToldToEnd knows the signals that people and memory watchdogs send. A shell or a JVM exits with 128 more than the signal.
+func ToldToEnd(status syscall.WaitStatus) bool {
+	return slices.ContainsFunc([]syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}, func(signal syscall.Signal) bool {
+		return status.Signal() == signal || status.ExitStatus() == 128+int(signal)
+	})
 }
 
 // A Disturbance is loss or delay on a node's links.

@@ -78,14 +78,7 @@ func (m *machines) watch(p *process, node system.Node, log string) *record.Exit 
 	}
 	m.noteShortage()
 	m.noteTakenPort(node)
-	return &record.Exit{How: state.String(), External: toldToEnd(status)}
-}
-
-// toldToEnd knows the signals that people and memory watchdogs send. A shell or a JVM exits with 128 more than the signal.
-func toldToEnd(status syscall.WaitStatus) bool {
-	return slices.ContainsFunc([]syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}, func(signal syscall.Signal) bool {
-		return status.Signal() == signal || status.ExitStatus() == 128+int(signal)
-	})
+	return &record.Exit{How: state.String(), External: engine.ToldToEnd(status)}
 }
 
 func (p *process) Wait() *record.Exit {

@@ -5,6 +5,7 @@ package main
 import (
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -81,6 +82,10 @@ func atStart(s settings, first bool, home string) {
 	restarted := count(filepath.Join(s.dir, "starts")) == 2
 	_, noFinding := os.Stat(filepath.Join(home, "out", "findings"))
 	switch {
+	case planted("udp"):
+		if _, err := net.ListenPacket("udp", "127.0.0.1:0"); err != nil {
+			log.Fatal(err)
+		}
 	case planted("idle-raft"):
 		config := raft.DefaultConfig()
 		config.LocalID = "idle"

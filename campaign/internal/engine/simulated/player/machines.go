@@ -4,7 +4,6 @@ import (
 	"context"
 	"net"
 	"os/exec"
-	"syscall"
 
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/internal/record"
@@ -62,6 +61,5 @@ func (p process) Wait() *record.Exit {
 	if exit.Killed {
 		return nil
 	}
-	// Any other SIGKILL came from outside the world, as when the real machine runs out of memory.
-	return &record.Exit{How: exit.String(), External: exit.Status.Signal() == syscall.SIGKILL}
+	return &record.Exit{How: exit.String(), External: engine.ToldToEnd(exit.Status)}
 }
