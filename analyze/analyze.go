@@ -43,8 +43,8 @@ func Report(dir string) (string, error) {
 	return path, writeReport(loaded[0], path)
 }
 
-// A Summary says what an analysis read and wrote.
-type Summary struct {
+// An analysis says what an analysis read and wrote.
+type analysis struct {
 	Campaigns  int    `json:"campaigns"`
 	Unfinished int    `json:"unfinished"`
 	Rounds     int    `json:"rounds"`
@@ -56,8 +56,8 @@ type Summary struct {
 }
 
 // Run analyses all results in and below dirs, and writes to the folder out.
-func Run(ctx context.Context, dirs []string, out string) (Summary, error) {
-	summary := Summary{Out: out, Index: filepath.Join(out, "index.html"), Warnings: []string{}}
+func Run(ctx context.Context, dirs []string, out string) (analysis, error) {
+	summary := analysis{Out: out, Index: filepath.Join(out, "index.html"), Warnings: []string{}}
 	found, err := study.Find(dirs)
 	if err != nil {
 		return summary, err
@@ -102,7 +102,7 @@ func Run(ctx context.Context, dirs []string, out string) (Summary, error) {
 }
 
 // String says how much was analysed.
-func (s Summary) String() string {
+func (s analysis) String() string {
 	text := report.Count(s.Campaigns, "campaign")
 	if s.Unfinished > 0 {
 		text += fmt.Sprintf(" (%d unfinished)", s.Unfinished)

@@ -17,7 +17,7 @@ import (
 )
 
 // analysed returns every file of an analysis by its name.
-func analysed(t *testing.T, dirs ...string) (Summary, map[string]string) {
+func analysed(t *testing.T, dirs ...string) (analysis, map[string]string) {
 	t.Helper()
 	out := t.TempDir()
 	summary, err := Run(t.Context(), dirs, out)

@@ -25,7 +25,7 @@ type interview struct {
 	store   *llm.Store
 
 	mu    sync.Mutex
-	usage Usage
+	usage usage
 }
 
 func newInterview(model Model) (*interview, error) {

@@ -32,8 +32,8 @@ func DefaultModel() Model {
 	return Model{Name: "gpt-4.1-mini", BaseURL: "https://api.openai.com/v1", Context: 8192, AnswerTokens: 1024, Concurrency: 4, Timeout: 3 * time.Minute}
 }
 
-// Usage is what a search with a model cost, or would cost.
-type Usage struct {
+// usage is what a search with a model cost, or would cost.
+type usage struct {
 	Requests int `json:"requests"`
 	// InputTokens is an estimate, and MaxOutputTokens the most that the answers can take.
 	InputTokens     int `json:"input_tokens"`

@@ -40,7 +40,7 @@ type Result struct {
 	Points    []artifact.Point `json:"points"`
 	Skipped   []Skip           `json:"skipped"`
 	// Usage and Asked are set by WithModel.
-	Usage *Usage `json:"usage,omitempty"`
+	Usage *usage `json:"usage,omitempty"`
 	Asked []Span `json:"asked,omitempty"`
 
 	listing *source.Listing

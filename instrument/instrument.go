@@ -6,8 +6,6 @@ package instrument
 import (
 	"context"
 
-	"conan.example/conan/internal/progress"
-
 	"conan.example/conan/instrument/internal/copybuild"
 	"conan.example/conan/instrument/internal/gobuild"
 	"conan.example/conan/internal/artifact"
@@ -37,11 +35,6 @@ func Compile(ctx context.Context, recipe artifact.Recipe, options artifact.Optio
 		return readyMade(ctx, recipe, options)
 	}
 	return gobuild.Compile(ctx, recipe, options)
-}
-
-// CompileOwn compiles one of Conan's own main packages for the simulation, and returns the binary.
-func CompileOwn(ctx context.Context, pkg string, display *progress.Display) (string, error) {
-	return gobuild.CompileOwn(ctx, pkg, display)
 }
 
 // Trees returns the folders in which a recipe with a Copy has its points. It fetches any that are published.

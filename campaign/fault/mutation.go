@@ -11,14 +11,14 @@ type Mutation string
 
 // The mutations.
 const (
-	Insert  Mutation = "insert"  // adds a trigger or a fault
-	Delete  Mutation = "delete"  // removes one
-	Modify  Mutation = "modify"  // changes an argument of one
-	Reverse Mutation = "reverse" // exchanges two triggers, or two faults
+	insertStep  Mutation = "insert"  // adds a trigger or a fault
+	deleteStep  Mutation = "delete"  // removes one
+	modifyStep  Mutation = "modify"  // changes an argument of one
+	reverseStep Mutation = "reverse" // exchanges two triggers, or two faults
 )
 
 // Mutations returns the four operators.
-func Mutations() []Mutation { return []Mutation{Insert, Delete, Modify, Reverse} }
+func Mutations() []Mutation { return []Mutation{insertStep, deleteStep, modifyStep, reverseStep} }
 
 // Mutate returns a valid sequence that differs from seed by one mutation, and leaves seed as it is.
 // It reports false if it finds none, as when the only fault would be deleted.
@@ -30,13 +30,13 @@ func (s Space) Mutate(random *rand.Rand, seed Sequence, mutation Mutation) (Sequ
 		mutant := slices.Clone(seed)
 		i, j := random.IntN(len(seed)), random.IntN(len(seed))
 		switch mutation {
-		case Insert:
+		case insertStep:
 			mutant = s.insert(random, mutant)
-		case Delete:
+		case deleteStep:
 			mutant = slices.Delete(mutant, i, i+1)
-		case Modify:
+		case modifyStep:
 			s.modify(random, &mutant[i], seed[:i].Faults() == 0)
-		case Reverse:
+		case reverseStep:
 			if seed[i].Kind.IsFault() == seed[j].Kind.IsFault() {
 				mutant[i], mutant[j] = mutant[j], mutant[i]
 			}

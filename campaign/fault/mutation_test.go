@@ -84,7 +84,7 @@ func TestMutationsDoWhatTheySay(t *testing.T) {
 				}
 			}
 			grown := len(mutant) - len(seed)
-			if !map[Mutation]bool{Insert: grown == 1, Delete: grown == -1, Modify: grown == 0 && changed == 1, Reverse: grown == 0 && changed == 2}[mutation] {
+			if !map[Mutation]bool{insertStep: grown == 1, deleteStep: grown == -1, modifyStep: grown == 0 && changed == 1, reverseStep: grown == 0 && changed == 2}[mutation] {
 				t.Fatalf("%s turned %s into %s", mutation, seed, mutant)
 			}
 			seed = mutant

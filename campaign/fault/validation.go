@@ -12,8 +12,8 @@ import (
 
 // The limits on a sequence.
 const (
-	MaxSteps    = 1000
-	maxDuration = 10 * time.Minute
+	maxSequenceSteps = 1000
+	maxDuration      = 10 * time.Minute
 )
 
 // A MessageType is a message of the consensus library, and what may be done to it.
@@ -41,8 +41,8 @@ func (e *StepError) Unwrap() error { return e.Err }
 // Validate returns a *StepError for the first step that could never act on a cluster of so many
 // nodes. With no message types given, the names of messages are not checked.
 func (s Sequence) Validate(nodes int, messages []MessageType) error {
-	if len(s) > MaxSteps {
-		return &StepError{MaxSteps, fmt.Errorf("a sequence has at most %d steps", MaxSteps)}
+	if len(s) > maxSequenceSteps {
+		return &StepError{maxSequenceSteps, fmt.Errorf("a sequence has at most %d steps", maxSequenceSteps)}
 	}
 	for i, step := range s {
 		err := step.validateArguments(nodes)

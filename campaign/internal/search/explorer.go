@@ -10,6 +10,9 @@ import (
 	"conan.example/conan/campaign/fuzz"
 )
 
+// modify is the mutation that changes one argument of a step.
+const modify fault.Mutation = "modify"
+
 // The explorer's operators, beside generated.
 const (
 	deepened = "deepen" // a seed, up to where it reached something rare, and then a fault there
@@ -151,7 +154,7 @@ func (e *explorer) tweak(space fault.Space) fuzz.Proposal {
 	seed := e.choose()
 	proposal := fuzz.Proposal{Sequence: seed.Sequence, Operator: tweaked, Setting: seed.Setting}
 	for range 1 + e.random.IntN(3) {
-		if mutant, ok := within(space, seed.Proposal).Mutate(e.random, proposal.Sequence, fault.Modify); ok {
+		if mutant, ok := within(space, seed.Proposal).Mutate(e.random, proposal.Sequence, modify); ok {
 			proposal.Sequence = mutant
 		}
 	}

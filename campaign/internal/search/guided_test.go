@@ -64,14 +64,14 @@ func TestOnlyFeedbackClimbs(t *testing.T) {
 func TestThompsonSamplingFavoursTheOperatorThatSucceeds(t *testing.T) {
 	chosen := map[string]int{}
 	for _, proposal := range play(t, Guided(1, fuzz.Settings{Threshold: 0.5}), testSpace(fault.PaperKinds()...), 300, func(p fuzz.Proposal) float64 {
-		if p.Operator == string(fault.Modify) {
+		if p.Operator == string(modify) {
 			return 1
 		}
 		return 0
 	}) {
 		chosen[proposal.Operator]++
 	}
-	if chosen[string(fault.Modify)] < 250 {
+	if chosen[string(modify)] < 250 {
 		t.Errorf("chosen: %v", chosen)
 	}
 }
@@ -82,7 +82,7 @@ func TestThresholdDecidesWhatIsKept(t *testing.T) {
 		outcome fuzz.Outcome
 		kept    bool
 	}{{fuzz.Outcome{Fitness: 10}, false}, {fuzz.Outcome{Fitness: 11}, true}, {fuzz.Outcome{Fitness: 99, Inconclusive: true}, false}} {
-		if got, _ := strategy.Report(fuzz.Proposal{Operator: string(fault.Insert)}, c.outcome); got.Kept != c.kept {
+		if got, _ := strategy.Report(fuzz.Proposal{Operator: "insert"}, c.outcome); got.Kept != c.kept {
 			t.Errorf("%+v: kept is %v", c.outcome, got.Kept)
 		}
 	}

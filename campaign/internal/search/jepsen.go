@@ -60,7 +60,7 @@ func (j *jepsen) stream(space fault.Space, start func(lasts time.Duration) []fau
 	}
 	stretch := time.Duration(max(1, space.Setting.Stretch))
 	var timeline []timedFault
-	for at := draw(); at < space.Workload*max(1, stretch/2) && len(timeline) < fault.MaxSteps/5; at += draw() {
+	for at := draw(); at < space.Workload*max(1, stretch/2) && len(timeline) < maxNemesisFaults; at += draw() {
 		lasts := draw() * stretch
 		for _, step := range start(lasts) {
 			timeline = append(timeline, timedFault{at, step})
@@ -131,3 +131,6 @@ func (j *jepsen) stopNodes(kind fault.Kind, nodes int, lasts time.Duration) []fa
 	}
 	return steps
 }
+
+// With its waits, a timeline of so many faults stays within the length that a sequence may have.
+const maxNemesisFaults = 200

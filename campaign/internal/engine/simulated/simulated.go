@@ -1,5 +1,5 @@
 // Package simulated is the engine that runs a round in lockstep on a virtual clock, so that the same input gives the
-// same record. It imports engine, logs, instrument and the ground floor.
+// same record. It imports engine, logs and the ground floor.
 package simulated
 
 import (
@@ -12,7 +12,6 @@ import (
 
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/engine/logs"
-	"conan.example/conan/instrument"
 	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/progress"
@@ -30,7 +29,7 @@ type Engine struct {
 
 // New takes a target that was built for the simulation.
 func New(ctx context.Context, target engine.Target, display *progress.Display) (Engine, error) {
-	player, err := instrument.CompileOwn(ctx, playerPackage, display)
+	player, err := sim.CompileOwn(ctx, playerPackage, display)
 	return Engine{target, player}, err
 }
 

@@ -1,4 +1,4 @@
-package gobuild
+package sim
 
 import (
 	"context"
@@ -12,7 +12,6 @@ import (
 	"conan.example/conan"
 	"conan.example/conan/internal/cache"
 	"conan.example/conan/internal/progress"
-	"conan.example/conan/internal/sim"
 )
 
 // CompileOwn compiles one of Conan's own main packages for the simulation, from the source that Conan carries.
@@ -32,7 +31,7 @@ func CompileOwn(ctx context.Context, pkg string, display *progress.Display) (bin
 	}
 	// The user's flags are meant for the target.
 	env := []string{"GOWORK=off", "GOFLAGS=-mod=readonly", "CGO_ENABLED=0"}
-	simulation, err := sim.Prepare(ctx, source, env)
+	simulation, err := Prepare(ctx, source, env)
 	if err != nil {
 		return "", err
 	}
