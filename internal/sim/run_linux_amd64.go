@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -115,6 +116,7 @@ func (h *host) shareMemory() (err error) {
 	h.cleanups = append(h.cleanups, func() { _ = unix.Munmap(mapped) })
 	h.board = (*wire.Board)(unsafe.Pointer(&mapped[0]))
 	h.board.Seed, h.board.Now = h.Seed, wire.Dawn
+	h.board.Retransmit = int64(cmp.Or(h.Retransmit, 200*time.Millisecond))
 	return nil
 }
 

@@ -22,6 +22,8 @@ type World struct {
 	Dir   string
 	Input []byte
 
+	// Retransmit is how long TCP waits before it first sends lost data again. Zero means Linux's 200 ms.
+	Retransmit time.Duration
 	// SpinLimit is the processor time that a process may use without all its goroutines blocking once. Zero means 20 s.
 	SpinLimit time.Duration
 	// BlockLimit is the real time that a process may sleep in the kernel during its turn. Zero means 3 s.

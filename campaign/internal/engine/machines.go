@@ -48,6 +48,10 @@ func ToldToEnd(status syscall.WaitStatus) bool {
 	})
 }
 
+// Retransmit returns how long TCP is to wait before it sends lost data again. Linux waits 200 ms, beside the usual
+// election timeout of a second, so a loss would weigh more under shorter timers if this did not shrink with them.
+func Retransmit(election time.Duration) time.Duration { return min(election/5, 200*time.Millisecond) }
+
 // A Disturbance is loss or delay on a node's links.
 type Disturbance struct {
 	Node int

@@ -25,6 +25,8 @@ type Board struct {
 	// Holder is the machine whose turn it is. Only its process may run, or change the shared file.
 	Holder uint32
 	Seed   uint64
+	// Retransmit is the nanoseconds that TCP waits before it first sends lost data again.
+	Retransmit int64
 	// Now is the world's clock, in nanoseconds. It starts at Dawn.
 	Now                    int64
 	Digest, Packets, Turns uint64

@@ -57,7 +57,7 @@ func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, er
 	defer func() { _ = child.RemoveScratch(dir) }()
 	result, err := sim.Run(ctx, sim.World{
 		Driver: e.player, Programs: map[string]string{engine.NodeProgram: e.target.Binary},
-		Seed: rand.NewPCG(input.Seed, input.Schedule).Uint64(), Dir: dir, Input: order,
+		Seed: rand.NewPCG(input.Seed, input.Schedule).Uint64(), Dir: dir, Input: order, Retransmit: engine.Retransmit(input.Timing.Election),
 	})
 	if err != nil {
 		return nil, err

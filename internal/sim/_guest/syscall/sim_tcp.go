@@ -7,8 +7,8 @@ const (
 	simWindow     = 128 << 10
 	simBufferSize = 2 * simWindow
 
-	// The retransmission timeout starts at Linux's minimum, and doubles up to the lowest cap that Linux can be given.
-	simFirstRetry, simLongestRetry = 200e6, 1e9
+	// The retransmission timeout doubles up to the lowest cap that Linux can be given.
+	simLongestRetry = 1e9
 	// Linux gives up after these many nanoseconds, with its default numbers of retries.
 	simDialPatience, simSendPatience = 127e9, 924e9
 )
@@ -140,7 +140,7 @@ func (e *simEnd) stall() {
 	if e.retryAfter == 0 {
 		e.stalledSince = simWorld.Now
 	}
-	e.retryAfter = min(max(2*e.retryAfter, simFirstRetry), simLongestRetry)
+	e.retryAfter = min(max(2*e.retryAfter, simWorld.Retransmit), simLongestRetry)
 	e.schedule(simRetry, simWorld.Now+e.retryAfter)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/suggest"
 )
@@ -74,8 +75,7 @@ func New(backend Backend, nodes int, election time.Duration) (Network, error) {
 	if backend == "" || backend == Auto {
 		backend = Detect().Backend
 	}
-	// Linux waits 200 ms to retransmit, beside the usual election timeout of a second.
-	retransmit := min(election/5, 200*time.Millisecond)
+	retransmit := engine.Retransmit(election)
 	if backend == Packet {
 		return newPackets(nodes, retransmit)
 	}
