@@ -189,7 +189,7 @@ func (r *runner) calibrate(ctx context.Context) (failures []*lab.Result, healthy
 func (r *runner) conclude(ctx context.Context, failure error) error {
 	followUp := finding.FollowUp{Tally: r.tally, Lab: r.lab, Writer: r.writer, Sizes: r.sizes, Kinds: r.Faults, Strict: r.Strict}
 	if !r.NoShrink {
-		followUp.ShrinkTime = cmp.Or(r.ShrinkTime, finding.ShrinkTime(r.Time))
+		followUp.ShrinkTime = cmp.Or(r.ShrinkTime, finding.ShrinkTime(r.Time, r.lab))
 	}
 	finished := failure == nil
 	err := followUp.Run(ctx, finished)

@@ -23,7 +23,9 @@ import (
 // loop runs the strategy's proposals side by side. It alone calls the strategy and writes results.
 func (r *runner) loop(ctx context.Context) (err error) {
 	pool, earlier, running := r.lab.NewPool(ctx), r.tally.Rounds, map[int]fuzz.Proposal{}
-	pool.Elastic = r.Jobs == 0
+	if pool.Elastic = r.Jobs == 0; r.Time > 0 {
+		pool.Deadline = r.began.Add(r.Time)
+	}
 	for i, result := range pool.Each(func(i int) (input engine.Input, more bool) {
 		if r.tally.Stopped || !r.withinBudget(earlier+i) {
 			return input, false
@@ -37,8 +39,7 @@ func (r *runner) loop(ctx context.Context) (err error) {
 		if err == nil {
 			err = r.finish(running[i], result)
 		}
-		// Simulated rounds are drawn well ahead, and those are dropped when time is up.
-		if delete(running, i); err != nil || r.tally.Stopped || r.lab.Exact() && r.outOfTime() {
+		if delete(running, i); err != nil || r.tally.Stopped {
 			break
 		}
 	}
@@ -66,10 +67,8 @@ func (r *runner) space(number int) fault.Space {
 }
 
 func (r *runner) withinBudget(started int) bool {
-	return (r.Rounds == 0 || started < r.Rounds) && (started == 0 || !r.outOfTime())
+	return (r.Rounds == 0 || started < r.Rounds) && (r.Time == 0 || started == 0 || time.Since(r.began) < r.Time)
 }
-
-func (r *runner) outOfTime() bool { return r.Time > 0 && time.Since(r.began) >= r.Time }
 
 func (r *runner) next(number int) (fuzz.Proposal, error) {
 	space := r.space(number)

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -119,6 +120,19 @@ func TestStopAtEndsTheCampaign(t *testing.T) {
 	}
 }
 
+func TestRoundsThatHaveStartedCountWhenTimeIsUp(t *testing.T) {
+	var started atomic.Int64
+	s, err := playback(func(input engine.Input) *record.Round {
+		if len(input.Sequence) > 0 && started.Add(1) == 1 {
+			time.Sleep(300 * time.Millisecond)
+		}
+		return healthy(input)
+	}).campaign(t, Options{Time: 200 * time.Millisecond, Jobs: 4})
+	if err != nil || int64(s.Rounds) != started.Load() {
+		t.Errorf("%d rounds started: %+v, %v", started.Load(), s, err)
+	}
+}
+
 func TestResumeKeepsRoundsAndFindings(t *testing.T) {
 	first, err := playback(forgetful).campaign(t, Options{Rounds: 60, NoShrink: true})
 	if err != nil || len(first.Findings) != 1 {
@@ -136,7 +150,12 @@ func TestResumeKeepsRoundsAndFindings(t *testing.T) {
 func TestRoundsThatTestNothingDoNotPass(t *testing.T) {
 	for want, spoil := range map[string]func(*record.Round){
 		"in a row were inconclusive": func(r *record.Round) { *r = record.Round{Failure: "out of ports"} },
-		"no fault fired":             func(r *record.Round) { r.Fired = nil },
+		"endless-loop": func(r *record.Round) {
+			if len(r.Fired) == 5 {
+				*r = record.Round{Failure: "n1 never blocked", Spun: true}
+			}
+		},
+		"no fault fired": func(r *record.Round) { r.Fired = nil },
 	} {
 		_, err := playback(func(input engine.Input) *record.Round {
 			played := healthy(input)

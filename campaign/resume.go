@@ -108,7 +108,9 @@ func (r *runner) resume() error {
 		r.novelty.Add(saved.Round.Features)
 		elapsed = max(elapsed, saved.Round.Elapsed)
 	}
-	r.tally.InconclusiveStreak = 0
+	if r.tally.InconclusiveStreak = 0; r.lab.Exact() {
+		r.display.Logf("From here on the rounds differ from those of a campaign with this seed that was never stopped")
+	}
 	r.began = r.began.Add(-time.Duration(elapsed * float64(time.Second)))
 	for _, saved := range all {
 		if saved.Round.Operator == search.CorpusOperator && len(r.corpus) > 0 {

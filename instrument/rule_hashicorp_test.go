@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-
 	"golang.org/x/mod/semver"
 
 	"conan.example/conan/campaign/fault"

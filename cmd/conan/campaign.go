@@ -62,7 +62,7 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	flags.StringVar(&options.Known, "known", "", "list the findings in `FILE` apart; they neither stop the campaign nor set its exit code")
 	flags.StringVar(&options.JUnit, "junit", "", junitUsage)
 	flags.BoolVar(&options.NoShrink, "no-shrink", false, "leave new findings as they were found")
-	flags.DurationVar(&options.ShrinkTime, "shrink-time", 0, "after the rounds, shrink new findings for this long in all (default 1m30s, or less with a short --time)")
+	flags.DurationVar(&options.ShrinkTime, "shrink-time", 0, "after the rounds, shrink new findings for this long in all (default: to the end under sim without --time, and else at most 1m30s)")
 	cmd.MarkFlagsMutuallyExclusive("no-shrink", "shrink-time")
 	flags.StringSliceVar(&options.Oracles, "oracle", nil, "also run the opt-in oracle `NAME`: "+check.TimedOutWrites+" (repeatable)")
 	flags.StringArrayVar(&options.Corpus, "corpus", nil, "start from the seeds of the earlier campaign in `DIR` (repeatable)")

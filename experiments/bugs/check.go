@@ -1,9 +1,9 @@
 package bugs
 
 import (
-	"errors"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -25,7 +25,7 @@ type CheckOptions struct {
 	// Times is the number of runs on each build.
 	Times int
 	// Engine is "auto", "sim" or "live".
-	Engine string
+	Engine   string
 	Progress io.Writer
 }
 

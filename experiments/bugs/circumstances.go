@@ -12,7 +12,7 @@ import (
 // evidence is a signature, the file that replays it, and how many runs showed it.
 type evidence struct {
 	signature, file string
-	runs int
+	runs            int
 }
 
 // shownBy returns a finding or symptom that is this bug, or else one with no signature. A replay saves no

@@ -103,6 +103,16 @@ func Safety(events record.Events) []Violation {
 		twoLeaders(events.Roles), removedCommits(events.Truncations), divergentCommits(events.Commits))
 }
 
+// judgeCutShort judges a round that has left only its logs.
+func judgeCutShort(round Round) Verdict {
+	verdict := Verdict{Inconclusive: round.Failure, Violations: crashes(round)}
+	if round.Spun {
+		// No other round lists this check, so one such round keeps a campaign from passing.
+		verdict.Checks = []Check{{Name: "endless-loop", Why: round.Failure + "; --engine live can tell whether that is a bug", Required: true}}
+	}
+	return verdict
+}
+
 // Judge runs every oracle. No violation switches another oracle off. There are three sorts of evidence:
 //
 //  1. Broken safety rules, wrong answers, diverged replicas and data races always count.
@@ -110,7 +120,7 @@ func Safety(events record.Events) []Violation {
 //  3. A cluster that does not recover counts only if it had its chance; see whyNoRecovery.
 func Judge(round Round) Verdict {
 	if round.Failure != "" {
-		return Verdict{Inconclusive: round.Failure}
+		return judgeCutShort(round)
 	}
 	ordering, undecided := keepsPromise(round.History, round.Consistency)
 	found := slices.Concat(Safety(round.Events), ordering, Features(round.History), divergences(round.Recovery), dataRaces(round.Logs))

@@ -13,7 +13,7 @@ import (
 func healthyRound() Round {
 	node := record.NodeState{Term: 2, Served: true, Position: 7, Data: map[string]string{"k": "v"}}
 	round := Round{
-		Round: &record.Round{Booted: true, Logs: make([][]byte, 3), Recovery: record.Recovery{Nodes: []record.NodeState{node, node, node}}},
+		Round:    &record.Round{Booted: true, Logs: make([][]byte, 3), Recovery: record.Recovery{Nodes: []record.NodeState{node, node, node}}},
 		Contract: Contract{FatalLogs: []*regexp.Regexp{regexp.MustCompile(`FATAL (.*)`)}},
 	}
 	round.Recovery.Nodes[0].Leader = true

@@ -204,3 +204,12 @@ func TestEvidenceOfACrashEndsWithItsProcess(t *testing.T) {
 		t.Errorf("got %+v", found)
 	}
 }
+
+func TestARoundThatIsCutShortKeepsItsCrashes(t *testing.T) {
+	for log, want := range map[string]int{panicLog: 1, "all is well": 0} {
+		verdict := Judge(Round{Round: &record.Round{Failure: "n2 opened a UDP socket", Logs: [][]byte{[]byte(log)}}})
+		if len(verdict.Violations) != want || verdict.Inconclusive == "" {
+			t.Errorf("got %+v", verdict)
+		}
+	}
+}

@@ -26,8 +26,10 @@ type Round struct {
 	BrokenClient string
 	// MachineTrouble is what this machine ran out of during the round, by the machine's own account.
 	MachineTrouble string
-	// Failure says why the round could not be run or recorded at all.
+	// Failure says why the round could not be run or recorded to its end. Only Logs may then be set.
 	Failure string
+	// Spun says that the failure is a node that computed without end, which may be a bug that only a live run can judge.
+	Spun bool
 
 	// Digest sums up a simulated run: its packets, history and logs. It is empty for a live one.
 	Digest string

@@ -21,6 +21,8 @@ import (
 
 const (
 	longestShrinking = 90 * time.Second
+	// Simulated shrinking ends by a count of runs. A limit on its time would make its findings depend on the machine.
+	noLimit = 10000 * time.Hour
 	// A finding gets at least this much of the budget, while any is left.
 	leastShrinkShare = 30 * time.Second
 	// A finding that another could explain is replayed this often, to see whether that one shows.
@@ -45,9 +47,12 @@ type FollowUp struct {
 }
 
 // ShrinkTime returns the default for a campaign of that length, which may be 0 for no limit. A short campaign stays short.
-func ShrinkTime(campaign time.Duration) time.Duration {
+func ShrinkTime(campaign time.Duration, l *lab.Lab) time.Duration {
 	if campaign > 0 {
 		return min(longestShrinking, max(leastShrinkShare, campaign/4), campaign)
+	}
+	if l.Exact() {
+		return noLimit
 	}
 	return longestShrinking
 }
@@ -57,6 +62,9 @@ func (f *FollowUp) Run(ctx context.Context, finished bool) error {
 	began := time.Now()
 	if finished && !f.Strict && !f.Stopped {
 		f.confirmByzantine(ctx)
+	}
+	if finished && f.Lab.Exact() {
+		f.dropIdleTerms(ctx)
 	}
 	err := f.shrinkFindings(ctx, time.Now().Add(f.ShrinkTime))
 	f.ShrinkSeconds = time.Since(began).Seconds()
@@ -78,7 +86,11 @@ func (f *FollowUp) shrinkFindings(ctx context.Context, deadline time.Time) error
 		return nil
 	}
 	f.Display.Done()
-	f.Display.Logf("The rounds are saved. Shrinking for up to %s; Ctrl-C or --no-shrink skips this", f.ShrinkTime)
+	limit := fmt.Sprint(" for up to ", f.ShrinkTime)
+	if f.ShrinkTime == noLimit {
+		limit = ""
+	}
+	f.Display.Logf("The rounds are saved. Shrinking%s; Ctrl-C or --no-shrink skips this", limit)
 	for _, e := range waiting {
 		if len(f.suspects(e)) > 0 {
 			f.replaySuspect(ctx, e, deadline)

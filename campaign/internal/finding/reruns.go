@@ -90,3 +90,22 @@ func (f *FollowUp) rerunWithoutTerm(ctx context.Context, e *entry, files []*seqf
 		}
 	}
 }
+
+// dropIdleTerms looks for a run of each simulated finding without the term faults that never fired. On another schedule they
+// might, and make a replay byzantine. The file cannot just lose those steps, since it would no longer repeat its run.
+func (f *FollowUp) dropIdleTerms(ctx context.Context) {
+	const schedules = 8
+	for _, e := range slices.Clone(f.entries) {
+		file, err := seqfile.Read(e.File)
+		if err != nil || e.Byzantine || e.known || !e.isRoot() || file.Replays.Runs > 0 || len(withoutTerm(file.Sequence)) == len(file.Sequence) {
+			continue
+		}
+		file.Sequence = withoutTerm(file.Sequence)
+		for _, result := range f.Lab.Repeat(ctx, file.Input, schedules) {
+			if f.noteRerun(result, e.Round); result.Shows(e.Signature) {
+				f.saveErr = errors.Join(f.saveErr, writeFolder(filepath.Dir(e.File), seqfile.Of(result, e.Signature), result))
+				break
+			}
+		}
+	}
+}

@@ -2,7 +2,6 @@ package finding
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -113,12 +112,8 @@ func (t *Tally) announce(shown attributed, number int64) {
 
 // writeFolder writes a round that showed the file's signature.
 func writeFolder(dir string, file seqfile.File, result *lab.Result) error {
-	// A term fault that did not fire here must not make a replay, or a known entry, byzantine.
-	switch {
-	case result.Byzantine() || len(withoutTerm(result.Sequence)) == len(result.Sequence):
-	case result.Lab.Exact():
-		result, file = rerunWithoutIdleTerm(result, file)
-	default:
+	if !result.Byzantine() && !result.Lab.Exact() {
+		// A term fault that did not fire here must not make a replay, or a known entry, byzantine.
 		result, file.Sequence = withoutTermSteps(result), withoutTerm(file.Sequence)
 	}
 	sequence := filepath.Join(dir, sequenceName)
@@ -127,20 +122,6 @@ func writeFolder(dir string, file seqfile.File, result *lab.Result) error {
 	}
 	// In one step, since it may replace the only copy of a finding.
 	return renameio.WriteFile(sequence, []byte(file.String()), 0o644)
-}
-
-// rerunWithoutIdleTerm looks for a run with no term fault that shows the same. A simulated run's file cannot just
-// lose a step, since it would no longer repeat that run. If there is none, the step stays.
-func rerunWithoutIdleTerm(result *lab.Result, file seqfile.File) (*lab.Result, seqfile.File) {
-	const schedules = 4
-	input := result.Input
-	input.Sequence = withoutTerm(input.Sequence)
-	for _, again := range result.Lab.Repeat(context.Background(), input, schedules) {
-		if again.Shows(file.Signature) {
-			return again, seqfile.Of(again, file.Signature)
-		}
-	}
-	return result, file
 }
 
 // withoutTermSteps numbers the steps of a round in which no term fault fired as if it had had none.

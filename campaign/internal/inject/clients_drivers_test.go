@@ -55,7 +55,7 @@ func buildRust(t *testing.T) []string {
 	needs.Programs(t, "cargo")
 	dir := unpack(t, clients.Rust, "testdata/rustdriver", "bench/rust")
 	for _, name := range []string{"Cargo.toml", "Cargo.lock"} {
-		if err := os.WriteFile(filepath.Join(dir, name), must[[]byte](t)(os.ReadFile(clientsDir + name)), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, name), must[[]byte](t)(os.ReadFile(clientsDir+name)), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -71,7 +71,7 @@ func unpack(t *testing.T, client fs.FS, folders ...string) string {
 		t.Fatal(err)
 	}
 	for _, folder := range folders {
-		if err := os.CopyFS(filepath.Join(dir, folder), os.DirFS(clientsDir + folder)); err != nil {
+		if err := os.CopyFS(filepath.Join(dir, folder), os.DirFS(clientsDir+folder)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -136,13 +136,17 @@ func openSimulated(ctx context.Context, o Options, asked engine.Kind) (l *Lab, o
 	// Only a run shows whether the program needs something that the simulation lacks.
 	input := l.Input(o.System.Nodes)
 	input.Workload.Duration = input.Timing.Election
-	switch played := l.Engine.Run(ctx, input); {
-	case played == nil:
-		return nil, "", ctx.Err()
-	case played.Failure != "":
-		obstacle = strings.TrimPrefix(played.Failure, "cannot simulate: ")
-	case !played.Booted:
-		obstacle = "a simulated cluster did not serve, which --engine sim looks into"
+	// A boot that fails only now and then is the program's own doing, and is left for the rounds to judge.
+	const tries = 3
+	for schedule := range tries {
+		switch played := l.Engine.Run(ctx, l.Reschedule(input, schedule)); {
+		case played == nil:
+			return nil, "", ctx.Err()
+		case played.Failure != "":
+			return nil, strings.TrimPrefix(played.Failure, "cannot simulate: "), nil
+		case played.Booted:
+			return l, "", nil
+		}
 	}
-	return l, obstacle, nil
+	return nil, "a simulated cluster did not serve, which --engine sim looks into", nil
 }

@@ -3,6 +3,8 @@ package lab
 import (
 	"context"
 	"iter"
+	"maps"
+	"slices"
 	"time"
 
 	"conan.example/conan/campaign/internal/engine"
@@ -12,6 +14,8 @@ import (
 type Pool struct {
 	// Elastic lets Each run up to twice the lab's Jobs while cores are idle.
 	Elastic bool
+	// Deadline, if set, is when Each drops the inputs that it has drawn ahead and not started.
+	Deadline time.Time
 
 	lab     *Lab
 	ctx     context.Context
@@ -118,6 +122,9 @@ func (p *Pool) inOrder(next func(number int) (engine.Input, bool)) iter.Seq2[int
 				}
 			}
 			for {
+				if p.started > 0 && !p.Deadline.IsZero() && time.Now().After(p.Deadline) {
+					waiting, more = nil, false
+				}
 				for ; len(waiting) > 0 && p.running < p.lab.Jobs; waiting = waiting[1:] {
 					p.Start(waiting[0])
 				}
@@ -125,9 +132,16 @@ func (p *Pool) inOrder(next func(number int) (engine.Input, bool)) iter.Seq2[int
 					break
 				}
 				run := <-p.done
-				if p.running, ended[run.number] = p.running-1, run.result; p.ctx.Err() != nil {
+				if p.running--; p.ctx.Err() != nil {
+					// Those that ended behind a slower one are not lost.
+					for _, later := range slices.Sorted(maps.Keys(ended)) {
+						if !yield(later, ended[later]) {
+							break
+						}
+					}
 					return
 				}
+				ended[run.number] = run.result
 			}
 			if ended[number] == nil || !yield(number, ended[number]) {
 				return

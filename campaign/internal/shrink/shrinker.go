@@ -3,6 +3,7 @@ package shrink
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -95,6 +96,9 @@ func (s Shrinker) Search(ctx context.Context, starts []Run, limit time.Duration)
 	} else {
 		best, failed = shrink(problem, r)
 	}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) && (s.Lab.Exact() || r.runs == 0) {
+		s.Display.Logf("Time for shrinking ran out after %d runs, so the sequence may have steps that it does not need", r.runs)
+	}
 	return Shrunk{Input: engine.Input(best), Trouble: r.trouble}, failed
 }
 
@@ -155,6 +159,10 @@ func (r *poolRunner) note(result *lab.Result) Run {
 	}
 	r.trouble = cmp.Or(result.Inconclusive, r.trouble)
 	elapsed := time.Since(r.began)
+	if r.Lab.Exact() {
+		r.Display.Update(min(r.runs, exactCutRuns+exactPlainerRuns-1), exactCutRuns+exactPlainerRuns, fmt.Sprintf("shrinking  runs %d  failed %d", r.runs, r.failures))
+		return run
+	}
 	r.Display.Update(int(elapsed.Milliseconds()), int(r.limit.Milliseconds())+1,
 		fmt.Sprintf("shrinking %s/%s  runs %d  failed %d", elapsed.Round(time.Second), r.limit.Round(time.Second), r.runs, r.failures))
 	return run

@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 
@@ -59,7 +60,13 @@ func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, er
 		Driver: e.player, Programs: map[string]string{engine.NodeProgram: e.target.Binary},
 		Seed: rand.NewPCG(input.Seed, input.Schedule).Uint64(), Dir: dir, Input: order, Retransmit: engine.Retransmit(input.Timing.Election),
 	})
-	if err != nil {
+	if refusal, ok := errors.AsType[*sim.Refusal](err); ok {
+		// The history went with the world, but a crash before the refusal still counts.
+		cut := &record.Round{Spun: refusal.Kind == sim.Spin}
+		logs.Attach(cut, dir, input.Nodes, e.target.System.FatalLogs)
+		cut.Failure = refusal.Error()
+		return cut, nil
+	} else if err != nil {
 		return nil, err
 	}
 	played := &record.Round{}
