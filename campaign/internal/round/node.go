@@ -39,7 +39,7 @@ func (c *Cluster) launch(n *node) error {
 		logStart = info.Size()
 	}
 	c.Monitor.Starting(n.Number)
-	process, err := c.Machines.Start(n.Node, launch, log)
+	process, err := c.Start(n.Node, launch, log)
 	if err != nil {
 		return err
 	}
