@@ -98,6 +98,10 @@ var symptoms = map[Kind][]Kind{
 // Explains reports whether c is enough to cause the symptom. Once a safety rule of Raft is broken, almost
 // anything may follow. A crash excuses no wrong answer and no outage, since the node is started again.
 func (c Cause) Explains(symptom Cause) bool {
+	if c.Kind == NotLinearizable && symptom.Kind == NotLinearizable {
+		// A swap that meets the value from before a lost write goes wrong too.
+		return Anomaly(c.Detail) == LostWrite && (Anomaly(symptom.Detail) == WrongSwap || Anomaly(symptom.Detail) == RefusedCAS)
+	}
 	depth := slices.Index(safetyRules, c.Kind)
 	if depth < 0 {
 		return slices.Contains(symptoms[c.Kind], symptom.Kind)

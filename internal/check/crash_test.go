@@ -213,3 +213,10 @@ func TestARoundThatIsCutShortKeepsItsCrashes(t *testing.T) {
 		}
 	}
 }
+
+func TestALostWriteExplainsOnlyTheSwapsThatMissIt(t *testing.T) {
+	of := func(anomaly Anomaly) Cause { return Cause{Kind: NotLinearizable, Detail: string(anomaly)} }
+	if !of(LostWrite).Explains(of(WrongSwap)) || of(WrongSwap).Explains(of(LostWrite)) || of(LostWrite).Explains(of(LostWrite)) {
+		t.Error("the order of a lost write and a wrong swap is wrong")
+	}
+}

@@ -38,7 +38,12 @@ func pointSet(r study.Brief) string   { return "point set " + r.PointSet }
 func strategy(r study.Brief) string   { return study.StrategyTitle(r.Strategy) }
 func faults(r study.Brief) string     { return "faults " + strings.ReplaceAll(r.Faults, ",", " ") }
 
-func network(r study.Brief) string { return gjson.Get(r.Settings, "network").String() + " network" }
+func network(r study.Brief) string {
+	if gjson.Get(r.Settings, "engine").String() == "sim" {
+		return "simulated"
+	}
+	return gjson.Get(r.Settings, "network").String() + " network"
+}
 
 func search(r study.Brief) string {
 	return "search " + strings.NewReplacer(`"`, "", ":", " ", ",", ", ").Replace(gjson.Get(r.Settings, "search").Raw)

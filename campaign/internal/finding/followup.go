@@ -73,8 +73,25 @@ func (f *FollowUp) Run(ctx context.Context, finished bool) error {
 }
 
 func (f *FollowUp) shrinkFindings(ctx context.Context, deadline time.Time) error {
-	var waiting []*entry
-	for _, e := range f.entries {
+	// Shrinking one finding may show another, which then has its turn.
+	for done := 0; done < len(f.entries); {
+		waiting := f.unshrunk(f.entries[done:])
+		if f.ShrinkTime == 0 || len(waiting) == 0 || ctx.Err() != nil {
+			return nil
+		}
+		if done == 0 {
+			f.announceShrinking()
+		}
+		done = len(f.entries)
+		if err := f.shrinkEach(ctx, waiting, deadline); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *FollowUp) unshrunk(entries []*entry) (waiting []*entry) {
+	for _, e := range entries {
 		if !e.isRoot() || e.known {
 			continue
 		}
@@ -82,17 +99,21 @@ func (f *FollowUp) shrinkFindings(ctx context.Context, deadline time.Time) error
 			waiting = append(waiting, e)
 		}
 	}
-	if f.ShrinkTime == 0 || len(waiting) == 0 || ctx.Err() != nil {
-		return nil
-	}
-	f.Display.Done()
+	return waiting
+}
+
+func (f *FollowUp) announceShrinking() {
 	limit := fmt.Sprint(" for up to ", f.ShrinkTime)
 	if f.ShrinkTime == noLimit {
 		limit = ""
 	}
+	f.Display.Done()
 	f.Display.Logf("The rounds are saved. Shrinking%s; Ctrl-C or --no-shrink skips this", limit)
-	for _, e := range waiting {
-		if len(f.suspects(e)) > 0 {
+}
+
+func (f *FollowUp) shrinkEach(ctx context.Context, waiting []*entry, deadline time.Time) error {
+	for _, e := range slices.Clone(f.entries) {
+		if e.isRoot() && !e.known && (f.Strict || !e.Byzantine) && e.replayedAs == nil && len(f.suspects(e)) > 0 {
 			f.replaySuspect(ctx, e, deadline)
 		}
 	}
