@@ -75,8 +75,9 @@ func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err
 		}
 		shown := b.shownBy(summary, nodes)
 		proof.Tries, proof.Shown, proof.Signature = proof.Tries+options.Times, shown.runs, shown.signature
-		replay.Engine, replay.Progress = string(summary.Kind), nil // the later runs would say the same
+		replay.Progress = nil // the later runs would say the same
 		if proof.Shown > 0 && summary.Choice.Exact() {
+			replay.Engine = string(summary.Kind)
 			if proof.Exact, err = replayExactly(ctx, replay, shown.file); err != nil {
 				return proof, fmt.Errorf("replaying %s: %w", b.ID, err)
 			}

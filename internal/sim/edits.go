@@ -99,6 +99,8 @@ var edits = []edit{
 	begin("syscall/syscall_linux.go", "RawSyscall6(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2 uintptr, err Errno)", "return simSyscall(trap, a1, a2, a3, a4, a5, a6)"),
 	{file: "syscall/zsyscall_linux_amd64.go", anchor: "rawSyscallNoError(", replacement: "simSyscallNoError(", everywhere: true},
 	begin("syscall/exec_unix.go", "forkExec(argv0 string, argv []string, attr *ProcAttr) (pid int, err error)", `runtime.SimRefuse("child", "started the child process "+argv0)`),
+	begin("net/interface_linux.go", "interfaceTable(ifindex int) ([]Interface, error)", "return simInterfaces(ifindex), nil"),
+	begin("net/interface_linux.go", "interfaceAddrTable(ifi *Interface) ([]Addr, error)", "return simInterfaceAddrs(ifi), nil"),
 	begin("net/lookup_unix.go", "(r *Resolver) lookupHost(ctx context.Context, host string) (addrs []string, err error)", "return []string{simLookup(host).String()}, nil"),
 	begin("net/lookup_unix.go", "(r *Resolver) lookupIP(ctx context.Context, network, host string) (addrs []IPAddr, err error)", "return []IPAddr{{IP: simLookup(host)}}, nil"),
 }

@@ -174,6 +174,7 @@ func TestHowNodesEnd(t *testing.T) {
 		{"world poll", "exit status 0", ""},
 		{"world race", "exit status 0", ""},
 		{"world timers", "exit status 0", ""},
+		{"world interfaces", "exit status 0", "eth0 [10.0.0.1/24] <nil>\n"},
 		{"world clocks", "exit status 0", ""},
 		{"world file-times", "exit status 0", ""},
 		{"withc work", "exit status 0", " /proc/self/fd/4/n1 1001\n"},

@@ -55,6 +55,12 @@ func init() {
 	roles["order"] = order
 	roles["timers"] = timers
 	roles["clocks"] = clocks
+	roles["interfaces"] = func() {
+		card, err := net.InterfaceByIndex(2)
+		check(err)
+		addresses, err := card.Addrs()
+		fmt.Println(card.Name, addresses, err)
+	}
 	roles["file-times"] = fileTimes
 	roles["tick"] = func() {
 		fmt.Println("ticking")
