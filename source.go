@@ -12,5 +12,5 @@ import "embed"
 //go:embed internal/artifact/*.go internal/bounded/*.go internal/cache/*.go internal/child/*.go internal/exit/*.go
 //go:embed internal/history/*.go internal/hookrule/*.go internal/jsonlines/*.go internal/monitor/*.go
 //go:embed internal/progress/*.go internal/protocol/*.go internal/record/*.go internal/suggest/*.go
-//go:embed internal/sim/driver/*.go internal/sim/wire/*.go internal/system/*.go internal/yamlfile/*.go
+//go:embed internal/sim/damage/*.go internal/sim/driver/*.go internal/sim/wire/*.go internal/system/*.go internal/yamlfile/*.go
 var Source embed.FS

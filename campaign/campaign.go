@@ -148,6 +148,12 @@ func (r *runner) prepare(ctx context.Context, earlier *results.Campaign, open op
 		}
 		r.display.Logf("No hook rule fits %s, so message faults are left out", target.Name)
 	}
+	if asked := r.Faults; !r.lab.Exact() && slices.ContainsFunc(asked, fault.Kind.NeedsSimulation) {
+		if r.Faults = slices.DeleteFunc(slices.Clone(asked), fault.Kind.NeedsSimulation); len(r.Faults) == 0 {
+			return exit.Inputf("the faults %s need the simulation engine, and this campaign runs live (%s)", join(asked), r.lab.WhyLive)
+		}
+		r.display.Logf("Disk and clock faults need the simulation engine, so they are left out")
+	}
 	if earlier != nil {
 		return r.checkSameCampaign(*earlier)
 	}

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"conan.example/conan/campaign/internal/engine"
-
 	"conan.example/conan/campaign/fuzz"
+	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/rows"
 	"conan.example/conan/campaign/internal/search"
 	"conan.example/conan/internal/artifact"

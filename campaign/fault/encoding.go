@@ -31,9 +31,16 @@ var argumentsOf = map[Kind]arguments{
 	Duplicate: {required: []string{"time"}},
 	Partition: {[]string{"node", "duration"}, []string{"with", "peers", "direction"}},
 	Pause:     {required: []string{"node", "duration"}},
+	Stop:      {[]string{"node"}, []string{"down"}},
+	PowerLoss: {[]string{"node"}, []string{"with", "down"}},
+	SlowDisk:  {required: []string{"node", "time", "duration"}},
+	DiskError: {required: []string{"node", "duration"}},
+	DiskFull:  {required: []string{"node", "duration"}},
+	Corrupt:   {required: []string{"node"}},
+	Clock:     {[]string{"node"}, []string{"by", "rate", "duration"}},
 }
 
-var pointArguments = arguments{[]string{"point"}, []string{"node", "nth", "count", "within"}}
+var pointArguments = arguments{[]string{"point"}, []string{"node", "during", "nth", "count", "within"}}
 
 func (s Step) arguments() arguments {
 	if s.Kind == OnTrigger && s.Trigger.Point != "" {
@@ -44,12 +51,15 @@ func (s Step) arguments() arguments {
 
 // argument returns a pointer to the field that a file calls name.
 func (s *Step) argument(name string) any {
+	if s.Kind == Clock && name == "by" {
+		return &s.Jump
+	}
 	return map[string]any{
 		"when": &s.Trigger.When, "role": &s.Trigger.Role, "op": &s.Trigger.Op,
 		"message": &s.Trigger.Message, "nth": &s.Trigger.Nth, "count": &s.Trigger.Count,
-		"peer": &s.Trigger.Peer, "point": &s.Trigger.Point, "within": &s.Trigger.Within,
+		"peer": &s.Trigger.Peer, "point": &s.Trigger.Point, "within": &s.Trigger.Within, "during": &s.Trigger.During,
 		"node": &s.Node, "with": &s.With, "peers": &s.Peers, "direction": &s.Direction,
-		"time": &s.Time, "duration": &s.Duration, "down": &s.Down, "percent": &s.Percent, "by": &s.By,
+		"time": &s.Time, "duration": &s.Duration, "down": &s.Down, "percent": &s.Percent, "by": &s.By, "rate": &s.Rate,
 	}[name]
 }
 
@@ -72,7 +82,7 @@ func (s *Step) DecodeYAML(value yamlfile.Value) error {
 	wanted, seen := argumentsOf[s.Kind], map[string]bool{}
 	known := wanted.all()
 	if s.Kind == OnTrigger {
-		s.Trigger, known = Trigger{Nth: 1, Count: 1}, append(known, "point")
+		s.Trigger, known = Trigger{Nth: 1, Count: 1}, append(known, "point", "during")
 		if slices.ContainsFunc(given, func(e yamlfile.Entry) bool { return strings.EqualFold(e.Key, "point") }) {
 			wanted = pointArguments
 		}
@@ -81,6 +91,9 @@ func (s *Step) DecodeYAML(value yamlfile.Value) error {
 		name, err := suggest.Choose("argument", entry.Key, known)
 		if err != nil {
 			return entry.Value.Errorf("%s: %w", s.Kind, err)
+		}
+		if name == "during" && !slices.Contains(wanted.all(), name) {
+			return entry.Value.Errorf("%s: during goes only with a point, such as disk-write", s.Kind)
 		}
 		if !slices.Contains(wanted.all(), name) {
 			return entry.Value.Errorf("%s: a point has no message, so %s does not go with it", s.Kind, name)
@@ -131,6 +144,12 @@ func (r *Role) UnmarshalText(text []byte) (err error) {
 // UnmarshalText accepts any letter case.
 func (o *Op) UnmarshalText(text []byte) (err error) {
 	*o, err = suggest.Choose("op", string(text), []Op{Send, Receive})
+	return err
+}
+
+// UnmarshalText accepts any letter case.
+func (p *Phase) UnmarshalText(text []byte) (err error) {
+	*p, err = suggest.Choose("during", string(text), []Phase{Boot, Recovery})
 	return err
 }
 

@@ -132,7 +132,8 @@ const shape = "shape"
 
 func (s Space) argumentsToDraw(kind Kind) []string {
 	wanted := argumentsOf[kind]
-	if s.Shapes && len(wanted.optional) > 0 {
+	// A clock's fault is all in its optional arguments.
+	if (s.Shapes || kind == Clock) && len(wanted.optional) > 0 {
 		return append(slices.Clone(wanted.required), shape)
 	}
 	return wanted.required
@@ -152,10 +153,20 @@ func (s Space) redrawShape(random *rand.Rand, step *Step) {
 		s.narrow(random, step)
 		return
 	}
+	if step.Kind == Clock {
+		s.redrawSkew(random, step)
+		return
+	}
 	step.Down, step.With, step.Peers, step.Direction = 0, nil, nil, ""
+	if step.Kind == PowerLoss && s.Nodes > 1 && step.Node != AllNodes && random.IntN(2) == 0 {
+		// A write that a majority has lost is what a client can notice.
+		if step.With = some(s.Nodes - 1); random.IntN(2) == 0 {
+			step.Node, step.With = AllNodes, nil
+		}
+	}
 	switch choice := random.IntN(6); {
 	case choice < 2:
-	case step.Kind == Restart:
+	case step.Kind != Partition:
 		step.Down = s.timeouts(logUniform(random, 0.5, 6) * s.stretch(step.Kind))
 	case choice < 4:
 		step.With = some(s.Nodes / 2)
@@ -163,6 +174,19 @@ func (s Space) redrawShape(random *rand.Rand, step *Step) {
 		step.Peers = some(s.Nodes - 2)
 	default:
 		step.Direction = pick(random, []Direction{Inbound, Outbound})
+	}
+}
+
+// redrawSkew draws a jump of up to about a day, at the usual election timeout, or a rate within a factor of two.
+func (s Space) redrawSkew(random *rand.Rand, step *Step) {
+	step.Jump, step.Rate, step.Duration = 0, 0, 0
+	if random.IntN(3) == 0 {
+		step.Rate = pick(random, []float64{0.5, 0.8, 1.25, 2})
+	} else {
+		step.Jump = min(maxJump, s.timeouts(logUniform(random, 0.5, 100_000))) * pick(random, []time.Duration{1, -1})
+	}
+	if random.IntN(2) == 0 {
+		s.redraw(random, step, "duration")
 	}
 }
 

@@ -34,10 +34,19 @@ const (
 	Duplicate Kind = "duplicate" // delivers the message now, and again after Time
 	Partition Kind = "partition" // cuts Node, and those With it, from Peers or from the rest, for Duration
 	Pause     Kind = "pause"     // stops Node's process for Duration
+	Stop      Kind = "stop"      // asks Node to shut down, and starts it again once it has and Down has passed
+	PowerLoss Kind = "powerloss" // kills Node and those With it, loses some of what they had not synced, and starts them after Down
+	SlowDisk  Kind = "slowdisk"  // makes each of Node's syncs take Time, for Duration
+	DiskError Kind = "diskerror" // fails Node's writes and syncs for Duration
+	DiskFull  Kind = "diskfull"  // fails those of Node's writes that need room, for Duration
+	Corrupt   Kind = "corrupt"   // kills Node, damages one of its files, and starts it again
+	Clock     Kind = "clock"     // moves Node's wall clock by Jump, or runs its clocks at Rate, for Duration or the rest of the load
 )
 
 // Kinds returns every kind of fault.
-func Kinds() []Kind { return append(PaperKinds(), Stall, Duplicate, Partition, Pause) }
+func Kinds() []Kind {
+	return append(PaperKinds(), Stall, Duplicate, Partition, Pause, Stop, PowerLoss, SlowDisk, DiskError, DiskFull, Corrupt, Clock)
+}
 
 // PaperKinds returns the six faults of the paper's Table II, in its order.
 func PaperKinds() []Kind { return []Kind{Delay, Drop, Term, Restart, NetLoss, NetDelay} }
@@ -49,6 +58,20 @@ func (k Kind) IsFault() bool { return k != OnTrigger && k != Wait }
 func (k Kind) ActsOnMessage() bool {
 	return k == Delay || k == Drop || k == Term || k == Stall || k == Duplicate
 }
+
+// Kills reports whether the fault ends its node's process at once.
+func (k Kind) Kills() bool { return k == Restart || k == PowerLoss || k == Corrupt }
+
+// ActsOnDisk reports whether the fault is one of a node's disk.
+func (k Kind) ActsOnDisk() bool {
+	return k == PowerLoss || k == SlowDisk || k == DiskError || k == DiskFull || k == Corrupt
+}
+
+// NeedsSimulation reports whether only the simulation engine can cause the fault.
+func (k Kind) NeedsSimulation() bool { return k.ActsOnDisk() || k == Clock }
+
+// IsByzantine reports whether the fault is outside Raft's fault model.
+func (k Kind) IsByzantine() bool { return k == Term || k == Corrupt }
 
 // A Step is a trigger, a wait or a fault. Only the fields that its Kind names are set.
 type Step struct {
@@ -63,6 +86,8 @@ type Step struct {
 	Down      time.Duration
 	Percent   int
 	By        int64
+	Jump      time.Duration // a file calls it "by"
+	Rate      float64
 }
 
 // A Trigger picks a moment in the exchange of messages, or else the moment that a thread reaches a
@@ -76,6 +101,22 @@ type Trigger struct {
 	Count   int    // how many matches in a row the message faults apply to, from 1
 	// Within, if set, is how long the trigger waits for each match to act on. Then the sequence goes on without it.
 	Within time.Duration
+	// During, if set, keeps a trigger on a point to a part of a node's life.
+	During Phase
+}
+
+// A Phase is a part of a node's life.
+type Phase string
+
+// The phases.
+const (
+	Boot     Phase = "boot"     // from the first start until the cluster serves
+	Recovery Phase = "recovery" // the first election timeout after a restart
+)
+
+// DiskMarkers returns the markers that a simulated node passes before each change to its disk, in the simulation's order.
+func DiskMarkers() []string {
+	return []string{"disk-write", "disk-sync", "disk-create", "disk-rename", "disk-remove"}
 }
 
 // A Site is a trigger point.
@@ -133,6 +174,7 @@ const (
 	LeaderNode   Node = "leader"
 	FollowerNode Node = "follower"
 	SelfNode     Node = "self" // the node that hit the trigger
+	AllNodes     Node = "all"  // only for a power cut
 )
 
 // NodeNumbered names a node by its number, from 1.
@@ -157,6 +199,14 @@ func (s Sequence) Faults() int {
 	}
 	return count
 }
+
+// Has reports whether the sequence has a step whose kind passes the test.
+func (s Sequence) Has(test func(Kind) bool) bool {
+	return slices.ContainsFunc(s, func(step Step) bool { return test(step.Kind) })
+}
+
+// BeginsInBoot reports whether the first trigger is to be armed before any node starts.
+func (s Sequence) BeginsInBoot() bool { return len(s) > 0 && s[0].Trigger.During == Boot }
 
 // Episodes splits the sequence before each trigger and wait.
 func (s Sequence) Episodes() []Sequence {

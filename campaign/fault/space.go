@@ -58,7 +58,13 @@ func (s Space) Usable() Space {
 	s.Points = slices.DeleteFunc(slices.Clone(s.Points), func(r Reach) bool { return r.Alone != s.alone() })
 	if s.alone() {
 		s.Traffic = nil
-		s.Kinds = slices.DeleteFunc(slices.Clone(s.Kinds), func(k Kind) bool { return k != Restart && k != Pause && k != Stall })
+		s.Kinds = slices.DeleteFunc(slices.Clone(s.Kinds), func(k Kind) bool {
+			return k.ActsOnMessage() && k != Stall || k == NetLoss || k == NetDelay || k == Partition
+		})
+	}
+	if s.Nodes < 3 {
+		// Only a minority of the nodes may be corrupted.
+		s.Kinds = slices.DeleteFunc(slices.Clone(s.Kinds), func(k Kind) bool { return k == Corrupt })
 	}
 	return s
 }

@@ -14,6 +14,9 @@ import (
 const (
 	maxSequenceSteps = 1000
 	maxDuration      = 10 * time.Minute
+	// A clock may jump by a year, and run so many times too fast or too slow.
+	maxJump = 365 * 24 * time.Hour
+	maxRate = 16
 )
 
 // A MessageType is a message of the consensus library, and what may be done to it.
@@ -49,6 +52,9 @@ func (s Sequence) Validate(nodes int, messages []MessageType) error {
 		if err == nil {
 			err = step.validatePlace(s.triggerOf(i), messages)
 		}
+		if err == nil && i > 0 && step.Trigger.During == Boot {
+			err = errors.New("only the first step can be during the boot")
+		}
 		if err != nil {
 			return &StepError{i, fmt.Errorf("%s: %w", step.Kind, err)}
 		}
@@ -60,7 +66,12 @@ func (s Sequence) Validate(nodes int, messages []MessageType) error {
 func (s Sequence) ValidatePoints(names []string) error {
 	for i, step := range s {
 		point := step.Trigger.Point
-		if point != "" && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, point) }) {
+		isPoint := func(name string) bool { return strings.EqualFold(name, point) }
+		switch {
+		case point == "" || slices.ContainsFunc(names, isPoint):
+		case slices.ContainsFunc(DiskMarkers(), isPoint):
+			return &StepError{i, fmt.Errorf("%s: only the simulation engine has the marker %q", step.Kind, point)}
+		default:
 			return &StepError{i, fmt.Errorf("%s: this build has no point or marker %q; its build.json, from \"conan instrument\", lists them", step.Kind, point)}
 		}
 	}
@@ -70,6 +81,9 @@ func (s Sequence) ValidatePoints(names []string) error {
 func (s Step) validateArguments(nodes int) error {
 	if _, ok := argumentsOf[s.Kind]; !ok {
 		return errors.New("not a kind of step")
+	}
+	if s.Kind == Clock && s.Jump == 0 && (s.Rate == 0 || s.Rate == 1) {
+		return errors.New("give a jump such as \"by: -30s\", or a rate other than 1")
 	}
 	for _, name := range s.arguments().all() {
 		if err := s.validateArgument(name, nodes); err != nil {
@@ -82,14 +96,22 @@ func (s Step) validateArguments(nodes int) error {
 func (s Step) validateArgument(name string, nodes int) error {
 	switch value := s.argument(name).(type) {
 	case *time.Duration:
-		if *value < 0 || *value > maxDuration || (*value == 0 && name != "down" && name != "within") {
-			return fmt.Errorf("%s must be above 0 and at most %s, not %s", name, maxDuration, *value)
+		return s.validateTime(name, *value)
+	case *float64:
+		if inRange := *value >= 1.0/maxRate && *value <= maxRate; *value != 0 && !inRange {
+			return fmt.Errorf("rate must be from %g to %d, not %g", 1.0/maxRate, maxRate, *value)
+		}
+	case *Phase:
+		if *value != "" && *value != Boot && *value != Recovery {
+			return fmt.Errorf("during must be boot or recovery, not %q", *value)
 		}
 	case *Node:
 		if s.Kind == OnTrigger {
 			return s.validateNarrowing(name, *value, nodes)
 		}
-		return value.validate(nodes)
+		if s.Kind != PowerLoss || *value != AllNodes {
+			return value.validate(nodes)
+		}
 	case *[]Node:
 		for _, peer := range *value {
 			if err := peer.validate(nodes); err != nil {
@@ -121,6 +143,17 @@ func (s Step) validateArgument(name string, nodes int) error {
 	return nil
 }
 
+func (s Step) validateTime(name string, value time.Duration) error {
+	switch {
+	case name == "by" && value.Abs() > maxJump:
+		return fmt.Errorf("by must be at most %s either way, not %s", maxJump, value)
+	case name == "by", value == 0 && slices.Contains(s.arguments().optional, name):
+	case value <= 0 || value > maxDuration:
+		return fmt.Errorf("%s must be above 0 and at most %s, not %s", name, maxDuration, value)
+	}
+	return nil
+}
+
 func (s Step) validateNarrowing(name string, node Node, nodes int) error {
 	switch {
 	case node == "":
@@ -139,6 +172,8 @@ func (n Node) validate(nodes int) error {
 		return errors.New("a cluster of one node has no follower")
 	case n == LeaderNode || n == FollowerNode || n == SelfNode:
 		return nil
+	case n == AllNodes:
+		return errors.New("only the node of a powerloss can be \"all\"")
 	case number == 0:
 		return fmt.Errorf("unknown node %q; use n1 to n%d, leader, follower or self", n, nodes)
 	case number > nodes:

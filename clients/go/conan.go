@@ -66,6 +66,10 @@ func connect() (*connection, *mapping) {
 // Hit counts a state change point. It blocks while a stall lasts.
 func Hit(point int) {
 	yield()
+	count(point)
+}
+
+func count(point int) {
 	if server == nil || (shared != nil && !shared.hit(point)) {
 		return
 	}

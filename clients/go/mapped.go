@@ -65,7 +65,7 @@ func (m *mapping) log(event, subject, term, checksum uint64) {
 		return
 	}
 	record := m.events[at : at+eventWords]
-	record[1], record[2], record[3], record[4] = uint64(time.Now().UnixNano()), subject, term, checksum
+	record[1], record[2], record[3], record[4] = uint64(time.Now().UnixNano()-clockError()), subject, term, checksum
 	// Last, so that a kill leaves either a whole record or an empty one.
 	atomic.StoreUint64(&record[0], event)
 }

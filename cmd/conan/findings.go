@@ -21,7 +21,7 @@ func describeFindings(findings []campaign.Finding) string {
 		return slices.DeleteFunc(slices.Clone(findings), func(f campaign.Finding) bool { return f.Byzantine != is })
 	}
 	return listFindings("Findings:", byzantine(false)) +
-		listFindings("Byzantine findings, seen only with a forged term, which is outside Raft's fault model:", byzantine(true)) +
+		listFindings("Byzantine findings, seen only with a forged term or a corrupt file, which are outside Raft's fault model:", byzantine(true)) +
 		"\nBeside each sequence is an explanation.md. \"conan replay FILE\" runs one again.\n"
 }
 

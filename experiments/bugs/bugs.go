@@ -178,7 +178,7 @@ func (b *Bug) readSequence(folders fs.FS) (err error) {
 	}
 	b.SequenceLength, b.Faults = int64(file.steps.Faults()), strings.Join(kinds, ",")
 	b.Oracles, b.nodes, b.calls = strings.Join(file.oracles, ","), file.nodes, file.calls
-	b.IgnoreByzantine = !slices.Contains(kinds, string(fault.Term))
+	b.IgnoreByzantine = !slices.ContainsFunc(kinds, func(kind string) bool { return fault.Kind(kind).IsByzantine() })
 	return nil
 }
 

@@ -124,13 +124,17 @@ func Judge(round Round) Verdict {
 	}
 	ordering, undecided := keepsPromise(round.History, round.Consistency)
 	found := slices.Concat(Safety(round.Events), ordering, Features(round.History), divergences(round.Recovery), dataRaces(round.Logs))
+	if round.ClockSkewed {
+		// A lease's time is kept by the nodes' clocks.
+		found = slices.DeleteFunc(found, func(v Violation) bool { return v.Name == leaseEndsEarly })
+	}
 	if round.TimedOutWrites {
 		found = append(found, timedOutWrites(round.History)...)
 	}
 	var crashed []Violation
 	if round.MachineTrouble == "" {
 		crashed = crashes(round)
-		found = slices.Concat(crashed, found, complaints(round.Complaint), unexpectedErrors(round.History))
+		found = slices.Concat(crashed, found, complaints(round.Complaint), unexpectedErrors(round))
 	}
 	noRecovery, explained := whyNoRecovery(round, crashed)
 	if noRecovery == "" {
@@ -154,7 +158,7 @@ func Judge(round Round) Verdict {
 // is explained if it is a crash, which is a finding of its own.
 func whyNoRecovery(round Round, crashed []Violation) (reason string, explained bool) {
 	stillDown := slices.IndexFunc(round.Exits, func(e record.Exit) bool { return !e.Restarted })
-	blameless := slices.IndexFunc(round.Exits, func(e record.Exit) bool { return e.External || round.Booted && isExpectedExit(round, e) })
+	blameless := slices.IndexFunc(round.Exits, func(e record.Exit) bool { return e.External || round.Booted && !mayEnd(e) && isExpectedExit(round, e) })
 	switch {
 	case round.MachineTrouble != "":
 		return round.MachineTrouble, false

@@ -74,6 +74,9 @@ func clientChecks(round Round, undecided string) []Check {
 		order.Why = "no read succeeded"
 	}
 	errors := Check{Name: "client-errors", Why: round.MachineTrouble}
+	if round.DiskMayFail {
+		errors.Why = "a disk failed, which may cause any error"
+	}
 	if round.AnyErrorExpected {
 		errors.Why, errors.Unavailable = "the target has no errors.expected, so any error passes", true
 	}

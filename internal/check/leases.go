@@ -9,6 +9,8 @@ import (
 	"conan.example/conan/internal/history"
 )
 
+const leaseEndsEarly = "a lease ends early"
+
 // leases checks that a lease and its keys last until it is revoked or its time is up, and that the keys are gone
 // once the lease is. Expiry may be late by any amount, since each new leader starts the time afresh.
 func leases(h history.History) []Violation {
@@ -50,7 +52,7 @@ func (r rangeIndex) lacking(key string, after, before time.Duration) *history.Op
 }
 
 func endsEarly(grant *history.Operation, uses []*history.Operation, reads rangeIndex) []Violation {
-	const early, lasts = "a lease ends early", "A lease and its keys last for its time to live, unless it is revoked."
+	const early, lasts = leaseEndsEarly, "A lease and its keys last for its time to live, unless it is revoked."
 	revokes := slices.DeleteFunc(slices.Clone(uses), func(op *history.Operation) bool { return op.Kind != history.Revoke })
 	slices.SortStableFunc(revokes, byStart)
 	// This is as lenient as can be: the time to live counts from before the lease was asked for.

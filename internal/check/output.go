@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/record"
 )
 
@@ -33,8 +32,12 @@ func crashes(round Round) (found []Violation) {
 	}
 	for i, log := range round.Logs {
 		lines, seen := strings.Split(string(log), "\n"), map[Cause]bool{}
+		excuses := diskExcusesOf(round, i+1)
 		for at := 0; at < len(lines) && len(seen) < maxCausesInLog; at++ {
 			cause, evidence, endsProcess := crashAt(round, lines, at)
+			if cause.Kind != "" && excuses.cover(cause, lines[at]) {
+				continue
+			}
 			if endsProcess {
 				evidence = untilExit(round.Exits, i+1, evidence)
 			}
@@ -47,7 +50,7 @@ func crashes(round Round) (found []Violation) {
 	for _, exit := range round.Exits {
 		// Whether a core is dumped depends on the machine.
 		how := strings.TrimSuffix(exit.How, " (core dumped)")
-		if !exit.External && !isExplained(round, exit) && (crashSignal.MatchString(how) || round.Booted && !isExpectedExit(round, exit)) {
+		if !exit.External && !isExplained(round, exit) && (crashSignal.MatchString(how) || round.Booted && !mayEnd(exit) && !isExpectedExit(round, exit)) {
 			add(exit.Node, Cause{Crash, "exit (" + how + ")", exitDetail(exit)}, lastLines(exit.Output, maxEvidenceLines/2))
 		}
 	}
@@ -111,6 +114,9 @@ func isExplained(round Round, exit record.Exit) bool {
 // traceLine matches the lines that runtimes print after the first of a report.
 var traceLine = regexp.MustCompile(`^(\s|$|Caused by: |note: |stack backtrace:|\*\*\* |goroutine \d|created by |\S+\([^()]*\)$)`)
 
+// mayEnd reports whether a fault gave the node a good reason to end.
+func mayEnd(exit record.Exit) bool { return exit.Requested || exit.BadDisk }
+
 func isExpectedExit(round Round, exit record.Exit) bool {
 	return expectedLine(round, lastLines(exit.Output, 1))
 }
@@ -158,9 +164,12 @@ func describeExit(exit record.Exit) string {
 // Which call on a socket fails, and how, is chance.
 var socketError = regexp.MustCompile(`(?s)\b(read|write|dial) tcp .*`)
 
-func unexpectedErrors(h history.History) []Violation {
+func unexpectedErrors(round Round) []Violation {
+	if round.DiskMayFail {
+		return nil // no system lists all that it may say of a bad disk
+	}
 	var found []Violation
-	for _, operation := range h {
+	for _, operation := range round.History {
 		if operation.Unexpected {
 			cause := "client error: " + generalise(socketError.ReplaceAllString(operation.Error, "a raw tcp error"))
 			found = append(found, violation(ClientError, cause, "A client got an error that it should never see",

@@ -78,7 +78,7 @@ func unsettledMetadata(r record.Recovery) (found []Violation) {
 	for _, topic := range slices.Compact(topics) {
 		var lines []string
 		for i, node := range r.Nodes {
-			lines = append(lines, fmt.Sprintf("n%d: %.400s", i+1, node.Metadata[topic]))
+			lines = append(lines, fmt.Sprintf("n%d: %.400s", r.Number(i), node.Metadata[topic]))
 		}
 		found = append(found, violation(ReplicasUnsettled, "replicas disagree on the "+topic, "The nodes never come to agree on the "+topic,
 			"After healing, every node has the same "+topic+".", strings.Join(lines, "\n")))
@@ -92,13 +92,13 @@ func compare(r record.Recovery, a, b int) string {
 	first, second := r.Nodes[a], r.Nodes[b]
 	var lines []string
 	if first.Position != 0 || second.Position != 0 {
-		lines = append(lines, fmt.Sprintf("n%d is at position %d, and n%d at %d.", a+1, first.Position, b+1, second.Position))
+		lines = append(lines, fmt.Sprintf("n%d is at position %d, and n%d at %d.", r.Number(a), first.Position, r.Number(b), second.Position))
 	}
 	keys := slices.Concat(slices.Collect(maps.Keys(first.Data)), slices.Collect(maps.Keys(second.Data)))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		if first.Data[key] != second.Data[key] && len(lines) <= maxKeysShown {
-			lines = append(lines, fmt.Sprintf("  %s: n%d has %.200q, n%d has %.200q", key, a+1, first.Data[key], b+1, second.Data[key]))
+			lines = append(lines, fmt.Sprintf("  %s: n%d has %.200q, n%d has %.200q", key, r.Number(a), first.Data[key], r.Number(b), second.Data[key]))
 		}
 	}
 	return strings.Join(lines, "\n")

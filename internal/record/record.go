@@ -26,10 +26,13 @@ type Round struct {
 	BrokenClient string
 	// MachineTrouble is what this machine ran out of during the round, by the machine's own account.
 	MachineTrouble string
-	// Failure says why the round could not be run or recorded to its end. Only Logs may then be set.
+	// Failure says why the round could not be run or recorded to its end. Only Logs and DiskMayFail count then.
 	Failure string
 	// Spun says that the failure is a node that computed without end, which may be a bug that only a live run can judge.
 	Spun bool
+
+	// DiskMayFail says that a fault made a node's disk fail or damaged its files, and ClockSkewed that one changed a node's clock.
+	DiskMayFail, ClockSkewed bool
 
 	// Digest sums up a simulated run: its packets, history and logs. It is empty for a live one.
 	Digest string
@@ -44,7 +47,7 @@ type Round struct {
 	Counts, Caused, Traffic Counts
 }
 
-// An Exit is the end of a node's process that Conan did not cause.
+// An Exit is the end of a node's process, other than by a kill of Conan's.
 type Exit struct {
 	Node int
 	How  string
@@ -55,7 +58,11 @@ type Exit struct {
 	Silence time.Duration
 	// Site is the function in which a signal struck it, if that is known.
 	Site string
-	// Restarted says that the node was started again before the cluster had to recover.
+	// Requested says that a fault had asked the node to shut down.
+	Requested bool
+	// BadDisk says that its disk had just failed, or was corrupt, so that it may stop with an error.
+	BadDisk bool
+	// Restarted says that the node was started again before the cluster had to recover, or that the cluster must recover without it.
 	Restarted bool
 }
 
@@ -65,6 +72,8 @@ type Fired struct {
 	Node       int // for a message fault, where the first message was
 	Start, End time.Duration
 	Messages   int // how many it acted on
+	// Damage says what it did to the nodes' files.
+	Damage []string
 	// Counts is what the monitor had counted at the start.
 	Counts *Counts
 }

@@ -9,7 +9,9 @@ import (
 
 // Recovery is one look at a cluster that has no fault in effect.
 type Recovery struct {
+	// Nodes has the state of each node in turn, but for the Absent ones, which have stopped for good on a corrupt file.
 	Nodes  []NodeState
+	Absent []int
 	Waited time.Duration
 	// Starved says that this machine was short of processor time meanwhile.
 	Starved bool
@@ -53,6 +55,17 @@ const (
 	Serving                 // the replicas do not yet agree
 	Healthy
 )
+
+// Number returns that of the node whose state is Nodes[i].
+func (r Recovery) Number(i int) int {
+	number := i + 1
+	for _, absent := range r.Absent {
+		if absent <= number {
+			number++
+		}
+	}
+	return number
+}
 
 // Stage returns the first thing that is wrong.
 func (r Recovery) Stage() Stage {
@@ -131,7 +144,10 @@ func (r Recovery) String() string {
 		if node.ReplicaError != "" {
 			state += "; reading its data failed: " + node.ReplicaError
 		}
-		lines[i] = fmt.Sprintf("n%d: %s", i+1, state)
+		lines[i] = fmt.Sprintf("n%d: %s", r.Number(i), state)
+	}
+	for _, node := range r.Absent {
+		lines = append(lines, fmt.Sprintf("n%d: has stopped on a corrupt file", node))
 	}
 	return strings.Join(lines, "\n")
 }

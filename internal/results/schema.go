@@ -126,7 +126,7 @@ type Finding struct {
 	// Rerun is 0 if the round itself showed it. Else it numbers the later run that did, of a variant of the round's sequence.
 	Rerun     int64  `json:"rerun"`
 	Title     string `json:"title"`
-	Byzantine bool   `json:"byzantine"` // a term fault fired in this round
+	Byzantine bool   `json:"byzantine"` // a term or corrupt fault fired in this round
 	// Circumstances has a word for the cluster's size ("nodes=3"), and for each kind of fault and of call in the round.
 	Circumstances string `json:"circumstances"`
 	// Evidence is the operations or log lines that show it. Only a round with a timeline has it.

@@ -35,6 +35,8 @@ var (
 	guest embed.FS
 	//go:embed wire/board.go
 	boardSource string
+	//go:embed wire/disk.go
+	diskSource string
 )
 
 // A Build is what the go command needs to build simulated programs. It needs no linker flags.
@@ -115,7 +117,10 @@ func (t toolchain) changed(how string) error {
 
 // overlaidFiles returns the text of every edited or added file, by its path under GOROOT/src.
 func (t toolchain) overlaidFiles() (map[string]string, error) {
-	files := map[string]string{"syscall/sim_board.go": strings.Replace(boardSource, "package wire", "package syscall", 1)}
+	files := map[string]string{
+		"syscall/sim_wire_board.go": strings.Replace(boardSource, "package wire", "package syscall", 1),
+		"syscall/sim_wire_disk.go":  strings.Replace(diskSource, "package wire", "package syscall", 1),
+	}
 	for _, e := range edits {
 		if _, read := files[e.file]; !read {
 			source, err := os.ReadFile(filepath.Join(t.GOROOT, "src", e.file))

@@ -68,7 +68,7 @@ var edits = []edit{
 	begin("runtime/mgcscavenge.go", "(s *scavengerState) wake()", "return"),
 
 	// Time.
-	begin("runtime/time_nofake.go", "nanotime() int64", "return *simProcess.clock"),
+	begin("runtime/time_nofake.go", "nanotime() int64", "return SimMonotonic()"),
 	replace("runtime/timeasm.go", "//go:build !faketime", "//go:build ignore && !faketime"),
 	replace("runtime/time_linux_amd64.s", "//go:build !faketime", "//go:build ignore && !faketime"),
 	begin("runtime/time.go", "time_runtimeNow() (sec int64, nsec int32, mono int64)", "simStep(getg())"),

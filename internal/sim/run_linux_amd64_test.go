@@ -164,6 +164,19 @@ func TestNetworkAndFaults(t *testing.T) {
 	}
 }
 
+func TestDisksAndClocks(t *testing.T) {
+	for _, scenario := range []string{
+		"power-cuts", "unsynced world", "unsynced withc", "bad-disk", "slow-disk world", "slow-disk withc", "corrupt", "clock",
+	} {
+		t.Run(scenario, func(t *testing.T) {
+			if strings.HasSuffix(scenario, "withc") {
+				needC(t)
+			}
+			expectSame(t, run(t, newWorld(t, 1, scenario)), run(t, newWorld(t, 1, scenario)))
+		})
+	}
+}
+
 func TestHowNodesEnd(t *testing.T) {
 	for _, c := range []struct{ node, exit, log string }{
 		{"world panic", "exit status 2", "panic: on purpose"},

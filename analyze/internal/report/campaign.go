@@ -63,7 +63,7 @@ func verdict(c *study.Campaign, all []finding) (sentence string, alarming bool) 
 		sentence = "No finding in " + Count(judged, "judged round") + "."
 	}
 	if byzantine > 0 {
-		sentence += " " + Count(byzantine, "byzantine finding") + ", seen only with a forged term."
+		sentence += " " + Count(byzantine, "byzantine finding") + ", seen only with a forged term or a corrupt file."
 	}
 	if c.Inconclusive > 0 {
 		sentence += " " + Count(c.Inconclusive, "round") + " inconclusive."

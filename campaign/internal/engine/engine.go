@@ -72,7 +72,7 @@ func (in Input) At(timing system.Timing) Input {
 	times := []*time.Duration{&in.Workload.Duration, &in.Workload.Interval, &in.Workload.Timeout, &in.Workload.WatchLag, &in.Workload.Progress}
 	for i := range in.Sequence {
 		step := &in.Sequence[i]
-		times = append(times, &step.Time, &step.Duration, &step.Down, &step.Trigger.Within)
+		times = append(times, &step.Time, &step.Duration, &step.Down, &step.Jump, &step.Trigger.Within)
 	}
 	for _, t := range times {
 		*t = time.Duration(float64(*t) / float64(in.Timing.Election) * float64(timing.Election)).Round(time.Millisecond)

@@ -32,9 +32,32 @@ type Machines interface {
 	WatchStarvation(context.Context) (starved func() bool)
 }
 
+// Hardware is what simulated Machines offer besides.
+type Hardware interface {
+	// Mount makes a node's folder its disk, before the node first starts.
+	Mount(node system.Node, mayLosePower bool) (Disk, error)
+	// SkewClock moves a node's wall clock, and multiplies the rate of its clocks, until heal is called.
+	SkewClock(node int, jump time.Duration, rate float64) (heal func())
+}
+
+// A Disk is where a node keeps its data. Its faults may overlap, and outlast a restart.
+type Disk interface {
+	// Slow adds to the time of each sync. Break fails every change and sync, and Fill those that need room.
+	Slow(by time.Duration) (heal func())
+	Break() (heal func())
+	Fill() (heal func())
+	// LastFailure is when a call of the node's last failed for Break or Fill.
+	LastFailure() time.Time
+	// LosePower and Corrupt are for a node that is down. They say what they have done to its files.
+	LosePower() (lost []string, err error)
+	Corrupt() (how string, err error)
+}
+
 // A Process is one life of a node.
 type Process interface {
 	Kill()
+	// Terminate sends SIGTERM, and does not wait.
+	Terminate()
 	// Pause stops it until resume is called. Pauses may overlap.
 	Pause() (resume func())
 	// Wait returns when it has ended: with How and External, or with nil if Kill ended it.

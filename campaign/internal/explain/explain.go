@@ -54,7 +54,7 @@ func Round(result *lab.Result, file seqfile.File, path string) string {
 	var d document
 	d.heading(1, violation.Title)
 	if result.Byzantine() {
-		d.say("This finding is **byzantine**: a message's term was forged, which is outside Raft's fault model.")
+		d.say("This finding is **byzantine**: a message's term was forged or a stored file was corrupted, which is outside Raft's fault model.")
 	}
 	d.heading(2, "Expected")
 	d.say("%s", violation.Expected)
@@ -139,6 +139,7 @@ func timeline(result *lab.Result) []string {
 		if trigger := triggerOf(result, fired.Step); trigger != "" {
 			text += "\n                on " + trigger
 		}
+		text += describeDamage(result.Sequence[fired.Step].Kind, fired.Damage)
 		events = append(events, event{fired.Start, text})
 	}
 	// Elections give way to faults, if there are too many.
@@ -170,6 +171,24 @@ func timeline(result *lab.Result) []string {
 		lines = append(lines, fmt.Sprintf("The sequence got no further than step %d of %d.", result.StepsReached, len(result.Sequence)))
 	}
 	return lines
+}
+
+// describeDamage lists what a fault did to the nodes' files, a line each.
+func describeDamage(kind fault.Kind, damage []string) (text string) {
+	const indent, most = "\n                ", 30
+	switch {
+	case kind == fault.PowerLoss && len(damage) == 0:
+		return indent + "No unsynced change was lost."
+	case kind == fault.PowerLoss:
+		text = indent + "These unsynced changes were lost:"
+	}
+	for _, line := range damage[:min(len(damage), most)] {
+		text += indent + "  " + line
+	}
+	if len(damage) > most {
+		text += fmt.Sprintf("%s  and %d more", indent, len(damage)-most)
+	}
+	return text
 }
 
 // triggerOf describes the trigger that let a step run, with the place of its point in the source.

@@ -18,7 +18,7 @@ type Finding struct {
 	// Round is the first that showed it.
 	Round int `json:"round"`
 	Count int `json:"count"`
-	// Byzantine says that a term was forged in every round that showed it.
+	// Byzantine says that a byzantine fault fired in every round that showed it.
 	Byzantine bool `json:"byzantine"`
 	// File is the sequence that replays it.
 	File string `json:"file"`

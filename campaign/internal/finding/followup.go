@@ -64,7 +64,7 @@ func (f *FollowUp) Run(ctx context.Context, finished bool) error {
 		f.confirmByzantine(ctx)
 	}
 	if finished && f.Lab.Exact() {
-		f.dropIdleTerms(ctx)
+		f.dropIdleByzantine(ctx)
 	}
 	err := f.shrinkFindings(ctx, time.Now().Add(f.ShrinkTime))
 	f.ShrinkSeconds = time.Since(began).Seconds()
@@ -143,7 +143,7 @@ func shrunkEarlier(path string) *Shrinking {
 	return new(Compare(*before, *after, original))
 }
 
-// shrinkerFor counts no run that a known finding explains, or that needs a forged term if the finding did not.
+// shrinkerFor counts no run that a known finding explains, or that needs a byzantine fault if the finding did not.
 func (f *FollowUp) shrinkerFor(e *entry) shrink.Shrinker {
 	return shrink.Shrinker{Lab: f.Lab, Signature: e.Signature, Sizes: f.Sizes, Kinds: f.Kinds, Display: f.Display, Failed: func(result *lab.Result) bool {
 		f.noteRerun(result, e.Round)

@@ -115,7 +115,7 @@ func (r JUnit) suite() junitSuite {
 	for _, f := range t.Findings {
 		c := junitCaseOf(f, "conan."+f.Oracle)
 		if f.Byzantine && !r.Strict {
-			c.Skipped = &junitOutcome{Message: "byzantine: seen only with a forged term"}
+			c.Skipped = &junitOutcome{Message: "byzantine: seen only with a forged term or a corrupt file"}
 			suite.Skipped++
 		} else {
 			c.Failure, c.Output = &junitOutcome{explain.Printable(f.Title), c.Output}, ""

@@ -16,7 +16,7 @@ const knownVersion = 1
 type knownEntry struct {
 	Signature string `yaml:"signature"`
 	Note      string `yaml:"note,omitempty"`
-	// Byzantine keeps the entry to rounds with a forged term, so that it hides no real bug of the same signature.
+	// Byzantine keeps the entry to rounds with a byzantine fault, so that it hides no real bug of the same signature.
 	Byzantine bool `yaml:"byzantine,omitempty"`
 }
 

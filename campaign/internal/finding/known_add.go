@@ -84,8 +84,7 @@ func entriesOf(source string) (list Known, err error) {
 		if err != nil {
 			return nil, file.Errorf("signature", "%w", err)
 		}
-		forged := slices.ContainsFunc(file.Sequence, func(s fault.Step) bool { return s.Kind == fault.Term })
-		return Known{{Signature: signature, Byzantine: forged}}, nil
+		return Known{{Signature: signature, Byzantine: file.Sequence.Has(fault.Kind.IsByzantine)}}, nil
 	}
 	_, _, all, err := results.Read(source)
 	t := NewTally(source, 0, nil)

@@ -13,7 +13,7 @@ import (
 )
 
 // noteRerun saves what a run after the rounds has shown, if any of it is news: a cause that no round
-// showed, or one that had shown only with a forged term. Origin is the round whose sequence it varies.
+// showed, or one that had shown only with a byzantine fault. Origin is the round whose sequence it varies.
 func (f *FollowUp) noteRerun(result *lab.Result, origin int) {
 	saved := rows.Of(origin, result)
 	isNews := slices.ContainsFunc(f.attribute(saved.Findings), func(shown attributed) bool {
@@ -33,14 +33,14 @@ func (f *FollowUp) noteRerun(result *lab.Result, origin int) {
 
 const (
 	// A bug that shows in one run of eight gets through this many unseen once in 200 times.
-	mostRunsWithoutTerm = 40
-	// If the forged term were a bystander, runs without it would fail as often as runs with it. This
+	mostHonestRuns = 40
+	// If the byzantine fault were a bystander, runs without it would fail as often as runs with it. This
 	// many failures with it, and none in as many runs without, happen by chance once in 256 times.
 	conclusiveFailures = 8
 )
 
-// confirmByzantine reruns the sequences of each byzantine finding without the forged term. The term may
-// have been a bystander, and then a real bug would be left out of the exit code.
+// confirmByzantine reruns the sequences of each byzantine finding without its byzantine faults. They may
+// have been bystanders, and then a real bug would be left out of the exit code.
 func (f *FollowUp) confirmByzantine(ctx context.Context) {
 	for _, e := range slices.Clone(f.entries) {
 		if !e.Byzantine || e.known || !e.isRoot() && !e.cause.IsCrash() {
@@ -54,29 +54,29 @@ func (f *FollowUp) confirmByzantine(ctx context.Context) {
 			}
 		}
 		if len(files) > 0 && ctx.Err() == nil {
-			f.Display.Logf("Rerunning without the forged term, in case it is a real bug: %s", e.Title)
-			f.rerunWithoutTerm(ctx, e, files)
+			f.Display.Logf("Rerunning without the byzantine fault, in case it is a real bug: %s", e.Title)
+			f.rerunWithoutByzantine(ctx, e, files)
 		}
 	}
 }
 
-// rerunWithoutTerm takes turns with and without the term, and drops the first once they seldom fail.
-func (f *FollowUp) rerunWithoutTerm(ctx context.Context, e *entry, files []*seqfile.File) {
+// rerunWithoutByzantine takes turns with and without the fault, and drops the first once they seldom fail.
+func (f *FollowUp) rerunWithoutByzantine(ctx context.Context, e *entry, files []*seqfile.File) {
 	var startedWith, startedWithout, endedWithout, failedWith, passedWith int
 	next := func(int) (engine.Input, bool) {
 		input := f.Lab.Reschedule(files[startedWithout%len(files)].Input, startedWithout/len(files))
 		if startedWith < startedWithout && passedWith < conclusiveFailures {
 			startedWith++
 		} else {
-			input.Sequence = withoutTerm(input.Sequence)
+			input.Sequence = withoutByzantine(input.Sequence)
 			startedWithout++
 		}
-		return input, startedWithout <= mostRunsWithoutTerm
+		return input, startedWithout <= mostHonestRuns
 	}
 	for _, result := range f.Lab.NewPool(ctx).Each(next) {
 		f.noteRerun(result, e.Round)
-		switch forges := len(withoutTerm(result.Sequence)) < len(result.Sequence); {
-		case !forges:
+		switch byzantine := len(withoutByzantine(result.Sequence)) < len(result.Sequence); {
+		case !byzantine:
 			endedWithout++
 			f.addChecks(rows.Checks(result))
 		case result.Shows(e.Signature):
@@ -91,16 +91,16 @@ func (f *FollowUp) rerunWithoutTerm(ctx context.Context, e *entry, files []*seqf
 	}
 }
 
-// dropIdleTerms looks for a run of each simulated finding without the term faults that never fired. On another schedule they
+// dropIdleByzantine looks for a run of each simulated finding without the byzantine faults that never fired. On another schedule they
 // might, and make a replay byzantine. The file cannot just lose those steps, since it would no longer repeat its run.
-func (f *FollowUp) dropIdleTerms(ctx context.Context) {
+func (f *FollowUp) dropIdleByzantine(ctx context.Context) {
 	const schedules = 8
 	for _, e := range slices.Clone(f.entries) {
 		file, err := seqfile.Read(e.File)
-		if err != nil || e.Byzantine || e.known || !e.isRoot() || file.Replays.Runs > 0 || len(withoutTerm(file.Sequence)) == len(file.Sequence) {
+		if err != nil || e.Byzantine || e.known || !e.isRoot() || file.Replays.Runs > 0 || len(withoutByzantine(file.Sequence)) == len(file.Sequence) {
 			continue
 		}
-		file.Sequence = withoutTerm(file.Sequence)
+		file.Sequence = withoutByzantine(file.Sequence)
 		for _, result := range f.Lab.Repeat(ctx, file.Input, schedules) {
 			if f.noteRerun(result, e.Round); result.Shows(e.Signature) {
 				f.saveErr = errors.Join(f.saveErr, writeFolder(filepath.Dir(e.File), seqfile.Of(result, e.Signature), result))

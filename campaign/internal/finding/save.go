@@ -43,7 +43,7 @@ const (
 	maxInconclusiveKept = 3
 )
 
-// Save keeps the first round that shows a cause, or the first that shows it without a forged term, and a few
+// Save keeps the first round that shows a cause, or the first that shows it without a byzantine fault, and a few
 // more. Add must follow, even if saving fails.
 func (t *Tally) Save(saved *results.Rows, result *lab.Result) (err error) {
 	if saved.Round.Verdict == rows.Inconclusive && t.Inconclusive < maxInconclusiveKept {
@@ -113,8 +113,8 @@ func (t *Tally) announce(shown attributed, number int64) {
 // writeFolder writes a round that showed the file's signature.
 func writeFolder(dir string, file seqfile.File, result *lab.Result) error {
 	if !result.Byzantine() && !result.Lab.Exact() {
-		// A term fault that did not fire here must not make a replay, or a known entry, byzantine.
-		result, file.Sequence = withoutTermSteps(result), withoutTerm(file.Sequence)
+		// A byzantine fault that did not fire here must not make a replay, or a known entry, byzantine.
+		result, file.Sequence = withoutByzantineSteps(result), withoutByzantine(file.Sequence)
 	}
 	sequence := filepath.Join(dir, sequenceName)
 	if err := writeRound(dir, result, map[string][]byte{explanationName: []byte(explain.Round(result, file, sequence))}); err != nil {
@@ -124,12 +124,12 @@ func writeFolder(dir string, file seqfile.File, result *lab.Result) error {
 	return renameio.WriteFile(sequence, []byte(file.String()), 0o644)
 }
 
-// withoutTermSteps numbers the steps of a round in which no term fault fired as if it had had none.
-func withoutTermSteps(result *lab.Result) *lab.Result {
-	renumber := func(step int) int { return len(withoutTerm(result.Sequence[:step])) }
+// withoutByzantineSteps numbers the steps of a round in which no byzantine fault fired as if it had had none.
+func withoutByzantineSteps(result *lab.Result) *lab.Result {
+	renumber := func(step int) int { return len(withoutByzantine(result.Sequence[:step])) }
 	honest := *result
 	honest.Round = new(*result.Round)
-	honest.Sequence, honest.StepsReached, honest.Fired = withoutTerm(result.Sequence), renumber(result.StepsReached), slices.Clone(result.Fired)
+	honest.Sequence, honest.StepsReached, honest.Fired = withoutByzantine(result.Sequence), renumber(result.StepsReached), slices.Clone(result.Fired)
 	for i, fired := range result.Fired {
 		honest.Fired[i].Step = renumber(fired.Step)
 	}
@@ -170,6 +170,6 @@ func keepFirstRound(dir string) error {
 	return err
 }
 
-func withoutTerm(sequence fault.Sequence) fault.Sequence {
-	return slices.DeleteFunc(slices.Clone(sequence), func(s fault.Step) bool { return s.Kind == fault.Term })
+func withoutByzantine(sequence fault.Sequence) fault.Sequence {
+	return slices.DeleteFunc(slices.Clone(sequence), func(s fault.Step) bool { return s.Kind.IsByzantine() })
 }

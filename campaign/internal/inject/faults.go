@@ -1,6 +1,7 @@
 package inject
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -16,7 +17,7 @@ func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message faul
 	dropped := slices.ContainsFunc(faults, func(s fault.Step) bool { return s.Kind == fault.Drop })
 	// A node that is killed here never gets to act on the answer.
 	killed := armed.matches == armed.Nth && slices.ContainsFunc(faults, func(s fault.Step) bool {
-		return s.Kind == fault.Restart && s.Node != fault.FollowerNode && in.resolve(s.Node, node) == node
+		return s.Kind.Kills() && s.Node != fault.FollowerNode && (s.Node == fault.AllNodes || in.resolve(s.Node, node) == node)
 	})
 	for i, step := range faults {
 		blocks := step.Kind == fault.Stall || (step.Kind == fault.Delay && (in.plan.BlockingDelay || armed.When == fault.After))
@@ -60,6 +61,7 @@ func (in *Injector) runMachineFaults(from, to, self int) {
 		}
 		node, lasts := in.resolve(step.Node, self), step.Duration
 		var undo func()
+		var damage []string
 		switch step.Kind {
 		case fault.Restart:
 			undo, lasts = in.machines.Kill(node), step.Down
@@ -71,21 +73,56 @@ func (in *Injector) runMachineFaults(from, to, self int) {
 			undo = in.machines.Disturb(engine.Disturbance{Node: node, Delay: step.Time})
 		case fault.Partition:
 			undo = in.partition(step, node, self)
+		case fault.Stop:
+			undo, lasts = in.machines.Terminate(node), step.Down
+		case fault.PowerLoss:
+			nodes := in.group(step, node, self)
+			undo, damage = in.machines.CutPower(nodes)
+			node, lasts = nodes[0], step.Down
+		case fault.Corrupt:
+			undo, damage = in.machines.Corrupt(node)
+		case fault.SlowDisk:
+			undo = in.machines.SlowDisk(node, step.Time)
+			// A sync that begins at the last moment takes as long as the others.
+			in.stayBusy(lasts + step.Time)
+		case fault.DiskError, fault.DiskFull:
+			undo = in.machines.FailDisk(node, step.Kind == fault.DiskFull)
+		case fault.Clock:
+			undo = in.machines.SkewClock(node, step.Jump, cmp.Or(step.Rate, 1))
 		}
-		if undo != nil {
-			in.noteFired(i, node, lasts)
-			in.stayBusy(lasts)
-			in.after(lasts, undo)
+		if undo == nil {
+			continue
+		}
+		in.noteFired(i, node, lasts).Damage = damage
+		if in.stayBusy(lasts); step.Kind == fault.Clock && lasts == 0 {
+			lasts = untilHealed
+		}
+		in.after(lasts, undo)
+	}
+}
+
+const untilHealed = 1000 * time.Hour
+
+// group returns a step's node, and those that it names with that one.
+func (in *Injector) group(step fault.Step, node, self int) (nodes []int) {
+	if step.Node == fault.AllNodes {
+		for number := range in.plan.Nodes {
+			nodes = append(nodes, number+1)
+		}
+		return nodes
+	}
+	nodes = []int{node}
+	for _, name := range step.With {
+		if other := in.resolve(name, self); !slices.Contains(nodes, other) {
+			nodes = append(nodes, other)
 		}
 	}
+	return nodes
 }
 
 // partition returns nil if the step's names leave nobody on the far side.
 func (in *Injector) partition(step fault.Step, node, self int) (heal func()) {
-	near := []int{node}
-	for _, name := range step.With {
-		near = append(near, in.resolve(name, self))
-	}
+	near := in.group(step, node, self)
 	var far []int
 	for _, name := range step.Peers {
 		far = append(far, in.resolve(name, self))

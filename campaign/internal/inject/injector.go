@@ -21,7 +21,17 @@ type Machines interface {
 	Kill(node int) (restart func())
 	// Pause returns what lets the node go on, or nil if it was not running.
 	Pause(node int) (resume func())
+	// Terminate returns what waits for the node to shut down and starts it again, or nil if it was not running.
+	Terminate(node int) (restart func())
+	// CutPower and Corrupt kill nodes, and say what became of their files. Restart is nil if they did nothing.
+	CutPower(nodes []int) (restart func(), damage []string)
+	Corrupt(node int) (restart func(), damage []string)
+	SlowDisk(node int, by time.Duration) (heal func())
+	FailDisk(node int, full bool) (heal func())
+	SkewClock(node int, jump time.Duration, rate float64) (heal func())
 	Disturb(engine.Disturbance) (heal func())
+	// Recovering reports whether a node has only just been started again.
+	Recovering(node int) bool
 	// Leader returns the node that leads, or last did.
 	Leader() int
 }
@@ -56,6 +66,8 @@ type Injector struct {
 	fired     []record.Fired
 	busyUntil time.Time
 	heldUntil time.Time
+	// booting holds the sequence back after its first episode.
+	booting bool
 
 	healing    chan struct{}
 	background sync.WaitGroup
@@ -85,7 +97,28 @@ func (in *Injector) Start(plan Plan, machines Machines) {
 	defer in.mu.Unlock()
 	in.plan, in.machines = plan, machines
 	in.random = rand.New(rand.NewPCG(plan.Seed, 0))
+	in.booting = plan.Sequence.BeginsInBoot()
 	in.continueAt(0)
+}
+
+// EndBoot lets a sequence that began in the boot go on, under the plan's new times.
+func (in *Injector) EndBoot(plan Plan) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	later := plan.Began.Sub(in.plan.Began)
+	for i := range in.fired {
+		in.fired[i].Start -= later
+		in.fired[i].End -= later
+	}
+	in.plan, in.booting = plan, false
+	in.continueAt(in.endOfFaults(1))
+}
+
+// HasFired reports whether any fault has taken effect.
+func (in *Injector) HasFired() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return len(in.fired) > 0
 }
 
 // BusyUntil returns when the faults that have fired, and any wait, will be over.
@@ -119,6 +152,9 @@ func (in *Injector) Heal() (fired []record.Fired, stepsReached int) {
 // continueAt runs the sequence from step i, with no message at hand, up to its next trigger or wait.
 func (in *Injector) continueAt(i int) {
 	in.disarm()
+	if in.booting && i > 0 {
+		return
+	}
 	end := in.endOfFaults(i)
 	in.runMachineFaults(i, end, 0)
 	in.reached = end

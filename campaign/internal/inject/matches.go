@@ -33,12 +33,13 @@ func (in *Injector) Report(_ context.Context, request *protocol.ReportRequest) (
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	armed, node := in.armed, int(request.GetNode())
-	if armed == nil || armed.point < 0 || uint64(armed.point) != request.GetSubject() || !armed.match(node) {
+	if armed == nil || armed.point < 0 || uint64(armed.point) != request.GetSubject() ||
+		(armed.During == fault.Recovery && !in.machines.Recovering(node)) || !armed.match(node) {
 		return &protocol.ReportReply{}, nil
 	}
 	faults := in.plan.Sequence[armed.from:armed.to]
 	stall := slices.IndexFunc(faults, func(s fault.Step) bool { return s.Kind == fault.Stall })
-	if stall < 0 || !slices.ContainsFunc(faults[stall:], func(s fault.Step) bool { return s.Kind == fault.Restart }) {
+	if stall < 0 || !slices.ContainsFunc(faults[stall:], func(s fault.Step) bool { return s.Kind.Kills() }) {
 		return &protocol.ReportReply{StallNs: in.act(armed, node, fault.MessageType{}).GetStallNs()}, nil
 	}
 	in.holdThenKill(armed, node, armed.from+stall)
@@ -78,6 +79,7 @@ func (in *Injector) holdThenKill(armed *armedTrigger, node, stall int) {
 	in.noteFired(stall, node, lasts).Messages++
 	in.reached = stall + 1
 	in.stayBusy(lasts)
+	wasBooting := in.booting
 
 	in.mu.Unlock()
 	select {
@@ -86,8 +88,12 @@ func (in *Injector) holdThenKill(armed *armedTrigger, node, stall int) {
 	}
 	in.mu.Lock()
 
-	if !in.healed() {
-		in.runMachineFaults(stall, armed.to, node)
+	if in.healed() {
+		return
+	}
+	in.runMachineFaults(stall, armed.to, node)
+	// If the boot has ended meanwhile, the sequence has gone on already.
+	if wasBooting == in.booting {
 		in.continueAt(armed.to)
 	}
 }

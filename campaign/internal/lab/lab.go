@@ -8,10 +8,10 @@ import (
 	"errors"
 	"slices"
 
-	"conan.example/conan/campaign/internal/engine/simulated"
-
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/engine/live"
+	"conan.example/conan/campaign/internal/engine/simulated"
 	"conan.example/conan/campaign/internal/workload"
 	"conan.example/conan/instrument"
 	"conan.example/conan/internal/artifact"
@@ -81,6 +81,7 @@ func build(ctx context.Context, o Options, choice Choice) (*Lab, error) {
 		HasHooks: build.Library != "", HasGoHooks: build.Library != "" && o.System.Recipe.Copy == nil,
 	}
 	if choice.Exact() {
+		l.Points = append(l.Points, fault.DiskMarkers()...)
 		l.Engine, err = simulated.New(ctx, l.Target, o.Display)
 	}
 	return l, err

@@ -21,9 +21,12 @@ type Result struct {
 	Took time.Duration
 }
 
-// Byzantine reports whether a term was forged, which is outside Raft's fault model.
+// Byzantine reports whether a fault outside Raft's fault model fired, or may have in a round that left no record of its faults.
 func (r *Result) Byzantine() bool {
-	return slices.ContainsFunc(r.Fired, func(f record.Fired) bool { return r.Sequence[f.Step].Kind == fault.Term })
+	if r.Failure != "" {
+		return r.Sequence.Has(fault.Kind.IsByzantine)
+	}
+	return slices.ContainsFunc(r.Fired, func(f record.Fired) bool { return r.Sequence[f.Step].Kind.IsByzantine() })
 }
 
 // Shows reports whether the round has the violation that a stored signature stands for. The empty signature stands for any.

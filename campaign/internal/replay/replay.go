@@ -8,10 +8,9 @@ import (
 	"fmt"
 	"time"
 
-	"conan.example/conan/campaign/internal/lab"
-
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/finding"
+	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/rows"
 	"conan.example/conan/campaign/internal/seqfile"
 	"conan.example/conan/internal/exit"
@@ -111,7 +110,7 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 		err = summary.untested(t, file, l.System)
 	}
 	t.Seconds = time.Since(began).Seconds()
-	// Whoever replays a forged term asks for it, so it fails like any other finding.
+	// Whoever replays a byzantine fault asks for it, so it fails like any other finding.
 	report := finding.JUnit{Command: "replay", Target: l.System.Target, Tally: t, Strict: true, Failure: err}
 	return summary, errors.Join(err, report.Write(options.JUnit))
 }

@@ -19,12 +19,19 @@ func (c *Cluster) Boot(ctx context.Context) bool {
 	if c.AwaitHealth(ctx) && c.leadFromFirstNode(ctx) {
 		c.AwaitHealth(ctx)
 	}
-	c.Record.Booted = c.Record.Recovery.Stage() == record.Healthy
+	c.mu.Lock()
+	c.served = true
+	c.mu.Unlock()
+	// If a fault has struck the boot, then what went wrong is for the oracles to judge.
+	c.Record.Booted = c.Injector.HasFired() || c.Record.Recovery.Stage() == record.Healthy
 	return c.Record.Booted
 }
 
 // leadFromFirstNode reports whether it had to ask for a change of leader.
 func (c *Cluster) leadFromFirstNode(ctx context.Context) bool {
+	if len(c.Record.Recovery.Absent) > 0 {
+		return false
+	}
 	leader := slices.IndexFunc(c.Record.Recovery.Nodes, func(n record.NodeState) bool { return n.Leader })
 	mover, ok := c.Clients[leader].(system.Mover)
 	if !ok || leader == 0 {

@@ -38,7 +38,16 @@ type Cluster struct {
 	closers         []func() error
 	setUp           bool
 
-	mu       sync.Mutex // guards the nodes' state, and the record's exits
+	// hardware is nil unless the machines are simulated.
+	hardware engine.Hardware
+
+	// starting is held while a node starts or its files are damaged, and guards ended.
+	starting sync.Mutex
+	ended    bool
+
+	mu sync.Mutex // guards the nodes' state, and the record's exits
+	// served says that the boot is over.
+	served   bool
 	exited   chan struct{}
 	watchers sync.WaitGroup
 }
@@ -46,6 +55,7 @@ type Cluster struct {
 // Start starts every node, and does not wait for them to serve.
 func Start(ctx context.Context, machines engine.Machines, target engine.Target, input engine.Input) (*Cluster, error) {
 	c := &Cluster{Machines: machines, target: target, input: input, exited: make(chan struct{}), Record: record.Round{Began: time.Now()}}
+	c.hardware, _ = machines.(engine.Hardware)
 	if err := c.start(ctx); err != nil {
 		c.Close()
 		return nil, err
@@ -79,10 +89,16 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 		if err := os.Mkdir(n.Dir, 0o700); err != nil {
 			return err
 		}
+		if err := c.mount(n); err != nil {
+			return err
+		}
 		c.nodes, c.view.Nodes = append(c.nodes, n), append(c.view.Nodes, n.Node)
 	}
+	if c.input.Sequence.BeginsInBoot() {
+		c.Injector.Start(c.plan(c.input.Sequence), c)
+	}
 	for _, n := range c.nodes {
-		if err := c.launch(n); err != nil {
+		if err := c.launchUnlessUp(n); err != nil {
 			return fmt.Errorf("starting %s: %w", n.Name, err)
 		}
 		if err := c.awaitReady(ctx, n); err != nil {

@@ -79,7 +79,8 @@ func (c *Cluster) watch(ctx context.Context, serveOnce bool) record.Recovery {
 
 // look asks each node for its status, has it serve a write and a read unless all have served, and reads its replica.
 func (c *Cluster) look(ctx context.Context, served bool, timeout time.Duration) record.Recovery {
-	seen := record.Recovery{Nodes: make([]record.NodeState, len(c.Clients))}
+	absent := c.absent()
+	seen := record.Recovery{Nodes: make([]record.NodeState, len(c.Clients)-len(absent)), Absent: absent}
 	askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *record.NodeState) {
 		status, err := c.Status(ctx, node)
 		state.Leader, state.Term, state.StatusError = status.Leader, status.Term, errorText(err)
@@ -121,7 +122,7 @@ func askAll(ctx context.Context, seen record.Recovery, timeout time.Duration, as
 	defer cancel()
 	var all sync.WaitGroup
 	for i := range seen.Nodes {
-		all.Go(func() { ask(ctx, i+1, &seen.Nodes[i]) })
+		all.Go(func() { ask(ctx, seen.Number(i), &seen.Nodes[i]) })
 	}
 	all.Wait()
 }

@@ -7,8 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/internal/record"
 	"conan.example/conan/internal/system"
@@ -20,10 +22,31 @@ const exitOutputBytes = 1 << 20
 type node struct {
 	system.Node
 	process engine.Process // nil while it is down
+	// started is when its last process did, and lives how many it has had.
+	started time.Time
+	lives   int
+	// terminated is the last process that was asked to shut down.
+	terminated engine.Process
+	disk
 }
 
 // LogPath returns the file in a round's folder that has what a node printed, over all its restarts.
 func LogPath(dir string, node int) string { return filepath.Join(dir, fmt.Sprintf("n%d.log", node)) }
+
+// launchUnlessUp is safe for all the faults that may want a node started at the same time.
+func (c *Cluster) launchUnlessUp(n *node) error {
+	c.starting.Lock()
+	defer c.starting.Unlock()
+	c.mu.Lock()
+	wanted := !c.ended && n.process == nil && !n.lost
+	// A node that is struck in the boot may not have joined yet, so it gets its first command again.
+	n.Restarted = n.lives > 0 && (c.served || !c.input.Sequence.BeginsInBoot())
+	c.mu.Unlock()
+	if !wanted {
+		return nil
+	}
+	return c.launch(n)
+}
 
 func (c *Cluster) launch(n *node) error {
 	launch, err := c.target.System.Launch(n.Node, c.view)
@@ -33,6 +56,9 @@ func (c *Cluster) launch(n *node) error {
 	launch.Env = append(launch.Env, "CONAN_ADDRESS="+c.injectorAddress, "CONAN_NODE="+strconv.Itoa(n.Number))
 	if !c.target.GRPCOnly {
 		launch.Env = append(launch.Env, "CONAN_MAP="+c.Monitor.Path(n.Number))
+	}
+	if first := slices.Index(c.target.Points, fault.DiskMarkers()[0]); first >= 0 {
+		launch.Env = append(launch.Env, "CONAN_DISK_MARKERS="+strconv.Itoa(first))
 	}
 	log, logStart := LogPath(c.Dir(), n.Number), int64(0)
 	if info, err := os.Stat(log); err == nil {
@@ -45,11 +71,13 @@ func (c *Cluster) launch(n *node) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	n.process = process
+	n.process, n.started, n.lives = process, time.Now(), n.lives+1
 	c.watchers.Go(func() {
 		if exit := process.Wait(); exit != nil {
 			exit.Output, exit.Silence = lastOutput(log, logStart)
-			c.recordExit(n, process, *exit)
+			if c.recordExit(n, process, *exit) {
+				c.restart(n)
+			}
 		}
 	})
 	return nil
@@ -70,17 +98,26 @@ func lastOutput(log string, from int64) (output string, silence time.Duration) {
 	return string(text), time.Since(info.ModTime())
 }
 
-func (c *Cluster) recordExit(n *node, process engine.Process, exit record.Exit) {
+// recordExit reports whether the node is to start again at once.
+func (c *Cluster) recordExit(n *node, process engine.Process, exit record.Exit) (restart bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if n.process == process {
 		n.process = nil
 	}
-	if !slices.ContainsFunc(c.Record.Exits, func(e record.Exit) bool { return !e.Restarted }) {
+	exit.Node = n.Number
+	if process != nil && process == n.terminated {
+		exit.Requested, exit.External = true, false
+	}
+	if !exit.External {
+		exit.BadDisk, restart = c.blameDisk(n, exit.Requested)
+	}
+	exit.Restarted = exit.Requested || exit.BadDisk
+	if !exit.Restarted && !slices.ContainsFunc(c.Record.Exits, func(e record.Exit) bool { return !e.Restarted }) {
 		close(c.exited)
 	}
-	exit.Node = n.Number
 	c.Record.Exits = append(c.Record.Exits, exit)
+	return restart && !exit.Requested
 }
 
 // Exited is closed once a node has ended by itself, until it is started again.
@@ -111,8 +148,7 @@ func (c *Cluster) restartCrashed() {
 }
 
 func (c *Cluster) restart(n *node) {
-	n.Restarted = true
-	if err := c.launch(n); err != nil {
+	if err := c.launchUnlessUp(n); err != nil {
 		c.recordExit(n, nil, record.Exit{How: fmt.Sprint("could not be started again: ", err), External: true})
 	}
 }
@@ -141,6 +177,48 @@ func (c *Cluster) Kill(node int) (restart func()) {
 	}
 }
 
+// A node that has not shut down after so many election timeouts is killed, as a service manager would do.
+const shutdownTimeouts = 20
+
+// Terminate sends SIGTERM, and returns what waits for the node to end and starts it again, or nil if it was down or ending.
+func (c *Cluster) Terminate(node int) (restart func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	n := c.nodes[node-1]
+	process := n.process
+	if process == nil || process == n.terminated {
+		return nil
+	}
+	n.terminated = process
+	process.Terminate()
+	var overdue atomic.Bool
+	deadline := time.AfterFunc(shutdownTimeouts*c.input.Timing.Election, func() {
+		overdue.Store(true)
+		process.Kill()
+	})
+	return func() {
+		defer deadline.Stop()
+		// A fault that has killed it meanwhile also starts it.
+		if process.Wait() == nil && !overdue.Load() {
+			return
+		}
+		c.mu.Lock()
+		if n.process == process {
+			n.process = nil
+		}
+		c.mu.Unlock()
+		c.restart(n)
+	}
+}
+
+// Recovering reports whether a node has been started again within the last election timeout.
+func (c *Cluster) Recovering(node int) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	n := c.nodes[node-1]
+	return n.lives > 1 && time.Since(n.started) < c.input.Timing.Election
+}
+
 // Pause sends SIGSTOP, and returns what ends this pause, or nil if the node was down.
 func (c *Cluster) Pause(node int) (resume func()) {
 	if process := c.Process(node); process != nil {
@@ -150,6 +228,9 @@ func (c *Cluster) Pause(node int) (resume func()) {
 }
 
 func (c *Cluster) killAll() {
+	c.starting.Lock()
+	c.ended = true
+	c.starting.Unlock()
 	for _, n := range c.nodes {
 		c.Kill(n.Number)
 	}

@@ -38,10 +38,18 @@ func Play(ctx context.Context, machines engine.Machines, target engine.Target, i
 // Inject runs the faults before a sequence's first trigger, and arms that.
 func (c *Cluster) Inject(sequence fault.Sequence) {
 	c.Record.Began = time.Now()
-	c.Injector.Start(inject.Plan{
+	if sequence.BeginsInBoot() {
+		c.Injector.EndBoot(c.plan(sequence))
+	} else {
+		c.Injector.Start(c.plan(sequence), c)
+	}
+}
+
+func (c *Cluster) plan(sequence fault.Sequence) inject.Plan {
+	return inject.Plan{
 		Sequence: sequence, Nodes: c.input.Nodes, Messages: c.target.Messages, Points: c.target.Points, Began: c.Record.Began,
 		BlockingDelay: c.input.Profile == engine.PaperProfile, BurstLimit: 2 * c.input.Workload.Duration, Seed: c.input.Seed,
-	}, c)
+	}
 }
 
 func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
@@ -58,7 +66,11 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
 	r.Traffic = c.Monitor.Counts().Since(atBoot)
 
 	c.restartCrashed()
-	if c.awaitRecovery(ctx); r.Recovery.Stage() >= record.Serving {
+	c.awaitRecovery(ctx)
+	if !r.Recovery.Settled() && c.restartAfterDiskFailure() {
+		c.awaitRecovery(ctx)
+	}
+	if r.Recovery.Stage() >= record.Serving {
 		load.ReadAll(ctx)
 	}
 	if r.History = load.History(); r.Recovery.Stage() == record.Healthy {

@@ -12,6 +12,8 @@ const (
 	functionWorth = 0.15
 	// The weight of a message as the trigger of a fault on a node, which hardly depends on the message.
 	nearbyWorth = 0.3
+	// A change to the disk weighs this many times more for a fault of the disk, which at other moments may find nothing to act on.
+	diskWorth = 20
 	// A fault in a round that repeated a known failure counts as this many tries, to steer away from that failure.
 	repeatCost = 3
 )
@@ -34,12 +36,14 @@ type place struct {
 	alone bool
 }
 
+func (m *moment) isOnDisk() bool { return slices.Contains(fault.DiskMarkers(), m.trigger.Point) }
+
 // takes reports whether a fault of that kind can act at the moment, and depends on it.
 func (m *moment) takes(kind fault.Kind) bool {
 	switch {
 	case m.trigger.Point != "":
 		// Other faults are too slow or too coarse to tell one statement from the next.
-		return kind == fault.Stall || kind == fault.Restart
+		return kind == fault.Stall || kind.Kills() || kind == fault.DiskError || kind == fault.DiskFull
 	case m.trigger.When == fault.After:
 		return !kind.ActsOnMessage() || kind == fault.Stall
 	}
@@ -122,6 +126,9 @@ func (a *attempts) promise(m *moment, kind fault.Kind) float64 {
 	worth := m.worth
 	if m.trigger.Point == "" && !kind.ActsOnMessage() {
 		worth = nearbyWorth
+	}
+	if kind.ActsOnDisk() && m.isOnDisk() {
+		worth *= diskWorth
 	}
 	return worth / square(1+a.tries[try{m.place, kind}])
 }

@@ -16,6 +16,7 @@ var (
 	gridTimes    = []float64{0.5, 3}
 	gridPercents = []int{50, 100}
 	gridShifts   = []int64{1, -8}
+	gridJumps    = []float64{100, -100}
 )
 
 const gridDuration = 4
@@ -141,18 +142,23 @@ func gridFaults(space fault.Space) []fault.Step {
 			steps = cross(steps, gridNodes, func(s *fault.Step, node fault.Node) { s.Node = node })
 		}
 		switch kind {
-		case fault.Delay, fault.Stall, fault.Duplicate, fault.NetDelay:
+		case fault.Delay, fault.Stall, fault.Duplicate, fault.NetDelay, fault.SlowDisk:
 			steps = cross(steps, gridTimes, func(s *fault.Step, multiple float64) { s.Time = timeouts(multiple) })
 		case fault.NetLoss:
 			steps = cross(steps, gridPercents, func(s *fault.Step, percent int) { s.Percent = percent })
 		case fault.Term:
 			steps = cross(steps, gridShifts, func(s *fault.Step, by int64) { s.By = by })
+		case fault.Clock:
+			steps = cross(steps, gridJumps, func(s *fault.Step, multiple float64) { s.Jump = timeouts(multiple) })
+		case fault.PowerLoss:
+			steps = append(steps, fault.Step{Kind: kind, Node: fault.AllNodes})
 		}
-		if !kind.ActsOnMessage() && kind != fault.Restart {
+		restarts := kind == fault.Restart || kind == fault.PowerLoss || kind == fault.Stop
+		if !kind.ActsOnMessage() && !restarts && kind != fault.Corrupt {
 			steps = cross(steps, []float64{gridDuration}, func(s *fault.Step, multiple float64) { s.Duration = timeouts(multiple) })
 		}
 		switch {
-		case space.Shapes && kind == fault.Restart:
+		case space.Shapes && restarts:
 			steps = cross(steps, []float64{0, gridDuration}, func(s *fault.Step, multiple float64) { s.Down = timeouts(multiple) })
 		case space.Shapes && kind == fault.Partition:
 			steps = cross(steps, [][]fault.Node{nil, {fault.FollowerNode}}, func(s *fault.Step, with []fault.Node) { s.With = with })

@@ -10,8 +10,10 @@ import (
 const (
 	minEpisodes, maxEpisodes = 3, 7
 	maxSpread                = 5
-	// A round with a forged term can show no bug within Raft's fault model, so few rounds have one.
-	termOneIn = 12
+	// A round with a byzantine fault can show no bug within Raft's fault model, so only one round in about twelve has one.
+	byzantineOneIn = 24
+	// One kill in so many is followed by another, while the node recovers.
+	secondKillOneIn = 4
 )
 
 // compose draws a fresh sequence. An episode is a trigger or a wait, and the faults that follow it.
@@ -25,6 +27,9 @@ func (e *explorer) compose(space fault.Space) fault.Sequence {
 		if longer := slices.Concat(sequence, e.episode(space, kinds, len(sequence) == 0)); space.Contains(longer) {
 			sequence = longer
 		}
+		if longer := slices.Concat(sequence, e.killInRecovery(space, sequence)); space.Contains(longer) {
+			sequence = longer
+		}
 	}
 	if len(sequence) == 0 {
 		return space.Generate(e.random)
@@ -36,10 +41,15 @@ func (e *explorer) compose(space fault.Space) fault.Sequence {
 func (e *explorer) swarm(space fault.Space) []fault.Kind {
 	for len(space.Kinds) > 0 {
 		kinds := slices.DeleteFunc(slices.Clone(space.Kinds), func(kind fault.Kind) bool {
-			if kind == fault.Term {
-				return e.random.IntN(termOneIn) > 0
+			share := 0.5
+			switch kind {
+			case fault.Term, fault.Corrupt:
+				return e.random.IntN(byzantineOneIn) > 0
+			case fault.Stop, fault.SlowDisk, fault.DiskError, fault.DiskFull, fault.Clock:
+				// These have few ways to matter, and must not crowd out the faults that reorder a protocol.
+				share = 0.2
 			}
-			return e.random.Float64() > e.attempts.appeal(kind)/2
+			return e.random.Float64() > share*e.attempts.appeal(kind)
 		})
 		if len(kinds) > 0 {
 			return kinds
@@ -68,15 +78,32 @@ func (e *explorer) episode(space fault.Space, kinds []fault.Kind, first bool) fa
 	}), kind, kinds)
 }
 
+// killInRecovery may return an episode that repeats a sequence's last kill, at one of the restarted node's first changes to its disk.
+func (e *explorer) killInRecovery(space fault.Space, sequence fault.Sequence) fault.Sequence {
+	onDisk := slices.DeleteFunc(e.attempts.moments(space), func(m *moment) bool { return !m.isOnDisk() })
+	if len(sequence) == 0 || len(onDisk) == 0 {
+		return nil
+	}
+	last := sequence[len(sequence)-1]
+	if last.Kind != fault.Restart && last.Kind != fault.PowerLoss || e.random.IntN(secondKillOneIn) > 0 {
+		return nil
+	}
+	trigger := fault.Trigger{
+		Point: onDisk[e.random.IntN(len(onDisk))].trigger.Point, During: fault.Recovery,
+		Nth: 1 + e.random.IntN(1<<e.random.IntN(5)), Count: 1, Within: last.Down + space.Election,
+	}
+	return fault.Sequence{{Kind: fault.OnTrigger, Trigger: trigger}, {Kind: last.Kind, Node: fault.SelfNode}}
+}
+
 // strike returns a trigger at the moment and a fault of the kind, and at times one more of the others.
 func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others []fault.Kind) fault.Sequence {
 	episode := fault.Sequence{space.Aim(e.random, at.trigger)}
 	step := space.DrawStep(e.random, kind)
-	if !kind.ActsOnMessage() && (at.trigger.Point != "" || e.random.IntN(2) == 0) {
+	if !kind.ActsOnMessage() && step.Node != fault.AllNodes && (at.trigger.Point != "" || e.random.IntN(2) == 0) {
 		// The moment is one in the life of the node that reaches it.
 		step.Node = fault.SelfNode
 	}
-	if at.trigger.Point != "" && kind == fault.Restart && slices.Contains(space.Kinds, fault.Stall) && e.random.IntN(2) == 0 {
+	if at.trigger.Point != "" && kind.Kills() && slices.Contains(space.Kinds, fault.Stall) && e.random.IntN(2) == 0 {
 		// The node's other threads get ahead of this one before the crash.
 		episode = append(episode, space.DrawStep(e.random, fault.Stall))
 	}
@@ -86,7 +113,7 @@ func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others
 // spread repeats a third of the kills and pauses on some other nodes, since machines also fail together.
 func (e *explorer) spread(space fault.Space, episode fault.Sequence) fault.Sequence {
 	step := episode[len(episode)-1]
-	if (step.Kind != fault.Restart && step.Kind != fault.Pause) || space.Nodes == 1 || e.random.IntN(3) > 0 {
+	if (step.Kind != fault.Restart && step.Kind != fault.Stop && step.Kind != fault.Pause) || space.Nodes == 1 || e.random.IntN(3) > 0 {
 		return episode
 	}
 	for _, other := range e.random.Perm(space.Nodes)[:1+e.random.IntN(min(space.Nodes, maxSpread))] {

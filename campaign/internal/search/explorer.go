@@ -174,9 +174,8 @@ func (e *explorer) Report(proposal fuzz.Proposal, outcome fuzz.Outcome) (fuzz.Fe
 	e.attempts.charge(proposal.Sequence, proposal.Setting.Nodes == 1, missCost)
 	e.attempts.charge(sequence, proposal.Setting.Nodes == 1, 1-missCost)
 	e.attempts.settle(sequence, proposal.Setting.Nodes == 1, repeats)
-	// A failure's descendants would show it again, and those of a forged term could show no real bug.
-	if outcome.Novelty == 0 || len(sequence) == 0 || outcome.Inconclusive || len(outcome.Signatures) > 0 ||
-		slices.ContainsFunc(sequence, func(s fault.Step) bool { return s.Kind == fault.Term }) {
+	// A failure's descendants would show it again, and those of a byzantine fault could show no real bug.
+	if outcome.Novelty == 0 || len(sequence) == 0 || outcome.Inconclusive || len(outcome.Signatures) > 0 || sequence.Has(fault.Kind.IsByzantine) {
 		return fuzz.Feedback{}, nil
 	}
 	seed := &keptSeed{Proposal: fuzz.Proposal{Sequence: sequence, Setting: proposal.Setting}, novelty: outcome.Novelty}

@@ -7,9 +7,8 @@ import (
 	"io"
 	"slices"
 
-	"conan.example/conan/campaign/internal/engine"
-
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/progress"
@@ -65,6 +64,9 @@ func Open(ctx context.Context, o Options, display *progress.Display) (*File, *la
 	}
 	if i := slices.IndexFunc(file.Sequence, func(s fault.Step) bool { return s.Kind == fault.OnTrigger && s.Trigger.Point == "" }); i >= 0 && l.Build.Library == "" {
 		return nil, nil, file.Errorf(fmt.Sprint("sequence.", i), "no hook rule fits %s, so no trigger can match", target.Name)
+	}
+	if i := slices.IndexFunc(file.Sequence, func(s fault.Step) bool { return s.Kind.NeedsSimulation() }); i >= 0 && !l.Exact() {
+		return nil, nil, file.Errorf(fmt.Sprint("sequence.", i), "%s needs the simulation engine, and this run is live (%s)", file.Sequence[i].Kind, l.WhyLive)
 	}
 	return file, l, cmp.Or(file.validate(file.Nodes, l.Messages), file.locate(file.Sequence.ValidatePoints(l.Points)))
 }

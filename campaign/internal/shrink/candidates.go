@@ -196,7 +196,15 @@ func (p task) plainer(c Case) []Case {
 			}
 		},
 		round,
+		p.plainKill,
 	)...)
+}
+
+// plainKill shows whether a failure needs the lost writes of a power cut, or a shutdown.
+func (p task) plainKill(s *fault.Step) {
+	if (s.Kind == fault.PowerLoss || s.Kind == fault.Stop) && s.Node != fault.AllNodes && len(s.With) == 0 && slices.Contains(p.Kinds, fault.Restart) {
+		s.Kind = fault.Restart
+	}
 }
 
 // roundUp leaves one significant digit.

@@ -1,9 +1,9 @@
 // Package driver is for the first process of a simulated world. It starts, kills and pauses the processes of
-// the other machines, and disturbs the network between them. For everything else the driver uses the
-// ordinary standard library, whose time and sockets are simulated.
+// the other machines, and disturbs their disks, their clocks and the network between them. For everything else
+// the driver uses the ordinary standard library, whose time and sockets are simulated.
 //
 // It compiles anywhere, but works only in a program built with sim.Prepare and started by sim.Run.
-// It imports wire and nothing else of Conan's.
+// It imports wire and damage, and nothing else of Conan's.
 package driver
 
 import (

@@ -1,6 +1,10 @@
 package driver
 
-import "syscall"
+import (
+	"syscall"
+
+	"conan.example/conan/internal/sim/wire"
+)
 
 // A kernel has the controls that the overlay adds to package syscall. They are described in _guest/syscall/sim_control.go.
 type kernel struct {
@@ -10,6 +14,8 @@ type kernel struct {
 	terminate func(machine int)
 	setLink   func(from, to int, loss float64, delay int64)
 	digest    func() uint64
+	disk      func(machine int) *wire.Disk
+	skewClock func(machine int, jump int64, rate float64)
 }
 
 // theKernel is nil in a program that was built without the overlay.

@@ -2,11 +2,16 @@
 
 package driver
 
-import "syscall"
+import (
+	"syscall"
+
+	"conan.example/conan/internal/sim/wire"
+)
 
 func init() {
 	theKernel = &kernel{
 		admit: syscall.SimAdmit, reap: syscall.SimReap, pause: syscall.SimPause, terminate: syscall.SimTerminate,
-		setLink: syscall.SimSetLink, digest: syscall.SimDigest,
+		setLink: syscall.SimSetLink, digest: syscall.SimDigest, skewClock: syscall.SimSkewClock,
+		disk: func(machine int) *wire.Disk { return (*wire.Disk)(syscall.SimDisk(machine)) },
 	}
 }

@@ -91,6 +91,8 @@ func (p *process) Kill() {
 	p.Signal(syscall.SIGKILL)
 }
 
+func (p *process) Terminate() { p.Signal(syscall.SIGTERM) }
+
 func (p *process) Pause() (resume func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

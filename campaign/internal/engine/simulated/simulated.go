@@ -1,5 +1,5 @@
 // Package simulated is the engine that runs a round in lockstep on a virtual clock, so that the same input gives the
-// same record. It imports engine, logs and the ground floor.
+// same record. It imports engine, logs, fault and the ground floor.
 package simulated
 
 import (
@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/engine/logs"
 	"conan.example/conan/internal/child"
@@ -62,7 +63,11 @@ func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, er
 	})
 	if refusal, ok := errors.AsType[*sim.Refusal](err); ok {
 		// The history went with the world, but a crash before the refusal still counts.
-		cut := &record.Round{Spun: refusal.Kind == sim.Spin}
+		cut := &record.Round{
+			// A loop over damaged data is no bug within Raft's fault model.
+			Spun:        refusal.Kind == sim.Spin && !input.Sequence.Has(fault.Kind.IsByzantine),
+			DiskMayFail: input.Sequence.Has(func(k fault.Kind) bool { return k == fault.DiskError || k == fault.DiskFull || k == fault.Corrupt }),
+		}
 		logs.Attach(cut, dir, input.Nodes, e.target.System.FatalLogs)
 		cut.Failure = refusal.Error()
 		return cut, nil

@@ -8,10 +8,25 @@ import (
 // SimForC returns the address of what C code needs to know about the simulation.
 func SimForC() uintptr {
 	simProcess.sleepPC = abi.FuncPCABIInternal(simSleepForC)
+	simProcess.servePC = abi.FuncPCABIInternal(simServeForC)
 	return uintptr(unsafe.Pointer(&simProcess))
 }
 
 func simSleepForC(ns *int64) { timeSleep(*ns) }
+
+// simServeC is nil until package syscall has joined the world, and always in a program that lacks that package.
+var simServeC func(*[5]uintptr)
+
+// simServeForC leaves the call's last word alone if it cannot serve it.
+func simServeForC(call *struct {
+	words  [5]uintptr
+	served uintptr
+}) {
+	if simServeC != nil {
+		simServeC(&call.words)
+		call.served = 1
+	}
+}
 
 // simCallbacks is how many calls from C into Go are under way, in all goroutines.
 var simCallbacks int

@@ -13,10 +13,14 @@ var simProcess = struct {
 	seed    uint64
 	machine int64
 	sleepPC uintptr
-}{clock: &simEarlyClock}
+	servePC uintptr
+	skew    *SimSkew
+}{clock: &simEarlyClock, skew: &simNoSkew}
 
 // simEarlyClock is the time until the process has joined its world.
 var simEarlyClock int64 = 1
+
+var simNoSkew SimSkew
 
 // simReadIdentity reads CONAN_SIM, which is the machine's number and the process's seed, in 2 and 16 hex digits.
 // It runs before there is a heap or a parsed environment.
@@ -54,8 +58,9 @@ func SimIdentity() (machine int, seed uint64) { return int(simProcess.machine), 
 
 // SimJoin puts the process on its world's clock, during its first turn. From then on passTurn is called to
 // end each turn, with the time of the next timer (0 for none) and whether any goroutine could still run.
-func SimJoin(clock *int64, refusal *[512]byte, passTurn func(wake int64, busy bool)) {
-	simProcess.clock, simProcess.refusal = clock, refusal
+// serveC serves the system calls of C code.
+func SimJoin(clock *int64, skew *SimSkew, refusal *[512]byte, passTurn func(wake int64, busy bool), serveC func(*[5]uintptr)) {
+	simProcess.clock, simProcess.skew, simProcess.refusal, simServeC = clock, skew, refusal, serveC
 	// Nobody reads a profile, and servers outgrow the default stack in nearly every goroutine.
 	MemProfileRate = 0
 	startingStackSize, debug.adaptivestackstart = 8<<10, 0

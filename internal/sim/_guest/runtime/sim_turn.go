@@ -29,7 +29,7 @@ func simTakeTurns() {
 			GC()
 			continue // finalizers may have work now
 		}
-		simTurn.pass(pp.timers.wakeTime(), busy)
+		simTurn.pass(simProcess.skew.worldTime(pp.timers.wakeTime()), busy)
 		simTurn.began = *simProcess.clock
 	}
 }

@@ -48,6 +48,8 @@ func (a simArgument) value() uintptr { return a.small + uintptr(a.address) }
 type simCall struct {
 	trap uintptr
 	args [6]simArgument
+	// fromC says that C code made it, through one of the functions in runtime/cgo/gcc_sim.c.
+	fromC bool
 }
 
 func (c *simCall) int(i int) int                { return int(c.args[i].value()) }
@@ -119,7 +121,19 @@ func (c *simCall) serve() (int, Errno) {
 		// Older kernels lack these too, so their callers have another way.
 		return 0, ENOSYS
 	}
-	return c.serveFiles()
+	return c.serveDisk()
+}
+
+// simServeC serves a call about files. Its first word is the call's number, and becomes the result or minus the error.
+func simServeC(words *[5]uintptr) {
+	c := simCall{trap: words[0], fromC: true}
+	for i, word := range words[1:] {
+		c.args[i] = simArgumentOf(word)
+	}
+	result, errno := c.serveDisk()
+	if words[0] = uintptr(result); errno != 0 {
+		words[0] = -uintptr(errno)
+	}
 }
 
 func simDecimal(n int) string {

@@ -54,3 +54,14 @@ func SimSetLink(from, to int, loss float64, delay int64) {
 
 // SimDigest sums up every packet so far.
 func SimDigest() uint64 { return simWorld.Digest }
+
+// SimDisk returns a machine's disk.
+func SimDisk(machine int) *Disk { return &simWorld.machines[machine].disk }
+
+// SimSkewClock adds a jump to a machine's wall clock, and sets the rate of both its clocks from now on.
+func SimSkewClock(machine int, jump int64, rate float64) {
+	m := &simWorld.machines[machine]
+	m.skew.Change(simWorld.Now, jump, rate)
+	// Its next timer is now due at another time, which it works out in its turn.
+	m.wake = min(m.wake, simWorld.Now)
+}

@@ -5,15 +5,10 @@ import (
 	"unsafe"
 )
 
-// Files are real. The simulation hides what differs between one real machine and another, and gives syncs a latency.
+// Files are real. The simulation hides what differs between one real machine and another.
 
-var simSyncLatency = simLatency{least: 200_000, most: 2e6, tail: 20e6, tailOdds: 100}
-
-var (
-	// simRandomDevices has the descriptors of /dev/urandom and /dev/random.
-	simRandomDevices [runtime.SimMaxFiles]bool
-	simSyncs         simStream
-)
+// simRandomDevices has the descriptors of /dev/urandom and /dev/random.
+var simRandomDevices [runtime.SimMaxFiles]bool
 
 func (c *simCall) serveFiles() (int, Errno) {
 	switch c.trap {
@@ -25,7 +20,10 @@ func (c *simCall) serveFiles() (int, Errno) {
 		if fd := c.int(0); uint(fd) < runtime.SimMaxFiles {
 			simRandomDevices[fd] = false
 			delete(simListings, fd)
+			simForgetFile(fd)
 		}
+	case SYS_DUP2, SYS_DUP3:
+		simForgetFile(c.int(1))
 	case SYS_READ:
 		if fd := uint(c.int(0)); fd < runtime.SimMaxFiles && simRandomDevices[fd] {
 			return simFillWithEntropy(c.bytes(1)), 0
@@ -38,10 +36,14 @@ func (c *simCall) serveFiles() (int, Errno) {
 		delete(simListings, c.int(0))
 	case SYS_GETDENTS64:
 		return simListDirectory(c.int(0), c.bytes(1))
-	case SYS_FSYNC, SYS_FDATASYNC, SYS_SYNC_FILE_RANGE, simSysSyncfs:
-		return 0, simSync(c.int(0))
-	case SYS_SYNC:
-		return 0, simSync(RootFD)
+	case SYS_FSYNC, SYS_FDATASYNC:
+		return 0, c.sync(c.int(0), false)
+	case SYS_SYNC, simSysSyncfs, SYS_MSYNC:
+		// Which file a mapping is of is not known here, and syncing too much blames nobody.
+		return 0, c.sync(RootFD, true)
+	case SYS_SYNC_FILE_RANGE:
+		// It only starts the writing, and promises nothing about a power cut.
+		return 0, 0
 	case SYS_FALLOCATE:
 		return c.allocate()
 	case SYS_FSTAT:
@@ -78,36 +80,29 @@ func (c *simCall) serveFiles() (int, Errno) {
 }
 
 func (c *simCall) open(path string) (int, Errno) {
+	if c.fromC {
+		return c.real()
+	}
 	if simIsHidden(path) {
 		return 0, ENOENT
 	}
 	fd, errno := c.real()
 	if errno == 0 {
+		simForgetFile(fd)
 		simRandomDevices[fd] = path == "/dev/urandom" || path == "/dev/random"
 	}
 	return fd, errno
 }
 
-// simSync takes virtual time, while other goroutines run. It skips the real sync, since a killed process loses nothing without it.
-func simSync(fd int) Errno {
-	if _, errno := simReal(SYS_FCNTL, uintptr(fd), F_GETFD, 0, 0, 0, 0); errno != 0 || simIsLog(fd) {
-		return errno
-	}
-	simSyncs.key = ^simSeed
-	runtime.SimSleep(simSyncLatency.draw(&simSyncs))
-	return 0
-}
-
 // allocate serves fallocate(2) with a sparse file. That reads the same, and saves filling a RAM disk with zeros.
 func (c *simCall) allocate() (int, Errno) {
-	const keepSize = 1
 	fd, mode, size := uintptr(c.int(0)), c.int(1), int64(c.int(2)+c.int(3))
-	if mode&^keepSize != 0 {
+	if mode&^simKeepSize != 0 {
 		return c.real()
 	}
 	var stat Stat_t
 	_, errno := simReal(SYS_FSTAT, fd, uintptr(unsafe.Pointer(&stat)), 0, 0, 0, 0)
-	if errno == 0 && mode != keepSize && size > stat.Size {
+	if errno == 0 && mode != simKeepSize && size > stat.Size {
 		_, errno = simReal(SYS_FTRUNCATE, fd, uintptr(size), 0, 0, 0, 0)
 	}
 	return 0, errno

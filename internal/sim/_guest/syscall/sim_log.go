@@ -24,13 +24,13 @@ func (l *simLog) open() {
 	var stat Stat_t
 	simReal(SYS_FSTAT, 2, uintptr(unsafe.Pointer(&stat)), 0, 0, 0, 0)
 	if !l.describes(&stat) {
-		*l = simLog{device: stat.Dev, inode: stat.Ino, size: stat.Size, modified: simWallClock()}
+		*l = simLog{device: stat.Dev, inode: stat.Ino, size: stat.Size, modified: simTrueWallClock()}
 	}
 	l.printed = 0
 }
 
 func (l *simLog) grow(bytes int) {
-	l.size, l.modified = l.size+int64(bytes), simWallClock()
+	l.size, l.modified = l.size+int64(bytes), simTrueWallClock()
 	if l.printed += bytes; l.printed > simMostLogBytes {
 		runtime.SimRefuse("limit", "wrote over 128 MiB of log")
 	}

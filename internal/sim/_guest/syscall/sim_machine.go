@@ -47,7 +47,10 @@ func simSyscallNoError(trap, a1, a2, a3 uintptr) (r1, r2 uintptr) {
 	return r1, r2
 }
 
-func simWallClock() Timespec { return NsecToTimespec(runtime.SimEpoch*1e9 + simWorld.Now) }
+func simWallClock() Timespec { return NsecToTimespec(runtime.SimWall()) }
+
+// simTrueWallClock is the driver's, which no fault changes.
+func simTrueWallClock() Timespec { return NsecToTimespec(runtime.SimEpoch*1e9 + simWorld.Now) }
 
 func simGettimeofday(tv *Timeval) Errno {
 	now := simWallClock()
@@ -115,7 +118,7 @@ func simReadClock(clock int) Timespec {
 	if clock == realTime || clock == coarseRealTime {
 		return simWallClock()
 	}
-	return NsecToTimespec(simWorld.Now)
+	return NsecToTimespec(runtime.SimMonotonic())
 }
 
 // simKill lets a process signal itself. Its machine has no other processes.

@@ -93,6 +93,9 @@ func (c *simCall) statFileSystem() (int, Errno) {
 			Type: ext4, Bsize: simBlockSize, Frsize: simBlockSize, Namelen: 255,
 			Blocks: blocks, Bfree: blocks / 2, Bavail: blocks / 2, Files: blocks, Ffree: blocks / 2,
 		}
+		if stat := (*Statfs_t)(c.pointer(1)); simMyDisk().Full > 0 {
+			stat.Bfree, stat.Bavail = 0, 0
+		}
 	}
 	return 0, errno
 }

@@ -32,6 +32,8 @@ type simMachine struct {
 	// terminated is set while a SIGTERM waits for the process's next turn.
 	terminated bool
 	log        simLog
+	disk       Disk
+	skew       runtime.SimSkew
 	// ready lists the sockets on which something has happened since the process's last turn.
 	readyCount int
 	ready      [2 * runtime.SimMaxFiles]simReadiness
@@ -64,7 +66,7 @@ func simJoin() bool {
 	simWorld.machines[simSelf].running = true
 	simWorld.machines[simSelf].log.open()
 	simTakeSignal()
-	runtime.SimJoin(&simWorld.Now, &simWorld.Refusal, simPassTurn)
+	runtime.SimJoin(&simWorld.Now, &simWorld.machines[simSelf].skew, &simWorld.Refusal, simPassTurn, simServeC)
 	return true
 }
 
@@ -94,6 +96,13 @@ func simPassTurn(timer int64, busy bool) {
 	}
 	me.readyCount = 0
 	simTakeSignal()
+}
+
+// simFreeze lets that many nanoseconds pass for the other machines, while none of this process's goroutines runs.
+func simFreeze(ns int64) {
+	for until := simWorld.Now + ns; simWorld.Now < until; {
+		simPassTurn(until, false)
+	}
 }
 
 func simTakeSignal() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"os/exec"
+	"time"
 
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/internal/record"
@@ -14,8 +15,10 @@ import (
 // Each machine has ports of its own, so every node takes the same ones.
 const clientPort, peerPort, sparePort, injectorPort = 7001, 7002, 7003, 7000
 
-// machines implements engine.Machines.
+// machines implements engine.Machines and engine.Hardware.
 type machines struct{}
+
+var _ engine.Hardware = machines{}
 
 func (machines) Dir() string { return driver.Root }
 
@@ -48,6 +51,14 @@ func (machines) Command(ctx context.Context, args ...string) *exec.Cmd {
 
 func (machines) Disturb(d engine.Disturbance) (heal func()) {
 	return driver.Disturb(driver.Disturbance(d))
+}
+
+func (machines) Mount(node system.Node, mayLosePower bool) (engine.Disk, error) {
+	return driver.Mount(node.Number, node.Dir, mayLosePower)
+}
+
+func (machines) SkewClock(node int, jump time.Duration, rate float64) (heal func()) {
+	return driver.SkewClock(node, jump, rate)
 }
 
 // WatchStarvation never reports any, since the clock stands still while a node waits for the processor.

@@ -1,5 +1,5 @@
 // C code goes around package syscall. These definitions take the place of the C library's, because the
-// linker prefers a program's own symbols. They give C the simulation's time and chance, and refuse
+// linker prefers a program's own symbols. They give C the simulation's time, chance and disk, and refuse
 // what would escape it.
 
 #undef _FORTIFY_SOURCE
@@ -22,6 +22,7 @@
 
 #define SECOND 1000000000LL
 #define EPOCH 1800000000LL // runtime.SimEpoch
+#define DRIFT_UNIT 1024    // runtime.simDriftUnit
 #define FIRST_PID 1000     // syscall.simFirstPID
 #define REFUSAL_SIZE 512
 #define ROOT "/proc/self/fd/4" // syscall.Root
@@ -33,6 +34,8 @@ struct sim_process {
 	uint64_t seed;
 	int64_t machine;
 	void (*sleep)(void *);
+	void (*serve)(void *);
+	struct { int64_t since, offset, drift, jump; } *skew; // runtime.SimSkew
 } *x_cgo_sim_process;
 
 extern void (*x_crosscall2_ptr)(void (*)(void *), void *, int, size_t);
@@ -64,25 +67,30 @@ REPLACE(int, kill, (void)) { return refuse("child: sent a signal from C"); }
 
 // Time.
 
-static int64_t now(void) { return x_cgo_sim_process ? *x_cgo_sim_process->clock : 0; }
+static int64_t monotonic(void) {
+	struct sim_process *p = x_cgo_sim_process;
+	return p ? *p->clock + p->skew->offset + (*p->clock - p->skew->since) * p->skew->drift / DRIFT_UNIT : 0;
+}
+
+static int64_t wall(void) { return EPOCH * SECOND + monotonic() + (x_cgo_sim_process ? x_cgo_sim_process->skew->jump : 0); }
 
 REPLACE(int, clock_gettime, (clockid_t clock, struct timespec *t)) {
-	int is_wall = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE;
-	t->tv_sec = now() / SECOND + (is_wall ? EPOCH : 0);
-	t->tv_nsec = now() % SECOND;
+	int64_t now = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ? wall() : monotonic();
+	t->tv_sec = now / SECOND;
+	t->tv_nsec = now % SECOND;
 	return 0;
 }
 
 REPLACE(int, gettimeofday, (struct timeval *t, void *zone)) {
 	if (t) {
-		t->tv_sec = EPOCH + now() / SECOND;
-		t->tv_usec = now() % SECOND / 1000;
+		t->tv_sec = wall() / SECOND;
+		t->tv_usec = wall() % SECOND / 1000;
 	}
 	return 0;
 }
 
 REPLACE(time_t, time, (time_t *t)) {
-	time_t seconds = EPOCH + now() / SECOND;
+	time_t seconds = wall() / SECOND;
 	if (t) {
 		*t = seconds;
 	}
@@ -107,7 +115,7 @@ struct stream {
 	uint64_t purpose, draws;
 };
 
-static struct stream entropy = {1, 0}, disk = {2, 0};
+static struct stream entropy = {1, 0};
 
 static uint64_t draw(struct stream *s) {
 	uint64_t x = (x_cgo_sim_process ? x_cgo_sim_process->seed : 0) + ((s->purpose << 56) + ++s->draws) * 0x9e3779b97f4a7c15ULL;
@@ -135,6 +143,41 @@ REPLACE(int, getentropy, (void *buffer, size_t size)) {
 
 // Files.
 
+// serve has package syscall make a call that may change the disk.
+static long serve(long number, long a, long b, long c, long d) {
+	struct { long result, a, b, c, d, served; } call = {number, a, b, c, d, 0};
+	if (x_cgo_sim_process) {
+		x_crosscall2_ptr(x_cgo_sim_process->serve, &call, sizeof call, 0);
+	}
+	if (!call.served) {
+		return syscall(number, a, b, c, d);
+	}
+	if (call.result < 0) {
+		errno = -call.result;
+		return -1;
+	}
+	return call.result;
+}
+
+// A signal handler may print, and could not call into Go.
+REPLACE(ssize_t, write, (int fd, const void *data, size_t size)) {
+	return fd <= 2 ? syscall(SYS_write, fd, data, size) : serve(SYS_write, fd, (long)data, size, 0);
+}
+
+REPLACE(ssize_t, pwrite, (int fd, const void *data, size_t size, off_t at)) { return serve(SYS_pwrite64, fd, (long)data, size, at); }
+REPLACE(ssize_t, pwrite64, (int fd, const void *data, size_t size, off_t at)) { return serve(SYS_pwrite64, fd, (long)data, size, at); }
+REPLACE(int, ftruncate, (int fd, off_t size)) { return serve(SYS_ftruncate, fd, size, 0, 0); }
+REPLACE(int, ftruncate64, (int fd, off_t size)) { return serve(SYS_ftruncate, fd, size, 0, 0); }
+REPLACE(int, mkdir, (const char *path, int mode)) { return serve(SYS_mkdirat, AT_FDCWD, (long)path, mode, 0); }
+REPLACE(int, unlink, (const char *path)) { return serve(SYS_unlinkat, AT_FDCWD, (long)path, 0, 0); }
+REPLACE(int, rmdir, (const char *path)) { return serve(SYS_unlinkat, AT_FDCWD, (long)path, AT_REMOVEDIR, 0); }
+REPLACE(int, rename, (const char *from, const char *to)) { return serve(SYS_renameat, AT_FDCWD, (long)from, AT_FDCWD, (long)to); }
+REPLACE(int, fsync, (int fd)) { return serve(SYS_fsync, fd, 0, 0, 0); }
+REPLACE(int, fdatasync, (int fd)) { return serve(SYS_fdatasync, fd, 0, 0, 0); }
+REPLACE(int, syncfs, (int fd)) { return serve(SYS_syncfs, fd, 0, 0, 0); }
+REPLACE(int, msync, (void *address, size_t size, int flags)) { return serve(SYS_msync, (long)address, size, flags, 0); }
+REPLACE(void, sync, (void)) { serve(SYS_sync, 0, 0, 0, 0); }
+
 // The random device is a file of drawn bytes, enough for a library to seed its own generator.
 static int open_random_device(void) {
 	unsigned char bytes[4096];
@@ -150,7 +193,7 @@ static int open_file(const char *path, int flags, int mode) {
 	if (strcmp(path, "/dev/urandom") == 0 || strcmp(path, "/dev/random") == 0) {
 		return open_random_device();
 	}
-	return syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+	return serve(SYS_openat, AT_FDCWD, (long)path, flags, mode);
 }
 
 REPLACE(int, open, (const char *path, int flags, int mode)) { return open_file(path, flags, mode); }
@@ -187,15 +230,3 @@ REPLACE(char *, getcwd, (char *buffer, size_t size)) {
 	buffer = buffer ? buffer : malloc(size);
 	return buffer ? strcpy(buffer, shown) : NULL;
 }
-
-// A sync takes 0.1 to 0.5 ms. No other goroutine runs meanwhile, because the caller may hold a C mutex
-// that would block the only thread.
-static int sync_file(void) {
-	if (x_cgo_sim_process) {
-		*x_cgo_sim_process->clock += 100000 + draw(&disk) % 400000;
-	}
-	return 0;
-}
-
-REPLACE(int, fsync, (int fd)) { return sync_file(); }
-REPLACE(int, fdatasync, (int fd)) { return sync_file(); }

@@ -3,3 +3,5 @@
 package conan
 
 func yield() {}
+
+func clockError() int64 { return 0 }
