@@ -16,7 +16,6 @@ import (
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/rows"
 	"conan.example/conan/campaign/internal/search"
-	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
 )
@@ -142,17 +141,8 @@ func (r *runner) prepare(ctx context.Context, earlier *results.Campaign, open op
 	if r.inputs, err = digestInputs(r.lab); err != nil {
 		return err
 	}
-	if asked := r.Faults; r.lab.Build.Library == "" && slices.ContainsFunc(asked, fault.Kind.ActsOnMessage) {
-		if r.Faults = slices.DeleteFunc(slices.Clone(asked), fault.Kind.ActsOnMessage); len(r.Faults) == 0 {
-			return exit.Inputf("no hook rule fits %s, so the faults %s cannot act on it", target.Name, join(asked))
-		}
-		r.display.Logf("No hook rule fits %s, so message faults are left out", target.Name)
-	}
-	if asked := r.Faults; !r.lab.Exact() && slices.ContainsFunc(asked, fault.Kind.NeedsSimulation) {
-		if r.Faults = slices.DeleteFunc(slices.Clone(asked), fault.Kind.NeedsSimulation); len(r.Faults) == 0 {
-			return exit.Inputf("the faults %s need the simulation engine, and this campaign runs live (%s)", join(asked), r.lab.WhyLive)
-		}
-		r.display.Logf("Disk and clock faults need the simulation engine, so they are left out")
+	if err := r.dropImpossibleFaults(); err != nil {
+		return err
 	}
 	if earlier != nil {
 		return r.checkSameCampaign(*earlier)

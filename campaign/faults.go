@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"slices"
 	"strings"
 
 	"conan.example/conan/campaign/fault"
@@ -24,6 +25,30 @@ func ParseFaults(list string) ([]fault.Kind, error) {
 		kinds = append(kinds, kind)
 	}
 	return kinds, nil
+}
+
+// dropImpossibleFaults leaves out those that the target or the engine does not allow, and says so.
+func (r *runner) dropImpossibleFaults() error {
+	name := r.lab.System.Name
+	for _, obstacle := range []struct {
+		applies    bool
+		blocks     func(fault.Kind) bool
+		why, which string
+	}{
+		{r.lab.Build.Library == "", fault.Kind.ActsOnMessage, "no hook rule fits " + name, "message faults are"},
+		{!r.lab.Exact(), fault.Kind.NeedsSimulation, "the live engine runs " + name, "disk and clock faults are"},
+		{r.lab.System.Membership == nil, fault.Replace.Is, "nothing says how a member leaves and joins " + name, "replace is"},
+	} {
+		asked := r.Faults
+		if !obstacle.applies || !slices.ContainsFunc(asked, obstacle.blocks) {
+			continue
+		}
+		if r.Faults = slices.DeleteFunc(slices.Clone(asked), obstacle.blocks); len(r.Faults) == 0 {
+			return exit.Inputf("%s, so the faults %s cannot act on it", obstacle.why, join(asked))
+		}
+		r.display.Logf("%s, so %s left out", strings.ToUpper(obstacle.why[:1])+obstacle.why[1:], obstacle.which)
+	}
+	return nil
 }
 
 func join(kinds []fault.Kind) string {

@@ -32,6 +32,7 @@ var argumentsOf = map[Kind]arguments{
 	Partition: {[]string{"node", "duration"}, []string{"with", "peers", "direction"}},
 	Pause:     {required: []string{"node", "duration"}},
 	Stop:      {[]string{"node"}, []string{"down"}},
+	Replace:   {required: []string{"node"}},
 	PowerLoss: {[]string{"node"}, []string{"with", "down"}},
 	SlowDisk:  {required: []string{"node", "time", "duration"}},
 	DiskError: {required: []string{"node", "duration"}},

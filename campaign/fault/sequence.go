@@ -35,6 +35,7 @@ const (
 	Partition Kind = "partition" // cuts Node, and those With it, from Peers or from the rest, for Duration
 	Pause     Kind = "pause"     // stops Node's process for Duration
 	Stop      Kind = "stop"      // asks Node to shut down, and starts it again once it has and Down has passed
+	Replace   Kind = "replace"   // removes Node from the cluster, and has a new, empty member join in its place
 	PowerLoss Kind = "powerloss" // kills Node and those With it, loses some of what they had not synced, and starts them after Down
 	SlowDisk  Kind = "slowdisk"  // makes each of Node's syncs take Time, for Duration
 	DiskError Kind = "diskerror" // fails Node's writes and syncs for Duration
@@ -45,7 +46,7 @@ const (
 
 // Kinds returns every kind of fault.
 func Kinds() []Kind {
-	return append(PaperKinds(), Stall, Duplicate, Partition, Pause, Stop, PowerLoss, SlowDisk, DiskError, DiskFull, Corrupt, Clock)
+	return append(PaperKinds(), Stall, Duplicate, Partition, Pause, Stop, Replace, PowerLoss, SlowDisk, DiskError, DiskFull, Corrupt, Clock)
 }
 
 // PaperKinds returns the six faults of the paper's Table II, in its order.
@@ -69,6 +70,9 @@ func (k Kind) ActsOnDisk() bool {
 
 // NeedsSimulation reports whether only the simulation engine can cause the fault.
 func (k Kind) NeedsSimulation() bool { return k.ActsOnDisk() || k == Clock }
+
+// Is reports whether two kinds are the same. As a method value it suits Sequence.Has.
+func (k Kind) Is(other Kind) bool { return k == other }
 
 // IsByzantine reports whether the fault is outside Raft's fault model.
 func (k Kind) IsByzantine() bool { return k == Term || k == Corrupt }

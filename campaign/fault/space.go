@@ -63,8 +63,8 @@ func (s Space) Usable() Space {
 		})
 	}
 	if s.Nodes < 3 {
-		// Only a minority of the nodes may be corrupted.
-		s.Kinds = slices.DeleteFunc(slices.Clone(s.Kinds), func(k Kind) bool { return k == Corrupt })
+		// These need a majority without their node.
+		s.Kinds = slices.DeleteFunc(slices.Clone(s.Kinds), func(k Kind) bool { return k == Corrupt || k == Replace })
 	}
 	return s
 }

@@ -38,6 +38,10 @@ workload:
     cas: {method: POST, path: "/cas?key={{key}}&expect={{expect}}&value={{value}}", swapped: swapped}
   chores: [{method: POST, path: /snapshot}, {method: POST, path: /handover}]
   large_values: true
+replace:
+  leave: {method: POST, path: "/leave?id={{member.name}}"}
+  start: [-join]
+  join: {method: POST, path: "/join?id={{member.name}}&raft={{member.advertise}}"}
 errors:
   failed: [^HTTP 503] # the request never reached the log
   expected: [^HTTP 502] # it may have

@@ -30,30 +30,37 @@ const (
 //	POST /cas?key=K&expect=OLD&value=NEW
 //	POST /snapshot take a snapshot now
 //	POST /handover pass the leadership on, if this node has it
+//	POST /join?id=ID&raft=ADDRESS and /leave?id=ID change the members, if this node leads
 //	GET  /status   this node's role and term
 //	GET  /dump     this node's own copy of the data
 type server struct {
 	raft    *raft.Raft
 	store   *store
-	proxies map[raft.ServerID]http.Handler
+	proxies map[raft.ServerAddress]http.Handler
 	pending chan struct{} // a slot for each command that is not yet committed
 }
 
 func newServer(node *raft.Raft, data *store, config settings) http.Handler {
-	s := &server{raft: node, store: data, proxies: map[raft.ServerID]http.Handler{}, pending: make(chan struct{}, config.maxPending)}
+	s := &server{raft: node, store: data, proxies: map[raft.ServerAddress]http.Handler{}, pending: make(chan struct{}, config.maxPending)}
 	for _, m := range config.members {
 		// A proxy that gets no answer replies with statusUnknown.
 		proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: m.http})
 		proxy.Transport = &http.Transport{} // the default one would obey HTTP_PROXY
-		s.proxies[raft.ServerID(m.id)] = proxy
+		s.proxies[raft.ServerAddress(m.raft)] = proxy
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/get", s.handle(http.MethodGet, "get"))
 	mux.Handle("/put", s.handle(http.MethodPost, "put"))
 	mux.Handle("/delete", s.handle(http.MethodPost, "delete"))
 	mux.Handle("/cas", s.handle(http.MethodPost, "cas"))
-	mux.Handle("/snapshot", upkeep(func() raft.Future { return node.Snapshot() }))
-	mux.Handle("/handover", upkeep(node.LeadershipTransfer))
+	mux.Handle("/snapshot", upkeep(func(url.Values) raft.Future { return node.Snapshot() }))
+	mux.Handle("/handover", upkeep(func(url.Values) raft.Future { return node.LeadershipTransfer() }))
+	mux.Handle("/join", upkeep(func(query url.Values) raft.Future {
+		return node.AddVoter(raft.ServerID(query.Get("id")), raft.ServerAddress(query.Get("raft")), 0, enqueueTimeout)
+	}))
+	mux.Handle("/leave", upkeep(func(query url.Values) raft.Future {
+		return node.RemoveServer(raft.ServerID(query.Get("id")), 0, enqueueTimeout)
+	}))
 	mux.HandleFunc("/status", s.status)
 	mux.HandleFunc("/dump", func(w http.ResponseWriter, _ *http.Request) { reply(w, data.local()) })
 	return mux
@@ -103,7 +110,7 @@ func (s *server) execute(ctx context.Context, w http.ResponseWriter, c command) 
 
 // forward passes a request to the leader, once at most.
 func (s *server) forward(w http.ResponseWriter, r *http.Request) {
-	_, leader := s.raft.LeaderWithID()
+	leader, _ := s.raft.LeaderWithID()
 	proxy, known := s.proxies[leader]
 	if !known || r.Header.Get(forwardedHeader) != "" {
 		http.Error(w, "no leader", statusNoEffect)
@@ -113,11 +120,11 @@ func (s *server) forward(w http.ResponseWriter, r *http.Request) {
 	proxy.ServeHTTP(w, r)
 }
 
-func upkeep(start func() raft.Future) http.HandlerFunc {
+func upkeep(start func(url.Values) raft.Future) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
 			http.Error(w, "use POST", http.StatusMethodNotAllowed)
-		} else if err := start().Error(); err != nil {
+		} else if err := start(r.URL.Query()).Error(); err != nil {
 			http.Error(w, err.Error(), http.StatusConflict)
 		}
 	}

@@ -138,7 +138,7 @@ func Judge(round Round) Verdict {
 	}
 	noRecovery, explained := whyNoRecovery(round, crashed)
 	if noRecovery == "" {
-		found = append(found, failuresToRecover(round.Recovery)...)
+		found = slices.Concat(found, failuresToRecover(round.Recovery), failuresToServe(round))
 	}
 
 	verdict := Verdict{Checks: checksOf(round, noRecovery, undecided)}
@@ -172,6 +172,8 @@ func whyNoRecovery(round Round, crashed []Violation) (reason string, explained b
 		return bootFailure(round), false
 	case stillDown >= 0:
 		return describeExit(round.Exits[stillDown]), false
+	case round.Unreplaced != "" && round.DiskMayFail:
+		return "a member could not be replaced after a disk had failed: " + round.Unreplaced, false
 	case round.Abandoned:
 		return "the cluster was not given its time to recover", false
 	case round.Recovery.Starved && !round.Recovery.Settled():

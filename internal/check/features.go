@@ -12,7 +12,7 @@ import (
 // of h may have the same value. Every check runs, whatever the others find, and each cause is reported once.
 func Features(h history.History) []Violation {
 	changes, contradictions := newLedger(h)
-	return slices.Concat(contradictions, revisionOrder(h), changes.reads(h), compactedReads(h), changes.watches(h), leases(h), members(h))
+	return slices.Concat(contradictions, revisionOrder(h), changes.reads(h), compactedReads(h), refusals(h), changes.watches(h), leases(h), members(h))
 }
 
 // distinct keeps the first violation of each cause.

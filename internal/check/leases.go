@@ -15,7 +15,7 @@ const leaseEndsEarly = "a lease ends early"
 // once the lease is. Expiry may be late by any amount, since each new leader starts the time afresh.
 func leases(h history.History) []Violation {
 	reads := rangeIndex{with: map[string][]int{}}
-	reads.all = ofKind(h, history.Range, func(op *history.Operation) bool { return op.At == 0 && answered(op) })
+	reads.all = ofKind(h, history.Range, func(op *history.Operation) bool { return op.At == 0 && !op.Local && answered(op) })
 	slices.SortStableFunc(reads.all, byStart)
 	for i, read := range reads.all {
 		for _, version := range read.Detail.Found {
@@ -23,7 +23,7 @@ func leases(h history.History) []Violation {
 		}
 	}
 	uses := map[uint64][]*history.Operation{}
-	for _, op := range slices.Concat(ofKind(h, history.Attach, notFailed), ofKind(h, history.Revoke, notFailed)) {
+	for _, op := range slices.Concat(ofKind(h, history.Attach, notFailed), ofKind(h, history.Revoke, notFailed), ofKind(h, history.Renew, notFailed)) {
 		uses[op.ID] = append(uses[op.ID], op)
 	}
 	var found distinct
@@ -55,14 +55,21 @@ func endsEarly(grant *history.Operation, uses []*history.Operation, reads rangeI
 	const early, lasts = leaseEndsEarly, "A lease and its keys last for its time to live, unless it is revoked."
 	revokes := slices.DeleteFunc(slices.Clone(uses), func(op *history.Operation) bool { return op.Kind != history.Revoke })
 	slices.SortStableFunc(revokes, byStart)
-	// This is as lenient as can be: the time to live counts from before the lease was asked for.
+	// This is as lenient as can be. The time to live counts from before the lease or its renewal was asked for, and a
+	// renewal counts only if it was acknowledged while the lease surely lasted, since its end may be on its way by then.
+	expires := grant.Start + grant.TTL
+	for _, use := range slices.SortedStableFunc(slices.Values(uses), byEnd) {
+		if use.Kind == history.Renew && succeeded(use) && use.Swapped && use.End < expires {
+			expires = max(expires, use.Start+grant.TTL)
+		}
+	}
 	lastsUntil := func(asking *history.Operation) time.Duration {
 		for _, revoke := range revokes {
 			if revoke != asking {
-				return min(grant.Start+grant.TTL, revoke.Start)
+				return min(expires, revoke.Start)
 			}
 		}
-		return grant.Start + grant.TTL
+		return expires
 	}
 	for _, use := range uses {
 		if succeeded(use) && !use.Swapped && use.Start > grant.End && use.End < lastsUntil(use) {
@@ -81,7 +88,8 @@ func endsEarly(grant *history.Operation, uses []*history.Operation, reads rangeI
 func outlived(grant *history.Operation, uses []*history.Operation, reads rangeIndex) []Violation {
 	var end *history.Operation
 	for _, op := range uses {
-		provesEnd := succeeded(op) && (op.Kind == history.Revoke || !op.Swapped) && op.Start > grant.End
+		// A renewal is refused once the lease has expired, which may be before its keys are deleted.
+		provesEnd := succeeded(op) && op.Kind != history.Renew && (op.Kind == history.Revoke || !op.Swapped) && op.Start > grant.End
 		if provesEnd && (end == nil || op.End < end.End) {
 			end = op
 		}

@@ -111,6 +111,7 @@ func (l *ledger) collect(h history.History) {
 	}
 	for _, op := range replies {
 		add(op, false, op.Detail.Found...)
+		add(op, false, op.Detail.Past...)
 		for _, notice := range op.Detail.Notices {
 			add(op, false, notice.Events...)
 		}

@@ -32,7 +32,7 @@ func crashes(round Round) (found []Violation) {
 	}
 	for i, log := range round.Logs {
 		lines, seen := strings.Split(string(log), "\n"), map[Cause]bool{}
-		excuses := diskExcusesOf(round, i+1)
+		excuses := excusesOf(round, i+1)
 		for at := 0; at < len(lines) && len(seen) < maxCausesInLog; at++ {
 			cause, evidence, endsProcess := crashAt(round, lines, at)
 			if cause.Kind != "" && excuses.cover(cause, lines[at]) {
@@ -115,7 +115,7 @@ func isExplained(round Round, exit record.Exit) bool {
 var traceLine = regexp.MustCompile(`^(\s|$|Caused by: |note: |stack backtrace:|\*\*\* |goroutine \d|created by |\S+\([^()]*\)$)`)
 
 // mayEnd reports whether a fault gave the node a good reason to end.
-func mayEnd(exit record.Exit) bool { return exit.Requested || exit.BadDisk }
+func mayEnd(exit record.Exit) bool { return exit.Requested || exit.BadDisk || exit.Joining }
 
 func isExpectedExit(round Round, exit record.Exit) bool {
 	return expectedLine(round, lastLines(exit.Output, 1))

@@ -50,6 +50,19 @@ func failuresToRecover(r record.Recovery) []Violation {
 	return append(unsettledData(r), unsettledMetadata(r)...)
 }
 
+// failuresToServe finds the stalls that the cluster's last state does not show.
+func failuresToServe(round Round) (found []Violation) {
+	if round.ReadNeededWrite != "" {
+		found = append(found, violation(NoService, "reads fail until a write", "Reads fail after healing, until something is written",
+			"A cluster that has recovered serves reads without a write.", round.ReadNeededWrite))
+	}
+	if round.Unreplaced != "" {
+		found = append(found, violation(NoService, "a member cannot be replaced", "A member cannot be replaced, even after healing",
+			"Once the faults are over, a member can be removed, and a new one joins and serves.", round.Unreplaced))
+	}
+	return found
+}
+
 func unsettledData(r record.Recovery) []Violation {
 	other := slices.IndexFunc(r.Nodes, func(n record.NodeState) bool { return !n.SameData(r.Nodes[0]) })
 	if other < 0 {

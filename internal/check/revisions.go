@@ -13,8 +13,8 @@ import (
 // strictly serializable, transactions included.
 func revisionOrder(h history.History) []Violation {
 	ops := matching(h, func(op *history.Operation) bool { return answered(op) && op.Detail.Revision != 0 })
-	for op, highest := range highestBefore(ops, ops, func(op *history.Operation) int64 { return op.Detail.Revision }) {
-		if revisionBefore(op) < highest.Detail.Revision {
+	for op, highest := range highestBefore(ops, ops, revisionOf) {
+		if !op.Local && revisionBefore(op) < highest.Detail.Revision {
 			return anomaly(RevisionGoesBack, "the revision goes back", "A call sees at least the revision of every call that ended before it began, and a write makes a higher one.",
 				"The second call began after the first had ended:", *highest, *op)
 		}
@@ -22,12 +22,19 @@ func revisionOrder(h history.History) []Violation {
 	return nil
 }
 
+func revisionOf(op *history.Operation) int64 { return op.Detail.Revision }
+
+// revisionNamed returns the revision that a call asks for, or 0.
+func revisionNamed(op *history.Operation) int64 { return cmp.Or(op.At, op.Past) }
+
 // compactedReads finds a read of a revision that had been discarded. A compaction goes through the log like any
 // write, and a range is linearizable, so it does not matter which nodes were asked.
 func compactedReads(h history.History) []Violation {
-	reads, compactions := ofKind(h, history.Range, succeeded), ofKind(h, history.Compact, succeeded)
-	for read, compaction := range highestBefore(reads, compactions, func(op *history.Operation) int64 { return op.At }) {
-		if read.At > 0 && read.At < compaction.At {
+	reads := matching(h, func(op *history.Operation) bool {
+		return succeeded(op) && !op.Local && (op.Kind == history.Range || op.Kind == history.Txn)
+	})
+	for read, compaction := range highestBefore(reads, ofKind(h, history.Compact, succeeded), revisionNamed) {
+		if at := revisionNamed(read); at > 0 && at < compaction.At {
 			return anomaly(WrongAnswer, "a compacted revision is read", "A read of a revision below an acknowledged compaction is refused.",
 				"The read began after the compaction had ended:", *compaction, *read)
 		}
@@ -69,6 +76,12 @@ func (l *ledger) reads(h history.History) []Violation {
 	for _, op := range matching(h, answered) {
 		for _, version := range op.Detail.Found {
 			wrong.add(l.read(op, version.Key, version))
+		}
+		for _, version := range op.Detail.Past {
+			wrong.add(l.readAt(op, op.Past, version.Key, version))
+		}
+		if op.Kind == history.Range && op.At > op.Detail.Revision {
+			wrong.add(anomaly(WrongAnswer, "a future revision is read", "A read of a revision that the store has not reached is refused.", "This was answered:", *op))
 		}
 		if op.Kind == history.Txn && op.Changes != nil {
 			wrong.add(transaction(op, foundByKey(op)))
@@ -113,8 +126,11 @@ func (l *ledger) missingKeys(ranges []*history.Operation) []Violation {
 }
 
 func (l *ledger) read(op *history.Operation, key string, found history.Version) []Violation {
+	return l.readAt(op, revisionRead(op), key, found)
+}
+
+func (l *ledger) readAt(op *history.Operation, at int64, key string, found history.Version) []Violation {
 	const cause, expected = "a read does not match its revision", "A read returns each key's last change up to the revision that it reads."
-	at := revisionRead(op)
 	if found.Revision > at {
 		return anomaly(RevisionGoesBack, cause, expected, fmt.Sprintf("A read of revision %d returned %s:", at, describe(found)), *op)
 	}

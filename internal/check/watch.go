@@ -18,8 +18,9 @@ func (l *ledger) watches(h history.History) []Violation {
 	var found distinct
 	for _, op := range ofKind(h, history.Watch, answered) {
 		w := newWatch(*op)
-		found.add(w.disorder())
-		found.add(w.gaps(l))
+		broken := slices.Concat(w.disorder(), w.gaps(l))
+		found.add(broken)
+		found.add(w.previousValues(l, len(broken) == 0))
 		found.add(w.earlyProgress(l, len(compactions) > 0))
 		found.add(w.backwardProgress())
 		found.add(w.falseCompaction(compactions))
@@ -127,6 +128,29 @@ func (w watch) missed(missing []change, notice int) []Violation {
 	return w.anomaly(cause, "A watch gets every event from its first revision on, or is told that they were compacted.",
 		fmt.Sprintf("The watch went on to revision %d without at least %d of its events, the first being %s.",
 			w.notices[notice].Reached(), len(missing), describe(missing[0].Version)), notice, *missing[0].source)
+}
+
+// previousValues checks what each event says that its key held before. A watch that is whole has had the event before it.
+func (w watch) previousValues(l *ledger, whole bool) []Violation {
+	var found distinct
+	last := map[string]history.Version{}
+	for i, notice := range w.notices {
+		for j, event := range notice.Events[:min(len(notice.Events), len(notice.Before))] {
+			before := notice.Before[j]
+			told := history.Version{Key: event.Key, Value: before.Value, Revision: before.Revision}
+			since := l.between(event.Key, told.Revision, event.Revision-1)
+			if told.Revision != 0 && (told.Revision >= event.Revision || len(since) > 0 && since[len(since)-1].Version != told) {
+				found.add(w.anomaly("an event has the wrong previous value", "An event's previous value is the key's last change before it.",
+					fmt.Sprintf("The watch got %s, and was told that it followed %s.", describe(event), describe(told)), i))
+			}
+			if earlier, ok := last[event.Key]; ok && whole && before.Existed != (earlier.Value != "") {
+				found.add(w.anomaly("an event mistakes whether it creates its key", "An event creates its key if and only if the key held nothing.",
+					fmt.Sprintf("After %s the watch got %s, with \"creates\" %v.", describe(earlier), describe(event), !before.Existed), i))
+			}
+			last[event.Key] = event
+		}
+	}
+	return found
 }
 
 // earlyProgress finds the progress notices that come before an event which they cover.

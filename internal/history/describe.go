@@ -32,9 +32,11 @@ func (op Operation) Summary() string {
 		call += op.optionalArguments()
 	}
 	switch {
+	case op.Refusal != "":
+		return call + " -> refused, as " + string(op.Refusal)
 	case op.Outcome != OK:
 		return call + " -> " + string(op.Outcome)
-	case (op.Kind == Attach || op.Kind == Revoke) && !op.Swapped:
+	case (op.Kind == Attach || op.Kind == Revoke || op.Kind == Renew) && !op.Swapped:
 		return call + " -> no such lease"
 	case op.Kind == Get:
 		return call + " -> " + Quote(op.Read)
@@ -58,6 +60,15 @@ func (c Call) optionalArguments() string {
 	}
 	if c.At != 0 {
 		text += fmt.Sprintf(" at revision %d", c.At)
+	}
+	if c.Past != 0 {
+		text += fmt.Sprintf(", and read revision %d", c.Past)
+	}
+	if c.Form != "" {
+		text += " (" + string(c.Form) + ")"
+	}
+	if c.Local {
+		text += " (local)"
 	}
 	if c.ID != 0 {
 		text += fmt.Sprintf(" %x", c.ID)

@@ -64,6 +64,13 @@ type Call struct {
 	ID uint64 `json:"id,omitempty"`
 	// TTL is how long a lease is to last.
 	TTL time.Duration `json:"ttl_ns,omitempty"`
+	// Past is a revision at which a Txn also reads its Key.
+	Past int64 `json:"past,omitempty"`
+	Form Form  `json:"form,omitempty"`
+	// Local lets a Range read the node's own copy, which may be behind.
+	Local bool `json:"local,omitempty"`
+	// Previous asks a Put, Delete or Watch for what the keys held before.
+	Previous bool `json:"previous,omitempty"`
 }
 
 // A Reply is the answer to a Call.
@@ -71,9 +78,10 @@ type Reply struct {
 	Outcome Outcome `json:"outcome"`
 	// Read is what a Get returned.
 	Read string `json:"read,omitempty"`
-	// Swapped says that a CAS or Txn which ended OK found Expect, and wrote, or that an Attach or Revoke found its lease.
-	Swapped bool   `json:"swapped,omitempty"`
-	Error   string `json:"error,omitempty"`
+	// Swapped says that a CAS or Txn which ended OK found Expect, and wrote, or that an Attach, Revoke or Renew found its lease.
+	Swapped bool    `json:"swapped,omitempty"`
+	Error   string  `json:"error,omitempty"`
+	Refusal Refusal `json:"refusal,omitempty"`
 	// Unexpected marks an error that no fault excuses.
 	Unexpected bool `json:"unexpected,omitempty"`
 	// Detail comes from a system that has revisions or members.

@@ -12,6 +12,7 @@ const (
 	Grant   Kind = "grant"   // makes a lease
 	Attach  Kind = "attach"  // puts a key that is deleted when its lease ends
 	Revoke  Kind = "revoke"  // ends a lease
+	Renew   Kind = "renew"   // starts a lease's time to live afresh
 )
 
 // The optional kinds that leave the data as it is.
@@ -22,6 +23,8 @@ const (
 	AddMember    Kind = "add-member"    // adds a member that is never started; Key is Learner or Voter
 	RemoveMember Kind = "remove-member" // removes such a member
 	ListMembers  Kind = "list-members"  // lists such members, linearizably
+	ListAlarms   Kind = "list-alarms"   // lists the cluster's alarms, through its log
+	Authorize    Kind = "authorize"     // turns authentication on, if it is off, and adds a role named Key
 )
 
 // Large is no call. Among a system's operations it says that a value may be as large as MaxValueSize.
@@ -36,7 +39,28 @@ const (
 	Voter   = "voter"
 )
 
-var optionalKinds = []Kind{Txn, Range, Watch, Compact, Grant, Attach, Revoke, Defragment, Chore, Transfer, AddMember, RemoveMember, ListMembers}
+var optionalKinds = []Kind{
+	Txn, Range, Watch, Compact, Grant, Attach, Revoke, Renew,
+	Defragment, Chore, Transfer, AddMember, RemoveMember, ListMembers, ListAlarms, Authorize,
+}
+
+// A Form is another way to send a call, which must not change its answer.
+type Form string
+
+// The forms.
+const (
+	InTxn  Form = "txn"    // a Range, as the reads of a transaction that writes nothing
+	Nested Form = "nested" // a Range or a Txn, inside another transaction
+)
+
+// A Refusal is why a call that names a revision has Failed.
+type Refusal string
+
+// The refusals.
+const (
+	Compacted Refusal = "compacted"
+	Future    Refusal = "future"
+)
 
 // Changes name the keys in which a Txn puts its Value, and those that it deletes. No key is there twice.
 type Changes struct {
@@ -52,6 +76,8 @@ type Detail struct {
 	Found []Version `json:"found,omitempty"`
 	// Wrote is all that the call changed.
 	Wrote []Version `json:"wrote,omitempty"`
+	// Past is what a Txn's Key held at the call's past revision.
+	Past []Version `json:"past,omitempty"`
 	// Notices are what a Watch was told, in order.
 	Notices []Notice `json:"notices,omitempty"`
 	// Members are those listed, or the one added.
@@ -66,16 +92,27 @@ type Version struct {
 	Revision int64  `json:"revision,omitempty"`
 }
 
-// A Notice is one message to a watch. It has one of the fields after Time.
+// A Notice is one message to a watch. It has one of the fields after Time, but that Before goes with Events.
 type Notice struct {
 	Time time.Duration `json:"time_ns"`
 	// Created is the node's revision at some moment after the watch began.
 	Created int64     `json:"created,omitempty"`
 	Events  []Version `json:"events,omitempty"`
+	// Before has, for a watch that asks for previous values, what each event found in its key.
+	Before []Previous `json:"before,omitempty"`
 	// Progress says that every event up to this revision has been sent.
 	Progress int64 `json:"progress,omitempty"`
 	// Compacted ends the watch, because the events that it needs from before this revision are gone.
 	Compacted int64 `json:"compacted,omitempty"`
+}
+
+// Previous is what a key held before an event.
+type Previous struct {
+	// Existed is false if the event created the key.
+	Existed bool `json:"existed,omitempty"`
+	// Value and Revision may be missing even so, once they have been compacted.
+	Value    string `json:"value,omitempty"`
+	Revision int64  `json:"revision,omitempty"`
 }
 
 // Reached returns the revision up to which the notice says that the watch has had everything.

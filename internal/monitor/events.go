@@ -78,6 +78,8 @@ func (m *Monitor) Leader() int {
 // Identity returns the id that a node's library has given it, or 0 if it has not told.
 func (m *Monitor) Identity(node int) uint64 {
 	logs, _ := m.clusterLogs()
+	// The node may have been replaced.
+	slices.Reverse(logs[node-1])
 	return identityIn(logs[node-1])
 }
 

@@ -20,6 +20,10 @@ type Round struct {
 	Recovery Recovery
 	// Abandoned says that the cluster was not given its time to recover.
 	Abandoned bool
+	// ReadNeededWrite has the nodes' answers if, with a leader, they refused reads until the first write.
+	ReadNeededWrite string
+	// Unreplaced says why a member could not be replaced. The cluster was then asked nothing more.
+	Unreplaced string
 	// Complaint is what the system's own oracle found, and OracleError why it could not judge.
 	Complaint, OracleError string
 	// BrokenClient says why a client could no longer reach its node, through no fault of the node's.
@@ -62,6 +66,8 @@ type Exit struct {
 	Requested bool
 	// BadDisk says that its disk had just failed, or was corrupt, so that it may stop with an error.
 	BadDisk bool
+	// Joining says that it was a new member and had not been admitted, so that it may give up with an error.
+	Joining bool
 	// Restarted says that the node was started again before the cluster had to recover, or that the cluster must recover without it.
 	Restarted bool
 }

@@ -48,6 +48,8 @@ type System struct {
 	Oracle func(context.Context, Cluster, history.History) (complaint string, err error)
 	// Connect must not wait for the node, and its client must outlast the node's restarts.
 	Connect func(Node, Cluster) (Client, error)
+	// Membership, if set, lets a member be replaced.
+	Membership Membership
 	// FatalLogs match log lines that are findings. A pattern's first group, if any, names the cause.
 	FatalLogs []*regexp.Regexp
 	// ExpectedLogs match lines that are no finding, whatever else they match.
@@ -96,10 +98,12 @@ type Cluster struct {
 // A Node is one member of a cluster.
 type Node struct {
 	Number int    // from 1
-	Name   string // "n1"
+	Name   string // "n1", and "n1-2" for the member that replaces it
 	Dir    string // an empty folder at first, kept across restarts
 	// Restarted says that the node has run before.
 	Restarted bool
+	// Replacements counts the members that have had this number, and these addresses, before.
+	Replacements int
 	Addresses
 }
 
@@ -134,6 +138,16 @@ type Client interface {
 	// Replica reads the node's own copy of the data. It may return errors.ErrUnsupported.
 	Replica(context.Context) (Replica, error)
 	Close() error
+}
+
+// A Membership changes who is in a running cluster. Each method is called again and again until it succeeds, with the
+// client of node n at n-1. The member's own client may not answer.
+type Membership interface {
+	// Remove succeeds once the member is surely out.
+	Remove(ctx context.Context, member Node, clients []Client) error
+	// Announce comes before a new member's first start, and Admit after it.
+	Announce(ctx context.Context, member Node, clients []Client) error
+	Admit(ctx context.Context, member Node, clients []Client) error
 }
 
 // A Mover is a Client that can hand its node's leadership to another. Rounds then start with n1 as

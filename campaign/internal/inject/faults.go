@@ -75,6 +75,8 @@ func (in *Injector) runMachineFaults(from, to, self int) {
 			undo = in.partition(step, node, self)
 		case fault.Stop:
 			undo, lasts = in.machines.Terminate(node), step.Down
+		case fault.Replace:
+			undo = in.machines.Replace(node)
 		case fault.PowerLoss:
 			nodes := in.group(step, node, self)
 			undo, damage = in.machines.CutPower(nodes)

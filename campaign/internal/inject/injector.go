@@ -23,6 +23,8 @@ type Machines interface {
 	Pause(node int) (resume func())
 	// Terminate returns what waits for the node to shut down and starts it again, or nil if it was not running.
 	Terminate(node int) (restart func())
+	// Replace returns what replaces the member, which takes a while, or nil if that cannot be done now.
+	Replace(node int) (replace func())
 	// CutPower and Corrupt kill nodes, and say what became of their files. Restart is nil if they did nothing.
 	CutPower(nodes []int) (restart func(), damage []string)
 	Corrupt(node int) (restart func(), damage []string)

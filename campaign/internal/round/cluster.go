@@ -41,6 +41,10 @@ type Cluster struct {
 	// hardware is nil unless the machines are simulated.
 	hardware engine.Hardware
 
+	// patience ends when a replacement has had its time, after the healing.
+	patience    context.Context
+	endPatience context.CancelFunc
+
 	// starting is held while a node starts or its files are damaged, and guards ended.
 	starting sync.Mutex
 	ended    bool
@@ -55,6 +59,7 @@ type Cluster struct {
 // Start starts every node, and does not wait for them to serve.
 func Start(ctx context.Context, machines engine.Machines, target engine.Target, input engine.Input) (*Cluster, error) {
 	c := &Cluster{Machines: machines, target: target, input: input, exited: make(chan struct{}), Record: record.Round{Began: time.Now()}}
+	c.patience, c.endPatience = context.WithCancel(ctx)
 	c.hardware, _ = machines.(engine.Hardware)
 	if err := c.start(ctx); err != nil {
 		c.Close()
@@ -120,11 +125,13 @@ func (c *Cluster) Stop() *record.Round {
 	c.Record.BrokenClient = errorText(c.BrokenClient())
 	c.killAll()
 	c.Record.Counts, c.Record.Events = c.Monitor.Counts(), c.Monitor.Events(c.Record.Began)
+	c.forgetSuccessors(&c.Record.Events)
 	return &c.Record
 }
 
 // Close kills the nodes, and frees all but the machines.
 func (c *Cluster) Close() {
+	c.endPatience()
 	c.killAll()
 	for _, close := range slices.Backward(c.closers) {
 		_ = close()

@@ -26,7 +26,7 @@ type disk struct {
 
 func (c *Cluster) mount(n *node) (err error) {
 	if c.hardware != nil {
-		n.device, err = c.hardware.Mount(n.Node, c.input.Sequence.Has(func(k fault.Kind) bool { return k == fault.PowerLoss }))
+		n.device, err = c.hardware.Mount(n.Node, c.input.Sequence.Has(fault.PowerLoss.Is))
 	}
 	return err
 }
@@ -119,12 +119,13 @@ func (c *Cluster) CutPower(nodes []int) (restart func(), damage []string) {
 	return c.damage(nodes, engine.Disk.LosePower)
 }
 
-// Corrupt kills a node and damages one of its files. It leaves a majority whole, since no system could survive less.
+// Corrupt kills a node and damages one of its files. It leaves a majority whole, since no system could survive less,
+// and so does nothing in a round that replaces members.
 func (c *Cluster) Corrupt(number int) (restart func(), damage []string) {
 	c.mu.Lock()
 	n := c.nodes[number-1]
 	others := len(slices.DeleteFunc(slices.Clone(c.nodes), func(other *node) bool { return other == n || !other.corrupt }))
-	allowed := !n.lost && 2*(others+1) < len(c.nodes)
+	allowed := !n.lost && !c.input.Sequence.Has(fault.Replace.Is) && 2*(others+1) < len(c.nodes)
 	if allowed {
 		n.corrupt, c.Record.DiskMayFail = true, true
 	}

@@ -40,9 +40,14 @@ func (c *Cluster) awaitRecovery(ctx context.Context) {
 	c.Record.Abandoned = ctx.Err() != nil
 }
 
-func (c *Cluster) watch(ctx context.Context, serveOnce bool) record.Recovery {
+func (c *Cluster) recoveryTime() time.Duration {
+	return max(minPatience, patienceTimeouts*c.input.Timing.Election)
+}
+
+// watch looks at the cluster again and again. If it is recovering, it first gets only reads, for up to half of its time.
+func (c *Cluster) watch(ctx context.Context, recovering bool) record.Recovery {
 	election := c.input.Timing.Election
-	patience := max(minPatience, patienceTimeouts*election)
+	patience := c.recoveryTime()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
@@ -54,14 +59,24 @@ func (c *Cluster) watch(ctx context.Context, serveOnce bool) record.Recovery {
 	}()
 	starved := c.WatchStarvation(ctx)
 
+	began := time.Now()
 	var best record.Recovery
-	for began := time.Now(); ; {
+	var refused string
+	if recovering && slices.Contains(c.target.System.Operations, history.Get) {
+		refused = c.awaitReads(ctx, patience/2)
+	}
+	for {
 		// Later looks wait longer, so that a slow answer is not taken for none.
 		waited := time.Since(began)
-		served := serveOnce && best.Stage() >= record.Serving
+		served := recovering && best.Stage() >= record.Serving
 		if now := c.look(ctx, served, min(patience/5, 3*election+waited/2)); now.Stage() >= best.Stage() {
 			best = now
 		}
+		// Only a cluster that serves at the very first write was waiting for one.
+		if refused != "" && best.Stage() >= record.Serving && !starved() {
+			c.Record.ReadNeededWrite = refused
+		}
+		refused = ""
 		if best.Waited = time.Since(began); best.Settled() || ctx.Err() != nil || c.BrokenClient() != nil {
 			return best
 		}
@@ -77,14 +92,50 @@ func (c *Cluster) watch(ctx context.Context, serveOnce bool) record.Recovery {
 	}
 }
 
-// look asks each node for its status, has it serve a write and a read unless all have served, and reads its replica.
-func (c *Cluster) look(ctx context.Context, served bool, timeout time.Duration) record.Recovery {
+// awaitReads returns once every node has served a read. If a cluster with a leader refuses them for most
+// of the time, it returns what the nodes said last.
+func (c *Cluster) awaitReads(ctx context.Context, patience time.Duration) (refused string) {
+	election := c.input.Timing.Election
+	began := time.Now()
+	for ledSince := began; ctx.Err() == nil && c.BrokenClient() == nil; {
+		timeout := min(patience/3, 3*election+time.Since(began)/2)
+		seen := c.askStatus(ctx, timeout)
+		if seen.Stage() < record.Led {
+			ledSince = time.Now()
+		} else {
+			askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *record.NodeState) {
+				if c.Serves(state.Leader) {
+					state.ReadError = workload.ProbeRead(ctx, c.Clients[node-1]).Error
+				}
+			})
+			if seen.Count(func(n record.NodeState) bool { return n.ReadError != "" }) == 0 {
+				return ""
+			}
+		}
+		if time.Since(began) > patience {
+			if time.Since(ledSince) > patience*3/4 {
+				refused = seen.String()
+			}
+			break
+		}
+		time.Sleep(min(election, election/10+time.Since(began)/20))
+	}
+	return refused
+}
+
+func (c *Cluster) askStatus(ctx context.Context, timeout time.Duration) record.Recovery {
 	absent := c.absent()
 	seen := record.Recovery{Nodes: make([]record.NodeState, len(c.Clients)-len(absent)), Absent: absent}
 	askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *record.NodeState) {
 		status, err := c.Status(ctx, node)
 		state.Leader, state.Term, state.StatusError = status.Leader, status.Term, errorText(err)
 	})
+	return seen
+}
+
+// look asks each node for its status, has it serve a write and a read unless all have served, and reads its replica.
+func (c *Cluster) look(ctx context.Context, served bool, timeout time.Duration) record.Recovery {
+	seen := c.askStatus(ctx, timeout)
 	if seen.Stage() < record.Led {
 		return seen
 	}

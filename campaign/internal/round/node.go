@@ -28,6 +28,7 @@ type node struct {
 	// terminated is the last process that was asked to shut down.
 	terminated engine.Process
 	disk
+	membership
 }
 
 // LogPath returns the file in a round's folder that has what a node printed, over all its restarts.
@@ -38,7 +39,7 @@ func (c *Cluster) launchUnlessUp(n *node) error {
 	c.starting.Lock()
 	defer c.starting.Unlock()
 	c.mu.Lock()
-	wanted := !c.ended && n.process == nil && !n.lost
+	wanted := !c.ended && n.process == nil && !n.lost && n.passage != leaving
 	// A node that is struck in the boot may not have joined yet, so it gets its first command again.
 	n.Restarted = n.lives > 0 && (c.served || !c.input.Sequence.BeginsInBoot())
 	c.mu.Unlock()
@@ -106,13 +107,16 @@ func (c *Cluster) recordExit(n *node, process engine.Process, exit record.Exit) 
 		n.process = nil
 	}
 	exit.Node = n.Number
-	if process != nil && process == n.terminated {
+	if process != nil && (process == n.terminated || n.passage == leaving) {
 		exit.Requested, exit.External = true, false
 	}
 	if !exit.External {
 		exit.BadDisk, restart = c.blameDisk(n, exit.Requested)
 	}
-	exit.Restarted = exit.Requested || exit.BadDisk
+	if n.passage == joining && !exit.Requested && !exit.BadDisk && !exit.External {
+		exit.Joining, n.gaveUp = true, true
+	}
+	exit.Restarted = exit.Requested || exit.BadDisk || exit.Joining
 	if !exit.Restarted && !slices.ContainsFunc(c.Record.Exits, func(e record.Exit) bool { return !e.Restarted }) {
 		close(c.exited)
 	}

@@ -55,16 +55,25 @@ func (c *Cluster) plan(sequence fault.Sequence) inject.Plan {
 func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
 	r, election := &c.Record, c.input.Timing.Election
 	c.input.Workload = c.input.Workload.Allowing(c.latency(ctx), election)
+	if c.input.Sequence.Has(fault.Replace.Is) {
+		c.input.Workload = c.input.Workload.WithoutMembers()
+	}
 	c.Inject(c.input.Sequence)
 	load := workload.Start(ctx, c.Clients, c.target.System.Operations, c.input.Workload, c.input.Seed, r.Began)
 	for end := r.Began.Add(c.input.Workload.Duration); time.Now().Before(end) && c.sleepUntil(ctx, end); {
 		end = c.Injector.BusyUntil().Add(tailTimeouts * election)
 	}
+	defer time.AfterFunc(2*c.recoveryTime(), c.endPatience).Stop()
 	r.Fired, r.StepsReached = c.Injector.Heal()
 	c.sleepUntil(ctx, c.Injector.HeldUntil())
 	load.Stop()
 	r.Traffic = c.Monitor.Counts().Since(atBoot)
 
+	if r.Unreplaced != "" {
+		// Who the members are is not known, so nothing more can be asked of them.
+		r.History = load.History()
+		return
+	}
 	c.restartCrashed()
 	c.awaitRecovery(ctx)
 	if !r.Recovery.Settled() && c.restartAfterDiskFailure() {

@@ -154,7 +154,7 @@ func gridFaults(space fault.Space) []fault.Step {
 			steps = append(steps, fault.Step{Kind: kind, Node: fault.AllNodes})
 		}
 		restarts := kind == fault.Restart || kind == fault.PowerLoss || kind == fault.Stop
-		if !kind.ActsOnMessage() && !restarts && kind != fault.Corrupt {
+		if !kind.ActsOnMessage() && !restarts && kind != fault.Corrupt && kind != fault.Replace {
 			steps = cross(steps, []float64{gridDuration}, func(s *fault.Step, multiple float64) { s.Duration = timeouts(multiple) })
 		}
 		switch {

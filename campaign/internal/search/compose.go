@@ -45,7 +45,7 @@ func (e *explorer) swarm(space fault.Space) []fault.Kind {
 			switch kind {
 			case fault.Term, fault.Corrupt:
 				return e.random.IntN(byzantineOneIn) > 0
-			case fault.Stop, fault.SlowDisk, fault.DiskError, fault.DiskFull, fault.Clock:
+			case fault.Stop, fault.Replace, fault.SlowDisk, fault.DiskError, fault.DiskFull, fault.Clock:
 				// These have few ways to matter, and must not crowd out the faults that reorder a protocol.
 				share = 0.2
 			}

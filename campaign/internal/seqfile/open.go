@@ -81,6 +81,9 @@ func (f *File) fit(target *system.System, stock bool) error {
 		f.Input = f.At(target.StockTiming)
 	}
 	f.Timing = system.Timing{Heartbeat: cmp.Or(f.Timing.Heartbeat, target.Timing.Heartbeat), Election: cmp.Or(f.Timing.Election, target.Timing.Election)}
+	if i := slices.IndexFunc(f.Sequence, func(s fault.Step) bool { return s.Kind == fault.Replace }); i >= 0 && target.Membership == nil {
+		return f.Errorf(fmt.Sprint("sequence.", i), "%s does not say how a member leaves and joins; add replace to its conan.yaml", target.Name)
+	}
 	f.Nodes, f.Workload = cmp.Or(f.Nodes, target.Nodes), f.Workload.WithDefaults(f.Timing.Election)
 	return cmp.Or(f.validate(f.Nodes, nil), f.checkKnobs(target), f.locate(f.Workload.OfferedBy(target.Operations)))
 }

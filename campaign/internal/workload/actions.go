@@ -27,8 +27,20 @@ var actions = []action{
 	{"compact", []history.Kind{history.Compact}, 1, .4, (*client).compact},
 	{"lease", []history.Kind{history.Grant, history.Attach, history.Revoke, history.Range}, 1, .2, (*client).lease},
 	upkeep(history.Defragment, .3), upkeep(history.Chore, .4), upkeep(history.Transfer, .1),
-	{"member", []history.Kind{history.AddMember, history.RemoveMember, history.ListMembers}, 1, .15, (*client).changeMembers},
+	{memberAction, []history.Kind{history.AddMember, history.RemoveMember, history.ListMembers}, 1, .15, (*client).changeMembers},
+	{"swap", []history.Kind{history.Txn}, 2, .2, (*client).swap},
+	{"nested", []history.Kind{history.Txn, history.Range}, 2, .15, (*client).transactNested},
+	{"read-txn", []history.Kind{history.Range, history.Txn}, 1, .2, (*client).readInTransaction},
+	{"local-read", []history.Kind{history.Range}, 1, .2, (*client).readLocally},
+	{"renew", []history.Kind{history.Renew, history.Grant, history.Attach, history.Range}, 1, .1, (*client).keepAlive},
+	{"alarms", []history.Kind{history.ListAlarms}, 1, .15, func(c *client) { c.do(history.Call{Kind: history.ListAlarms}) }},
+	{"auth", []history.Kind{history.Authorize}, 1, .08, (*client).authorize},
 }
+
+const memberAction = "member"
+
+// readingActions change no key.
+var readingActions = []string{"get", "list", "range", "read-txn", "local-read", "alarms"}
 
 func plain(kind history.Kind, share int, chance float64) action {
 	return action{string(kind), []history.Kind{kind}, share, chance, func(c *client) { c.plainCall(kind) }}
@@ -85,7 +97,63 @@ func (c *client) plainCall(kind history.Kind) {
 	c.do(call)
 }
 
-func (c *client) transact() {
+func (c *client) transact() { c.do(c.transaction()) }
+
+// transactNested may also read a past revision, and then a compaction can have the whole transaction refused.
+func (c *client) transactNested() {
+	call := c.transaction()
+	call.Form, call.Past = history.Nested, pick(c.random, 0, c.known.past(c.random))
+	c.do(call)
+}
+
+// swap puts or deletes a register, and asks what it held.
+func (c *client) swap() {
+	call := history.Call{Kind: history.Put, Key: c.register, Value: c.value(), Previous: true}
+	if c.random.IntN(4) == 0 {
+		call.Kind, call.Value = history.Delete, ""
+	}
+	c.do(call)
+}
+
+func (c *client) readInTransaction() {
+	c.do(history.Call{
+		Kind: history.Range, At: pick(c.random, 0, c.known.past(c.random)),
+		Form: pick(c.random, history.InTxn, history.Nested), Local: c.random.IntN(4) == 0,
+	})
+}
+
+func (c *client) readLocally() {
+	c.do(history.Call{Kind: history.Range, At: pick(c.random, 0, 0, c.known.past(c.random)), Local: true})
+}
+
+// keepAlive renews a short lease for several times its time to live. The client does nothing else meanwhile.
+func (c *client) keepAlive() {
+	const ttl, renewals = 2 * time.Second, 30
+	id := c.leaseID()
+	if c.do(history.Call{Kind: history.Grant, ID: id, TTL: ttl}).Outcome != history.OK {
+		return
+	}
+	c.do(history.Call{Kind: history.Attach, ID: id, Key: "l" + c.value(), Value: c.value()})
+	for range renewals {
+		if !rest(c.running, c.random, ttl/8) {
+			break
+		}
+		if reply := c.do(history.Call{Kind: history.Renew, ID: id}); reply.Outcome == history.OK && !reply.Swapped {
+			break
+		}
+	}
+	c.do(history.Call{Kind: history.Range})
+}
+
+func (c *client) authorize() {
+	if c.mayDisrupt(history.Authorize) {
+		c.do(history.Call{Kind: history.Authorize, Key: "role-" + c.value()})
+	}
+}
+
+func (c *client) leaseID() uint64 { return uint64(c.id+1)<<32 | uint64(c.serial) }
+
+func (c *client) transaction() history.Call {
 	const mostChanges = 3
 	var keys []string
 	for _, number := range c.random.Perm(max(mostChanges, c.settings.Keys))[:mostChanges] {
@@ -93,7 +161,7 @@ func (c *client) transact() {
 	}
 	guard, puts := keys[c.random.IntN(len(keys))], 1+c.random.IntN(2)
 	changes := &history.Changes{Put: keys[:puts], Delete: keys[puts : 2+c.random.IntN(2)]}
-	c.do(history.Call{Kind: history.Txn, Key: guard, Expect: c.known.value(guard), Value: c.value(), Changes: changes})
+	return history.Call{Kind: history.Txn, Key: guard, Expect: c.known.value(guard), Value: c.value(), Changes: changes}
 }
 
 func (c *client) readRange() {
@@ -112,7 +180,7 @@ func (c *client) lease() {
 		c.do(history.Call{Kind: history.Range})
 		return
 	}
-	id := uint64(c.id+1)<<32 | uint64(c.serial)
+	id := c.leaseID()
 	if c.do(history.Call{Kind: history.Grant, ID: id, TTL: pick(c.random, time.Second, time.Minute)}).Outcome != history.OK {
 		return
 	}

@@ -41,7 +41,7 @@ func (k *knowledge) learn(op history.Operation) {
 		k.compacted.Store(op.At)
 	case op.Detail != nil:
 		for _, version := range slices.Concat(op.Detail.Found, op.Detail.Wrote) {
-			if op.At == 0 {
+			if op.At == 0 && !op.Local {
 				k.values.Store(version.Key, version.Value)
 			}
 		}

@@ -49,6 +49,7 @@ func (p padding) strip(kind history.Kind, reply *history.Reply) {
 	if reply.Detail != nil {
 		p.stripVersions(reply.Detail.Found)
 		p.stripVersions(reply.Detail.Wrote)
+		p.stripVersions(reply.Detail.Past)
 	}
 }
 

@@ -60,6 +60,13 @@ func (s Settings) Allowing(latency, election time.Duration) Settings {
 	return s
 }
 
+// WithoutMembers returns the settings for a round in which a fault changes the members, so that clients must not.
+func (s Settings) WithoutMembers() Settings {
+	s.Mix = maps.Clone(s.Mix)
+	delete(s.Mix, memberAction)
+	return s
+}
+
 type span struct {
 	key   string
 	value time.Duration

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -44,12 +45,19 @@ func (s Settings) withWatchers(random *rand.Rand, largeValues bool) Settings {
 	return s
 }
 
+const withoutWritesOneIn = 25
+
 func drawMix(random *rand.Rand, kinds []history.Kind) map[string]int {
 	mix := map[string]int{}
 	for _, action := range actions {
 		if action.offeredBy(kinds) && random.Float64() < action.chance {
 			mix[action.name] = action.share * pick(random, 1, 1, 2, 4)
 		}
+	}
+	// A write sets so much in motion that it can hide a cluster which is stuck without one.
+	if slices.Contains(kinds, history.Get) && random.IntN(withoutWritesOneIn) == 0 {
+		maps.DeleteFunc(mix, func(name string, _ int) bool { return !slices.Contains(readingActions, name) })
+		mix[string(history.Get)] = 1
 	}
 	return mix
 }

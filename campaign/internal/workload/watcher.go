@@ -48,6 +48,8 @@ func (w *watcher) run(ctx context.Context) {
 func (w *watcher) newWatch(index int) history.Call {
 	past, future := w.known.past(w.random), w.known.revision.Load()+1+w.random.Int64N(8)
 	call := history.Call{Kind: history.Watch, At: pick(w.random, 0, 0, past, past, past, future)}
+	// One watch of a stream is enough to check previous values, which double its traffic.
+	call.Previous = index == 0 && w.id%2 == 0
 	if index > 0 && w.random.IntN(4) == 0 {
 		call.Key = register(w.random.IntN(w.settings.Keys))
 	}
@@ -126,6 +128,9 @@ func (w *watcher) read(stream system.Stream, ops []history.Operation, mayLag boo
 		}
 		notice.Time = time.Since(w.start)
 		w.padding.stripVersions(notice.Events)
+		for i := range notice.Before {
+			notice.Before[i].Value = w.padding.trim(notice.Before[i].Value)
+		}
 		for i, op := range ops {
 			if i == index || index == system.EveryWatch && isLive(op) {
 				op.Detail.Notices = append(op.Detail.Notices, notice)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -63,9 +64,10 @@ func (c *config) protocol() protocol { return c.protocols()[0] }
 
 // A client is a session, with the file's rules for errors and its requests for status and replica.
 type client struct {
-	config  *config
-	node    *endpoint
-	session session
+	config   *config
+	node     *endpoint
+	session  session
+	election time.Duration
 	// chores counts those made, from the node's number, so that nodes start with different ones.
 	chores atomic.Int64
 }
@@ -73,7 +75,7 @@ type client struct {
 func (c *config) connect(n system.Node, cluster system.Cluster) (system.Client, error) {
 	node := c.endpoint(n, cluster)
 	session, err := c.protocol().open(c, node, cluster)
-	made := &client{config: c, node: node, session: session}
+	made := &client{config: c, node: node, session: session, election: cluster.Timing.Election}
 	made.chores.Store(int64(n.Number))
 	return made, err
 }

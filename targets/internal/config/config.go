@@ -99,6 +99,9 @@ func (c *config) describe(target string, text []byte) *system.System {
 	if c.Node.Ready != nil {
 		described.Ready = c.ready
 	}
+	if c.Replace != nil {
+		described.Membership = c.Replace
+	}
 	if len(c.Oracle) > 0 {
 		described.Oracle = c.oracle
 	}
@@ -126,7 +129,11 @@ func (c *config) liveOnly() string {
 }
 
 func (c *config) nodeTemplates() command {
-	return slices.Concat(c.Node.Command, c.Node.Bootstrap, c.Node.Join, c.Node.Tuning, inOrder(c.Node.Env), inOrder(c.Node.Files))
+	templates := slices.Concat(c.Node.Command, c.Node.Bootstrap, c.Node.Join, c.Node.Tuning, inOrder(c.Node.Env), inOrder(c.Node.Files))
+	if c.Replace != nil {
+		templates = append(templates, c.Replace.Start...)
+	}
+	return templates
 }
 
 // namedPaths returns the words of the file's commands as paths. Those that lead to a file are scripts or settings.

@@ -25,6 +25,7 @@ type file struct {
 	Status   *status  `yaml:"status" help:"The request for a node's role and term. Default: what the hooks report."`
 	Replica  *replica `yaml:"replica" help:"The request for a node's own copy of the data."`
 	Workload workload `yaml:"workload" need:"" help:"What clients do: one of http, sql and driver."`
+	Replace  *replace `yaml:"replace" help:"How a member leaves, and how a new one joins. Without it there is no replace fault."`
 	Errors   verdicts `yaml:"errors" help:"What the errors that clients get mean."`
 	Logs     logs     `yaml:"logs" help:"What log lines mean."`
 	Setup    command  `yaml:"setup" help:"A command to run once there is a leader, before the first write."`

@@ -17,6 +17,8 @@ func (t template) isExtra() bool { return t.uses("extra") && placeholder.FindStr
 func (c *config) launch(n system.Node, cluster system.Cluster) (system.Launch, error) {
 	var extra command
 	switch {
+	case n.Replacements > 0:
+		extra = c.Replace.Start
 	case n.Restarted:
 	case n.Number == 1:
 		extra = c.Node.Bootstrap

@@ -109,7 +109,8 @@ func (v variables) addAddresses(prefix string, n system.Node) {
 }
 
 func ownVariables(n system.Node) variables {
-	own := variables{"name": n.Name, "id": strconv.Itoa(n.Number), "index": strconv.Itoa(n.Number - 1), "dir": n.Dir}
+	// Raft does not let a new member have the id of an old one.
+	own := variables{"name": n.Name, "id": strconv.Itoa(n.Number + 100*n.Replacements), "index": strconv.Itoa(n.Number - 1), "dir": n.Dir}
 	own.addAddresses("", n)
 	return own
 }

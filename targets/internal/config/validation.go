@@ -63,7 +63,7 @@ func (c *config) validate() error {
 func (c *config) validateTemplates() error {
 	known := c.variables(system.Node{}, system.Cluster{Nodes: []system.Node{{}}})
 	own := ownVariables(system.Node{})
-	problems := []error{c.Node.Member.check(own), c.Node.Self.check(own), c.protocol().validate(c.doc, known), c.validateChores(known)}
+	problems := []error{c.Node.Member.check(own), c.Node.Self.check(own), c.protocol().validate(c.doc, known), c.validateChores(known), c.validateReplace(known)}
 	for i, arg := range c.Node.Command {
 		if !arg.isExtra() {
 			problems = append(problems, arg.check(known))

@@ -30,7 +30,9 @@ type client struct {
 	maintenance clientv3.Maintenance
 	// seats has the peer address for an added member of each role. Nothing listens there, and etcd
 	// refuses a second member with the same.
-	seats map[string]string
+	seats    map[string]string
+	login    *login
+	election time.Duration
 }
 
 // The lease and watch clients repeat, resume and filter by themselves, so those calls go out bare, with these.
@@ -40,11 +42,13 @@ var bare = []grpc.CallOption{grpc.WaitForReady(true), grpc.MaxCallRecvMsgSize(ma
 const streamWindow = 64 << 10
 
 func connect(node system.Node, cluster system.Cluster) (system.Client, error) {
+	login := &login{}
 	etcd, err := clientv3.New(clientv3.Config{
 		Endpoints: []string{node.Client.String()},
 		Logger:    zap.NewNop(),
 		DialOptions: []grpc.DialOption{
 			grpc.WithContextDialer(cluster.Dial),
+			grpc.WithChainUnaryInterceptor(login.call), grpc.WithChainStreamInterceptor(login.stream),
 			grpc.WithStaticStreamWindowSize(streamWindow),
 			// The default back-off starts at a second, which is as long as a round.
 			grpc.WithConnectParams(grpc.ConnectParams{
@@ -59,13 +63,14 @@ func connect(node system.Node, cluster system.Cluster) (system.Client, error) {
 	remote := clientv3.RetryMaintenanceClient(etcd, etcd.ActiveConnection())
 	spare := cluster.Nodes[0].Spare
 	seats := map[string]string{history.Learner: "http://" + spare[0].String(), history.Voter: "http://" + spare[1].String()}
-	return &client{etcd, clientv3.NewMaintenanceFromMaintenanceClient(remote, etcd), seats}, nil
+	return &client{etcd, clientv3.NewMaintenanceFromMaintenanceClient(remote, etcd), seats, login, cluster.Timing.Election}, nil
 }
 
 var operations = []history.Kind{
 	history.Get, history.Put, history.Delete, history.CAS, history.Large,
 	history.Txn, history.Range, history.Watch, history.Compact, history.Grant, history.Attach, history.Revoke,
 	history.Defragment, history.Transfer, history.AddMember, history.RemoveMember, history.ListMembers,
+	history.Renew, history.ListAlarms, history.Authorize,
 }
 
 func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
@@ -77,7 +82,7 @@ func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
 	// etcd promises nothing about a write that returned an error.
 	reply = history.Reply{Outcome: history.Unknown, Error: err.Error(), Unexpected: !excused(err)}
 	if slices.Contains(refusals[call.Kind], rpctypes.Error(err)) {
-		reply.Outcome, reply.Unexpected = history.Failed, false
+		reply.Outcome, reply.Unexpected, reply.Refusal = history.Failed, false, revisionRefusals[rpctypes.Error(err)]
 	} else if call.Kind == history.Get || call.Kind == history.Range || call.Kind == history.ListMembers {
 		reply.Outcome = history.Failed
 	}
@@ -88,10 +93,13 @@ func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
 var refusals = map[history.Kind][]error{
 	history.Range:        {rpctypes.ErrCompacted, rpctypes.ErrFutureRev},
 	history.Compact:      {rpctypes.ErrCompacted, rpctypes.ErrFutureRev},
+	history.Txn:          {rpctypes.ErrCompacted, rpctypes.ErrFutureRev},
 	history.RemoveMember: {rpctypes.ErrMemberNotFound},
 	// A member's id is a hash of its address and the second. One that has been removed is "not found".
 	history.AddMember: {rpctypes.ErrPeerURLExist, rpctypes.ErrMemberExist, rpctypes.ErrTooManyLearners, rpctypes.ErrMemberNotFound},
 }
+
+var revisionRefusals = map[error]history.Refusal{rpctypes.ErrCompacted: history.Compacted, rpctypes.ErrFutureRev: history.Future}
 
 func (c *client) call(ctx context.Context, call history.Call) (reply history.Reply, err error) {
 	switch call.Kind {
@@ -105,6 +113,12 @@ func (c *client) call(ctx context.Context, call history.Call) (reply history.Rep
 		return c.transact(ctx, call)
 	case history.Grant, history.Revoke:
 		return c.lease(ctx, call)
+	case history.Renew:
+		return c.renew(ctx, call)
+	case history.ListAlarms:
+		_, err = c.maintenance.AlarmList(ctx)
+	case history.Authorize:
+		err = c.authorize(ctx, call.Key)
 	case history.AddMember, history.RemoveMember, history.ListMembers:
 		return c.membership(ctx, call)
 	case history.Compact:
@@ -119,14 +133,17 @@ func (c *client) call(ctx context.Context, call history.Call) (reply history.Rep
 
 // Errors that etcd or gRPC pass on without a telling code, and that a fault explains.
 var excusedText = regexp.MustCompile(`context (deadline exceeded|canceled)|raft proposal dropped|raft: stopped|` +
-	`etcdserver: (leader changed|too many requests|not capable|request cancelled)|RST_STREAM|transport|EOF`)
+	`etcdserver: (leader changed|too many requests|not capable|request cancelled)|RST_STREAM|transport|EOF|` +
+	// A member that is being replaced is first removed, and then a learner.
+	`rpc not supported for learner|member removed`)
 
 func excused(err error) bool {
 	code := status.Code(err)
 	if fromEtcd, ok := errors.AsType[rpctypes.EtcdError](err); ok {
 		code = fromEtcd.Code()
 	}
-	return code == codes.Unavailable || code == codes.DeadlineExceeded || code == codes.Canceled || excusedText.MatchString(err.Error())
+	return code == codes.Unavailable || code == codes.DeadlineExceeded || code == codes.Canceled ||
+		excusedText.MatchString(err.Error()) || staleLogin.MatchString(err.Error())
 }
 
 func (c *client) Status(ctx context.Context) (system.Status, error) {
@@ -151,8 +168,18 @@ func (c *client) Replica(ctx context.Context) (system.Replica, error) {
 		return replica, err
 	}
 	leases, err := c.leaseView(ctx)
-	replica.Metadata = map[string]string{"members": members, "leases": leases}
-	return replica, err
+	if err != nil {
+		return replica, err
+	}
+	// The hash covers every revision that is kept, where Data has only the last.
+	hash, err := c.maintenance.HashKV(ctx, "", 0)
+	if err != nil {
+		return replica, err
+	}
+	replica.Metadata = map[string]string{
+		"members": members, "leases": leases, "hash of past revisions": fmt.Sprintf("%08x, compacted at %d", hash.Hash, hash.CompactRevision),
+	}
+	return replica, nil
 }
 
 func abridge(value []byte) string {

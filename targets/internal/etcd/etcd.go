@@ -132,6 +132,7 @@ func describe(target string, recipe artifact.Recipe) *system.System {
 		Knobs:        knobs,
 		Launch:       launch,
 		Connect:      connect,
+		Membership:   membership{},
 		FatalLogs:    []*regexp.Regexp{regexp.MustCompile(`"level":"fatal".*?"msg":"([^"]*)"`)},
 	}
 }

@@ -40,6 +40,9 @@ func launch(node system.Node, cluster system.Cluster) (system.Launch, error) {
 		fmt.Sprint("--election-timeout=", cluster.Timing.Election.Milliseconds()),
 		"--enable-grpc-gateway=false",
 	}}
+	if node.Replacements > 0 {
+		started.Args = append(started.Args, "--initial-cluster-state=existing")
+	}
 	if cluster.Untuned {
 		return started, nil
 	}
@@ -49,6 +52,8 @@ func launch(node system.Node, cluster system.Cluster) (system.Launch, error) {
 	}
 	// The strict check refuses a change of members until the node has known its peers for five seconds.
 	started.Args = append(started.Args, "--strict-reconfig-check=false")
+	// At the usual cost, checking one password would take a tenth of a round's processor time.
+	started.Args = append(started.Args, "--bcrypt-cost=4")
 	progress, err := time.ParseDuration(knob["watch-progress-interval"])
 	started.Env = []string{
 		"CONAN_SHORT_ROUNDS=1",

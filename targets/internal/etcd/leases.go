@@ -25,6 +25,17 @@ func (c *client) lease(ctx context.Context, call history.Call) (history.Reply, e
 	return history.Reply{Swapped: true}, err
 }
 
+func (c *client) renew(ctx context.Context, call history.Call) (history.Reply, error) {
+	stream, err := pb.NewLeaseClient(c.etcd.ActiveConnection()).LeaseKeepAlive(ctx, bare...)
+	if err != nil {
+		return history.Reply{}, err
+	}
+	// Recv tells why a send failed.
+	_ = stream.Send(&pb.LeaseKeepAliveRequest{ID: int64(call.ID)})
+	response, err := stream.Recv()
+	return history.Reply{Swapped: response.GetTTL() > 0}, err
+}
+
 // leaseView lists the leases that the node itself has.
 func (c *client) leaseView(ctx context.Context) (string, error) {
 	response, err := pb.NewLeaseClient(c.etcd.ActiveConnection()).LeaseLeases(ctx, &pb.LeaseLeasesRequest{}, bare...)

@@ -38,6 +38,9 @@ workload:
     # A change of membership that leaves the members as they are.
     - {method: DELETE, path: /remove, body: '{"id": "nobody"}'}
   large_values: true
+replace:
+  leave: {method: DELETE, path: /remove, body: '{"id": "{{member.name}}"}'}
+  start: ["-join={{others}}", "-join-interval={{heartbeat}}", -join-attempts=1000]
 errors:
   failed: ["^HTTP 503: leader not found"]
   expected:
