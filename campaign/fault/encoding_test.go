@@ -36,10 +36,12 @@ func TestParseNamesLineAndCause(t *testing.T) {
 		"delay: {tme: 1s}":                              `did you mean "time"?`,
 		"delay: {time: 300}":                            "has no unit",
 		"trigger: {when: null, role: leader, op: send}": "when is missing",
-		"delay":                         "time is missing",
-		"drop: {node: n1}":              `unknown argument "node"`,
-		"term: {by: 1.5}":               "whole number",
-		"{drop: {}, stall: {time: 1s}}": "one kind",
+		"delay":                     "time is missing",
+		"drop: {node: n1}":          `unknown argument "node"`,
+		"clock: {node: n1, by: 30}": "has no unit",
+		"trigger: {when: before, role: leader, op: send, during: boot}": "only with a point",
+		"term: {by: 1.5}":                                 "whole number",
+		"{drop: {}, stall: {time: 1s}}":                   "one kind",
 		"trigger: {when: during, role: leader, op: send}": `unknown when "during"`,
 	} {
 		_, err := Parse("- drop\n- " + step)

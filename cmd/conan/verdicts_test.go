@@ -34,8 +34,11 @@ func read(t *testing.T, path string) string {
 // plantedSource copies examples/kv, and adds the bugs of testdata/planted.
 func plantedSource(t *testing.T) string {
 	dir := t.TempDir()
-	for _, path := range []string{"../../go.mod", "../../go.sum", "../../examples/kv/main.go", "../../examples/kv/server.go", "../../examples/kv/store.go", "testdata/planted/plants.go"} {
+	for _, path := range []string{"../../go.mod", "../../go.sum", "../../examples/kv/main.go", "../../examples/kv/server.go", "../../examples/kv/store.go", "testdata/planted/plants.go", "testdata/planted/machines.go"} {
 		text := strings.Replace(read(t, path), "newServer(node, data, s)", "plant(newServer(node, data, s), node, data, s)", 1)
+		if strings.HasSuffix(path, "main.go") {
+			text = strings.Replace(text, "raftboltdb.NewBoltStore", "openStore", 1) + "\nvar _ raftboltdb.Options\n"
+		}
 		write(t, filepath.Join(dir, filepath.Base(path)), strings.Replace(text, "module conan.example/conan", "module planted", 1))
 	}
 	return dir

@@ -39,6 +39,27 @@ go.etcd.io/raft/v3.(*raftLog).commitTo(0xc0004a0000, 0x2d)
 	go.etcd.io/raft/v3@v3.7.0/log.go:324 +0xf3
 `
 
+func stopOnBadDisk(r *Round, output string) {
+	r.DiskMayFail, r.Logs[0] = true, []byte(output)
+	r.Exits = []record.Exit{{Node: 1, How: "exit status 2", Output: output, BadDisk: true, Restarted: true}}
+}
+
+func lostLease() history.History {
+	ok := history.Reply{Outcome: history.OK}
+	return history.History{
+		{Call: history.Call{Kind: history.Grant, ID: 7, TTL: 100}, Reply: ok, Start: 1, End: 2},
+		{Call: history.Call{Kind: history.Renew, ID: 7}, Reply: ok, Start: 3, End: 4},
+	}
+}
+
+func TestEvidenceNamesNodesBesideAnAbsentOne(t *testing.T) {
+	round := healthyRound()
+	round.Recovery.Absent, round.Recovery.Nodes[2].Position = []int{1, 3}, 6
+	if evidence := Judge(round).Violations[0].Evidence; evidence != "n2 is at position 7, and n5 at 6." {
+		t.Error(evidence)
+	}
+}
+
 func TestJudge(t *testing.T) {
 	const pass, inconclusive = "", "inconclusive"
 	votedInTerm2 := []record.Vote{{Voter: 3, Candidate: 1, Term: 2, Time: 5}}
@@ -163,7 +184,30 @@ func TestJudge(t *testing.T) {
 		"an outage after a crashed node is back": {func(r *Round) {
 			r.Exits, r.Recovery.Nodes[1].Served = []record.Exit{{Node: 1, How: "exit status 1", Restarted: true}}, false
 		}, "unexpected-output: exit (exit status 1): with no last words; out-of-service: writes fail"},
-		"a kill by the machine": {func(r *Round) { r.Exits = []record.Exit{{Node: 1, How: "signal: killed", External: true}} }, inconclusive},
+		"a panic on a failed disk": {func(r *Round) { stopOnBadDisk(r, panicLog) }, pass},
+		"the same panic once the disk has healed": {func(r *Round) { stopOnBadDisk(r, panicLog); r.Logs[0] = []byte(panicLog + panicLog) },
+			"unexpected-output: panic in raft.(*raftLog).commitTo: tocommit(N) is out of range [lastIndex(N)] in PATH"},
+		"another node's fatal line beside a failed disk": {func(r *Round) { stopOnBadDisk(r, "FATAL no\n"); r.Logs[1] = r.Logs[0] }, "unexpected-output: fatal log line: no"},
+		"a nil pointer on a failed disk": {func(r *Round) { stopOnBadDisk(r, "panic: runtime error: nil\n\ngoroutine 1 [running]:\nmain.f()\n") },
+			"unexpected-output: panic in main.f: runtime error: nil"},
+		"wrong data from a failed disk": {func(r *Round) { stopOnBadDisk(r, ""); r.History = writeThenRead(history.OK, "") },
+			"inconsistency: history is not linearizable: lost write"},
+		"a cluster that recovers without its corrupt node": {func(r *Round) {
+			stopOnBadDisk(r, "")
+			r.Recovery.Nodes, r.Recovery.Absent = r.Recovery.Nodes[:2], []int{1}
+		}, pass},
+		"a shutdown that was asked for": {func(r *Round) {
+			r.Exits = []record.Exit{{Node: 1, How: "exit status 1", Requested: true, Restarted: true}}
+		}, pass},
+		"a segmentation fault in that shutdown": {func(r *Round) {
+			r.Exits = []record.Exit{{Node: 1, How: "signal: segmentation fault", Requested: true, Restarted: true}}
+		}, "unexpected-output: exit (signal: segmentation fault): with no last words"},
+		"a new member that gives up": {func(r *Round) {
+			r.Logs[0], r.Exits = []byte("FATAL no peer\n"), []record.Exit{{Node: 1, How: "exit status 1", Output: "FATAL no peer\n", Joining: true, Restarted: true}}
+		}, pass},
+		"a lease that ends early":         {func(r *Round) { r.History = lostLease() }, "inconsistency: a lease ends early"},
+		"that lease under a skewed clock": {func(r *Round) { r.History, r.ClockSkewed = lostLease(), true }, pass},
+		"a kill by the machine":           {func(r *Round) { r.Exits = []record.Exit{{Node: 1, How: "signal: killed", External: true}} }, inconclusive},
 		"an error that no fault excuses": {func(r *Round) {
 			r.History = writeThenRead(history.Unknown, "")
 			r.History[0].Error, r.History[0].Unexpected = "corrupt page 12", true

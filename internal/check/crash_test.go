@@ -87,7 +87,7 @@ func TestOneCauseHasOneSignature(t *testing.T) {
 	}
 	var errors []string
 	for _, text := range []string{"read tcp 10.0.0.1:4->10.0.0.2:5: i/o timeout", "dial tcp 10.0.0.2:5: connect: connection refused"} {
-		errors = append(errors, unexpectedErrors(history.History{{Reply: history.Reply{Error: "503: " + text, Unexpected: true}}})[0].Signature())
+		errors = append(errors, unexpectedErrors(Round{Round: &record.Round{History: history.History{{Reply: history.Reply{Error: "503: " + text, Unexpected: true}}}}})[0].Signature())
 	}
 	if errors[0] != errors[1] {
 		t.Errorf("got %q", errors)

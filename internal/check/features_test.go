@@ -198,6 +198,61 @@ func TestLeases(t *testing.T) {
 	})
 }
 
+func TestRenewedLeases(t *testing.T) {
+	grant := answer(history.Call{Kind: history.Grant, ID: 7, TTL: 1500 * time.Millisecond}, false, history.Detail{})
+	renew := history.Call{Kind: history.Renew, ID: 7}
+	renewed, notFound := answer(renew, true, history.Detail{}), answer(renew, false, history.Detail{})
+	judgeCases(t, history.History{grant, renewed, renewed}, []featureCase{
+		{"gone a second after a renewal", history.History{notFound}, "a lease ends early"},
+		{"gone once its time is up", history.History{unanswered(renew), notFound}, ""},
+		{"gone after a renewal that came too late", history.History{unanswered(renew), renewed, notFound}, ""},
+	})
+}
+
+func TestRefusalsAndOtherReads(t *testing.T) {
+	a, b := holds("k", "a", 2), holds("k", "b", 3)
+	refused := func(kind history.Kind, at int64, why history.Refusal) history.Operation {
+		return history.Operation{Call: history.Call{Kind: kind, At: at}, Reply: history.Reply{Outcome: history.Failed, Refusal: why}}
+	}
+	local := func(op history.Operation) history.Operation { op.Local = true; return op }
+	compacted := history.Operation{Call: history.Call{Kind: history.Compact, At: 3}, Reply: history.Reply{Outcome: history.OK}}
+	readsPast := func(found version) history.Operation {
+		call := history.Call{Kind: history.Txn, Key: "k", Past: 2, Changes: &history.Changes{}}
+		return answer(call, false, history.Detail{Revision: 3, Found: []version{b}, Past: []version{found}})
+	}
+	judgeCases(t, history.History{wrote(a), wrote(b)}, []featureCase{
+		{"refused below a compaction", history.History{compacted, refused(history.Range, 2, history.Compacted), refused(history.Compact, 3, history.Compacted)}, ""},
+		{"refused at a compaction", history.History{compacted, refused(history.Range, 3, history.Compacted)}, "a revision is refused as compacted"},
+		{"refused before any compaction", history.History{refused(history.Range, 2, history.Compacted), compacted}, "a revision is refused as compacted"},
+		{"compacted twice", history.History{compacted, compacted}, "a compaction is forgotten"},
+		{"refused in the future", history.History{refused(history.Range, 4, history.Future), local(refused(history.Range, 3, history.Future))}, ""},
+		{"refused in the present", history.History{refused(history.Range, 3, history.Future)}, "a revision is refused as in the future"},
+		{"the future is read", history.History{ranged(4, 3, b)}, "a future revision is read"},
+		{"a local read that lags", history.History{compacted, local(ranged(0, 2, a)), local(ranged(2, 2, a))}, ""},
+		{"a local read of no revision", history.History{local(ranged(0, 3, a))}, "a read does not match its revision"},
+		{"the past in a transaction", history.History{readsPast(a)}, ""},
+		{"the wrong past in a transaction", history.History{readsPast(b)}, "a read does not match its revision"},
+		{"a compacted past in a transaction", history.History{compacted, readsPast(a)}, "a compacted revision is read"},
+	})
+}
+
+func TestPreviousValues(t *testing.T) {
+	a, b, gone, c := holds("k", "a", 2), holds("k", "b", 3), holds("k", "", 4), holds("k", "c", 5)
+	type previous = history.Previous
+	created, compacted := previous{}, previous{Existed: true}
+	after := func(v version) previous { return previous{Existed: true, Value: v.Value, Revision: v.Revision} }
+	told := func(before ...previous) history.History {
+		return history.History{watched("", 2, notice{Events: []version{a, b, gone, c}, Before: before})}
+	}
+	judgeCases(t, history.History{wrote(a), wrote(b), wrote(gone), wrote(c)}, []featureCase{
+		{"each follows the last", told(created, after(a), after(b), created), ""},
+		{"compacted away", told(created, compacted, compacted, created), ""},
+		{"one is skipped", told(created, after(a), after(a), created), "an event has the wrong previous value"},
+		{"a change as a creation", told(created, created, after(b), created), "an event mistakes whether it creates its key"},
+		{"a creation as a change", told(created, after(a), after(b), compacted), "an event mistakes whether it creates its key"},
+	})
+}
+
 func TestMembers(t *testing.T) {
 	const lost = "a change of members is lost"
 	list := func(ids ...uint64) history.Operation {

@@ -98,6 +98,16 @@ func (r Recovery) Latency() (slowest time.Duration) {
 	return slowest
 }
 
+// LowestPosition returns that of the replica that is furthest behind, or 0 if any is not known.
+func (r Recovery) LowestPosition() (lowest uint64) {
+	for i, node := range r.Nodes {
+		if i == 0 || node.Position < lowest {
+			lowest = node.Position
+		}
+	}
+	return lowest
+}
+
 // Count returns for how many nodes something holds.
 func (r Recovery) Count(holds func(NodeState) bool) int {
 	count := 0

@@ -17,6 +17,8 @@ const (
 	// seconds to repeat a request that a fault lost.
 	minPatience      = 15 * time.Second
 	patienceTimeouts = 50
+	// A cluster that makes progress gets up to so many times as long.
+	mostPatience = 10
 	// An impatient round waits for this many election timeouts, which is enough for most clusters.
 	impatientTimeouts = 15
 )
@@ -62,6 +64,8 @@ func (c *Cluster) watch(ctx context.Context, recovering bool) record.Recovery {
 	began := time.Now()
 	var best record.Recovery
 	var refused string
+	// lowest is the position of the replica that is furthest behind, and rose when that last rose.
+	lowest, rose := uint64(0), began
 	if recovering && slices.Contains(c.target.System.Operations, history.Get) {
 		refused = c.awaitReads(ctx, patience/2)
 	}
@@ -80,7 +84,12 @@ func (c *Cluster) watch(ctx context.Context, recovering bool) record.Recovery {
 		if best.Waited = time.Since(began); best.Settled() || ctx.Err() != nil || c.BrokenClient() != nil {
 			return best
 		}
-		if best.Waited > patience {
+		if position := best.LowestPosition(); position > lowest {
+			lowest, rose = position, time.Now()
+		}
+		// A replica that is catching up, however slowly, gets more time.
+		catchingUp := best.Stage() == record.Serving && time.Since(rose) < patience/4 && best.Waited < mostPatience*patience
+		if best.Waited > patience && !catchingUp {
 			best.Starved = starved()
 			if best.Stage() < record.Serving {
 				// A cluster that does not serve may have diverged as well.

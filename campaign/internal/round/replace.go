@@ -35,12 +35,12 @@ type membership struct {
 var errGaveUp = errors.New("the new member exited")
 
 // Replace returns what takes a member out and brings a new one in, as an operator would: one at a time, only where
-// the others are a majority, and trying each step until it works. Each node is replaced once at most.
+// the others are a majority, and trying each step until it works.
 func (c *Cluster) Replace(number int) (replace func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	n := c.nodes[number-1]
-	if len(c.nodes) < 3 || !c.served || !n.replaced.IsZero() || slices.ContainsFunc(c.nodes, func(other *node) bool { return other.passage != settled }) {
+	if len(c.nodes) < 3 || !c.served || slices.ContainsFunc(c.nodes, func(other *node) bool { return other.passage != settled }) {
 		return nil
 	}
 	n.passage = leaving

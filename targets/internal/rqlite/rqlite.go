@@ -22,9 +22,8 @@ var description []byte
 // features are the knobs' values that a checkout has only if its changelog has the heading.
 var features = []struct{ heading, value string }{
 	{"8.17.0 (January", ", -auto-vacuum-int=300ms"}, // the heading gained its "v" in v8.26.6
-	// This level came in v8.32.0 and was corrected up to v8.32.4. Earlier releases take the word for
-	// "weak" without complaint.
-	{"## v8.32.4 ", "linearizable, "},
+	// This level came in v8.32.0. Earlier releases take the word for "weak" without complaint.
+	{"## v8.32.0 ", "linearizable, "},
 }
 
 // File returns the conan.yaml for the checkout at dir, or nil if dir holds something else.

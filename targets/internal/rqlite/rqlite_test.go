@@ -21,7 +21,7 @@ func TestKnobsKeepToWhatTheReleaseHas(t *testing.T) {
 	for changes, want := range map[string]string{
 		"## v8.16.0 (a)":                `["strong"] [""]`,
 		"## 8.17.0 (January 22nd 2024)": `["strong"] ["" "-auto-vacuum-int=300ms"]`,
-		"## v8.33.0 (c)\n## v8.32.4 (b)\n## v8.17.0 (January 22nd 2024)": `["linearizable" "strong"] ["" "-auto-vacuum-int=300ms"]`,
+		"## v8.33.0 (c)\n## v8.32.0 (b)\n## v8.17.0 (January 22nd 2024)": `["linearizable" "strong"] ["" "-auto-vacuum-int=300ms"]`,
 	} {
 		dir := folder(t, module, changes)
 		found := Checkout(dir)

@@ -38,6 +38,7 @@ var (
 
 func plant(inner http.Handler, node *raft.Raft, data *store, s settings) http.Handler {
 	first, home := s.id == "n1", os.Getenv("PLANT_HOME")
+	inner = plantInMachine(inner, data, s)
 	atStart(s, first, home)
 	var calls atomic.Int64
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

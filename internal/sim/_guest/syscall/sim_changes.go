@@ -20,7 +20,9 @@ type simChange struct {
 	Change
 	// path and other go into the journal. file opens what is written, resized, removed or replaced.
 	path, other, file string
-	needsRoom         bool
+	// needsRoom says that a full disk fails it. Of a write, the first so many bytes may fit all the same.
+	needsRoom bool
+	fits      int64
 	// durable says that the change cannot be lost: it syncs by itself, or is of a sort that cannot be undone.
 	durable bool
 }
@@ -28,9 +30,12 @@ type simChange struct {
 // simFileIsOnDisk remembers the answer of isOnDisk for the descriptors that Go code has written to.
 var simFileIsOnDisk [runtime.SimMaxFiles]struct{ known, is bool }
 
+// simFileHasHoles has the descriptors through which a file has been made longer without being given room.
+var simFileHasHoles [runtime.SimMaxFiles]bool
+
 func simForgetFile(fd int) {
 	if uint(fd) < runtime.SimMaxFiles {
-		simFileIsOnDisk[fd].known = false
+		simFileIsOnDisk[fd].known, simFileHasHoles[fd] = false, false
 	}
 }
 
@@ -82,7 +87,9 @@ func (c *simCall) describeChange() (change simChange, ok bool) {
 		return c.describeWrite()
 	case SYS_FTRUNCATE:
 		if c.isOnDisk(c.int(0)) {
-			return simResize(simPathOfFD(c.int(0)), int64(c.int(1)))
+			change, ok = simResize(simPathOfFD(c.int(0)), int64(c.int(1)))
+			simFileHasHoles[c.int(0)] = !c.fromC && (simFileHasHoles[c.int(0)] || change.Offset > change.OldSize)
+			return change, ok
 		}
 	case SYS_TRUNCATE:
 		if path := simNameOnDisk(_AT_FDCWD, c.path(0)); path != "" {
@@ -145,9 +152,21 @@ func (c *simCall) describeWrite() (change simChange, ok bool) {
 		change.Offset = int64(offset)
 	}
 	change.Inode, change.OldSize = stat.Ino, stat.Size
-	change.needsRoom = change.Offset+change.Length > simWholeBlocks(stat.Size)
+	if end := change.Offset + change.Length; disk.Full > 0 && simFileHasHoles[fd] && simIsHole(change.file, end-1) {
+		change.needsRoom = true
+	} else if end > simWholeBlocks(stat.Size) {
+		change.needsRoom, change.fits = true, simWholeBlocks(stat.Size)-change.Offset
+	}
 	change.durable = flags&O_DSYNC != 0 || c.trap == simSysPwritev2 && c.int(5) != 0
 	return change, stat.Mode&S_IFMT == S_IFREG && change.Length > 0
+}
+
+// simIsHole takes a block of zeros for a hole, since the real file system's own answer could differ between machines.
+func simIsHole(path string, offset int64) bool {
+	file, ok := simRealOpen(path, O_RDONLY)
+	n, errno := simReal(SYS_PREAD64, file, uintptr(unsafe.Pointer(&simCopyBuffer)), simBlockSize, uintptr(offset/simBlockSize*simBlockSize), 0, 0)
+	simReal(SYS_CLOSE, file, 0, 0, 0, 0, 0)
+	return ok && errno == 0 && bytealg.Count(simCopyBuffer[:n], 0) == int(n)
 }
 
 func simWholeBlocks(size int64) int64 { return (size + simBlockSize - 1) / simBlockSize * simBlockSize }
@@ -162,6 +181,7 @@ func (c *simCall) describeAllocation() (change simChange, ok bool) {
 	if !c.isOnDisk(c.int(0)) {
 		return change, false
 	}
+	simFileHasHoles[c.int(0)] = false
 	change, ok = simResize(simPathOfFD(c.int(0)), int64(c.int(2)+c.int(3)))
 	change.needsRoom = change.Offset > change.OldSize
 	switch c.int(1) {

@@ -55,7 +55,7 @@ func (c *simCall) serveDisk() (int, Errno) {
 	}
 	if disk.Full > 0 && change.needsRoom {
 		// A write fills the file's last block, and only the next one fails.
-		change.Length = simWholeBlocks(change.OldSize) - change.Offset
+		change.Length = change.fits
 		if c.trap != SYS_WRITE && c.trap != SYS_PWRITE64 || change.Length <= 0 {
 			return 0, simFail(ENOSPC)
 		}

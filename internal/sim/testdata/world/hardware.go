@@ -26,11 +26,15 @@ func init() {
 
 func probeDisk() {
 	file := must(os.Create("data"))
-	for size := int64(0); ; time.Sleep(100 * time.Millisecond) {
+	sparse := must(os.Create("sparse"))
+	check(sparse.Truncate(1 << 20))
+	for size, probes := int64(0), int64(0); ; probes++ {
+		time.Sleep(100 * time.Millisecond)
 		n, appending := file.WriteAt(make([]byte, 4096), size)
 		size += int64(n)
 		_, overwriting := file.WriteAt([]byte("x"), 0)
-		fmt.Printf("append: %v; overwrite: %v; sync: %v; elsewhere: %v\n", appending, overwriting, file.Sync(), os.WriteFile("../other", []byte("x"), 0o600))
+		_, filling := sparse.WriteAt([]byte("x"), probes*4096)
+		fmt.Printf("append: %v; overwrite: %v; hole: %v; sync: %v; elsewhere: %v\n", appending, overwriting, filling != nil, file.Sync(), os.WriteFile("../other", []byte("x"), 0o600))
 	}
 }
 
@@ -46,15 +50,15 @@ func badDisk() {
 		time.Sleep(time.Second)
 		expect(lastLineOf(1) == want+"; elsewhere: <nil>", "want %q, got %q", want, lastLineOf(1))
 	}
-	const sound = "append: <nil>; overwrite: <nil>; sync: <nil>"
+	const sound = "append: <nil>; overwrite: <nil>; hole: false; sync: <nil>"
 	soon(sound)
 	expect(time.Since(disk.LastFailure()) > time.Hour, "a sound disk has failed")
 	heal := disk.Fill()
-	soon("append: write data: no space left on device; overwrite: <nil>; sync: <nil>")
+	soon("append: write data: no space left on device; overwrite: <nil>; hole: true; sync: <nil>")
 	expect(time.Since(disk.LastFailure()) < time.Second, "the failure was not noted")
 	heal()
 	heal = disk.Break()
-	soon("append: write data: input/output error; overwrite: write data: input/output error; sync: sync data: input/output error")
+	soon("append: write data: input/output error; overwrite: write data: input/output error; hole: true; sync: sync data: input/output error")
 	heal()
 	soon(sound)
 }

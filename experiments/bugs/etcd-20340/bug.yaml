@@ -1,0 +1,10 @@
+version: 1
+description: A restarted member skips the promotion of a learner that was later removed. It then counts too many learners, and fails to start.
+source: https://github.com/etcd-io/etcd/issues/20340
+depth: 3
+half: held-out
+target: etcd@v3.6.3
+fixed: etcd@v3.6.4
+signatures:
+  - "^unexpected-output: panic"
+with: [replace]
