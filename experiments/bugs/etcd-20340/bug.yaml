@@ -1,10 +1,10 @@
 version: 1
-description: A restarted member skips the promotion of a learner that was later removed. It then counts too many learners, and fails to start.
+description: A restarted member skips the promotion of a learner that was later removed. Its store of members is then damaged, and it panics at every start.
 source: https://github.com/etcd-io/etcd/issues/20340
 depth: 3
 half: held-out
 target: etcd@v3.6.3
 fixed: etcd@v3.6.4
 signatures:
-  - "^unexpected-output: panic"
+  - "failed to nodeToMember"
 with: [replace]
