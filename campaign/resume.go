@@ -61,8 +61,8 @@ func (r *runner) checkSameCampaign(earlier results.Campaign) error {
 	}{
 		{"target", earlier.Target, now.Target}, {"--replace", earlier.Replace, now.Replace},
 		{"strategy", earlier.Strategy, now.Strategy}, {"profile", earlier.Profile, now.Profile},
-		{"faults", earlier.Faults, now.Faults}, {"nodes", earlier.Nodes, now.Nodes}, {"seed", earlier.Seed, now.Seed},
-		{"engine", r.recorded.Kind, r.lab.Kind}, {"network", r.recorded.Network, r.lab.Network}, {"search settings", r.recorded.Search, r.Search},
+		{"engine", r.recorded.Kind, r.lab.Kind}, {"faults", earlier.Faults, now.Faults}, {"nodes", earlier.Nodes, now.Nodes}, {"seed", earlier.Seed, now.Seed},
+		{"network", r.recorded.Network, r.lab.Network}, {"search settings", r.recorded.Search, r.Search},
 		{"cluster sizes", fmt.Sprint(r.recorded.Sizes), fmt.Sprint(r.sizes)},
 		{"opt-in oracles", fmt.Sprint(r.recorded.Oracles), fmt.Sprint(r.Oracles)},
 		{"library", earlier.Library, now.Library}, {"timing", r.recorded.Timing, r.lab.Timing},

@@ -115,9 +115,8 @@ func (r *redo) resize(c change) error {
 func (r *redo) write(offset int64, data []byte) error {
 	const none, torn = 1, 2 // and 0 for a write that arrives whole
 	fate, end, missed := r.random.IntN(3), offset+int64(len(data)), int64(0)
-	for at, next := offset, offset; at < end; at = next {
-		sector := at / sectorSize
-		next = min(end, (sector+1)*sectorSize)
+	for sector := offset / sectorSize; sector*sectorSize < end; sector++ {
+		at, next := max(offset, sector*sectorSize), min(end, (sector+1)*sectorSize)
 		grows := next > r.size
 		mayTear := fate == torn && (!grows || at%pageSize == 0 && at > offset)
 		if r.ended || fate == none || r.behind[sector] || grows && r.sizeFixed || mayTear && r.random.IntN(2) == 0 {

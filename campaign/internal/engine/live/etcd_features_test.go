@@ -33,11 +33,14 @@ func TestEtcdServesEveryFeatureWithinItsPromises(t *testing.T) {
 	e := bootEtcd(t)
 	settings := workload.Settings{
 		Interval: 20 * time.Millisecond, Patient: 1, ValueSize: 1024, Watchers: 2, Watches: 3, Progress: 100 * time.Millisecond,
-		Mix: map[string]int{"put": 2, "delete": 1, "cas": 1, "txn": 2, "range": 1, "compact": 1, "lease": 3, "defragment": 1, "member": 3},
+		Mix: map[string]int{
+			"put": 4, "delete": 2, "cas": 2, "txn": 4, "range": 2, "compact": 2, "lease": 6, "defragment": 2, "member": 6,
+			"swap": 2, "nested": 2, "read-txn": 2, "local-read": 2, "alarms": 2, "auth": 2,
+		},
 	}.WithDefaults(election)
 	unseen := map[history.Kind]bool{}
 	for _, kind := range e.lab.System.Operations {
-		if kind != history.Large && kind != history.Transfer && kind != history.Watch {
+		if kind != history.Large && kind != history.Transfer && kind != history.Watch && kind != history.Renew {
 			unseen[kind] = true
 		}
 	}
@@ -75,5 +78,19 @@ func TestEtcdServesEveryFeatureWithinItsPromises(t *testing.T) {
 	}
 	if events == 0 {
 		t.Error("no watch got an event")
+	}
+}
+
+// Renewing keeps a client busy for seconds, so it would starve the other actions above.
+func TestEtcdRenewsALease(t *testing.T) {
+	e := bootEtcd(t)
+	do := func(kind history.Kind) history.Reply {
+		return e.Clients[1].Do(t.Context(), history.Call{Kind: kind, ID: 7, TTL: time.Hour})
+	}
+	do(history.Grant)
+	kept := do(history.Renew)
+	do(history.Revoke)
+	if gone := do(history.Renew); !kept.Swapped || gone.Swapped || gone.Outcome != history.OK {
+		t.Errorf("a renewal got %+v, and after the revocation %+v", kept, gone)
 	}
 }
