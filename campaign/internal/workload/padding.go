@@ -22,10 +22,12 @@ func (p padding) pad(value string) string {
 // trim undoes pad. A value that came back damaged stays unlike any that was written.
 func (p padding) trim(stored string) string {
 	const longest = 40
-	value := strings.TrimRight(stored, filler)
 	if p == 0 || stored == "" || stored == probeValue {
 		return stored
-	} else if len(stored) != max(len(value), int(p)) || len(value) > longest {
+	}
+	// No value has the filler in it. Cut and Count are many times quicker than TrimRight.
+	value, rest, _ := strings.Cut(stored, filler)
+	if len(stored) != max(len(value), int(p)) || len(value) > longest || strings.Count(rest, filler) != len(rest) {
 		return fmt.Sprintf("%.*s...(%d-bytes)", longest, stored, len(stored))
 	}
 	return strings.Clone(value)

@@ -13,6 +13,7 @@ import (
 // It is swarm testing: each feature is wholly left out of many rounds, so that none always hides or dilutes another.
 // Costly values are drawn seldom.
 func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
+	usual := s.Interval
 	s.Interval = scale(s.Interval, pick(random, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, .5, .5, .5, .5, .25, .1))
 	s.Timeout = scale(s.Timeout, pick(random, .4, 1, 1, 1, 2))
 	s.Clients = pick(random, 1, 2, 2, 2, 3)
@@ -24,6 +25,10 @@ func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
 		s.ValueSize = pick(random, 0, 0, 0, 0, 0, 0, 1<<10, 1<<10, 4<<10, 32<<10)
 		if slices.Contains(kinds, history.List) {
 			s.ValueSize = min(s.ValueSize, 4<<10) // a list returns every row
+		}
+		if s.ValueSize > 4<<10 {
+			// At the usual rate such a round moves gigabytes, and takes as long as ten others.
+			s.Interval, s.Clients, s.Patient = 2*max(s.Interval, usual), min(s.Clients, 2), 0
 		}
 	}
 	if slices.Contains(kinds, history.Watch) && random.IntN(2) == 0 {

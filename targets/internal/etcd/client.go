@@ -48,7 +48,7 @@ func connect(node system.Node, cluster system.Cluster) (system.Client, error) {
 		Logger:    zap.NewNop(),
 		DialOptions: []grpc.DialOption{
 			grpc.WithContextDialer(cluster.Dial),
-			grpc.WithChainUnaryInterceptor(login.call), grpc.WithChainStreamInterceptor(login.stream),
+			grpc.WithChainUnaryInterceptor(neverRepeatWrites, login.call), grpc.WithChainStreamInterceptor(login.stream),
 			grpc.WithStaticStreamWindowSize(streamWindow),
 			// The default back-off starts at a second, which is as long as a round.
 			grpc.WithConnectParams(grpc.ConnectParams{
@@ -64,6 +64,16 @@ func connect(node system.Node, cluster system.Cluster) (system.Client, error) {
 	spare := cluster.Nodes[0].Spare
 	seats := map[string]string{history.Learner: "http://" + spare[0].String(), history.Voter: "http://" + spare[1].String()}
 	return &client{etcd, clientv3.NewMaintenanceFromMaintenanceClient(remote, etcd), seats, login, cluster.Timing.Election}, nil
+}
+
+// neverRepeatWrites hides from etcd's client that a node has timed a call out before the client did, as one with a
+// fast clock does. The client would send any such call again, even a write that may yet take effect.
+func neverRepeatWrites(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	err := invoke(ctx, method, request, reply, conn, options...)
+	if code := status.Code(err); ctx.Err() == nil && (code == codes.DeadlineExceeded || code == codes.Canceled) {
+		return status.Error(codes.Unavailable, status.Convert(err).Message())
+	}
+	return err
 }
 
 var operations = []history.Kind{
