@@ -33,14 +33,14 @@ var actions = []action{
 	{"read-txn", []history.Kind{history.Range, history.Txn}, 1, .2, (*client).readInTransaction},
 	{"local-read", []history.Kind{history.Range}, 1, .2, (*client).readLocally},
 	{"renew", []history.Kind{history.Renew, history.Grant, history.Attach, history.Range}, 1, .1, (*client).keepAlive},
-	{"alarms", []history.Kind{history.ListAlarms}, 1, .15, func(c *client) { c.do(history.Call{Kind: history.ListAlarms}) }},
+	{"list-alarms", []history.Kind{history.ListAlarms}, 1, .15, func(c *client) { c.do(history.Call{Kind: history.ListAlarms}) }},
 	{"auth", []history.Kind{history.Authorize}, 1, .08, (*client).authorize},
 }
 
 const memberAction = "member"
 
 // readingActions change no key.
-var readingActions = []string{"get", "list", "range", "read-txn", "local-read", "alarms"}
+var readingActions = []string{"get", "list", "range", "read-txn", "local-read", "list-alarms"}
 
 func plain(kind history.Kind, share int, chance float64) action {
 	return action{string(kind), []history.Kind{kind}, share, chance, func(c *client) { c.plainCall(kind) }}

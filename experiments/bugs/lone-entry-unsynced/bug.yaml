@@ -1,6 +1,6 @@
 version: 1
 description: The log is synced for a batch of entries, but not for one that comes alone.
-depth: 1
+depth: 2
 half: tuning
 target: etcd@v3.7.4
 module: go.etcd.io/raft/v3@v3.7.0

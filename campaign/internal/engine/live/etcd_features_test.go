@@ -35,7 +35,7 @@ func TestEtcdServesEveryFeatureWithinItsPromises(t *testing.T) {
 		Interval: 20 * time.Millisecond, Patient: 1, ValueSize: 1024, Watchers: 2, Watches: 3, Progress: 100 * time.Millisecond,
 		Mix: map[string]int{
 			"put": 4, "delete": 2, "cas": 2, "txn": 4, "range": 2, "compact": 2, "lease": 6, "defragment": 2, "member": 6,
-			"swap": 2, "nested": 2, "read-txn": 2, "local-read": 2, "alarms": 2, "auth": 2,
+			"swap": 2, "nested": 2, "read-txn": 2, "local-read": 2, "list-alarms": 2, "auth": 2,
 		},
 	}.WithDefaults(election)
 	unseen := map[history.Kind]bool{}
