@@ -172,11 +172,11 @@ func whyNoRecovery(round Round, crashed []Violation) (reason string, explained b
 		return bootFailure(round), false
 	case stillDown >= 0:
 		return describeExit(round.Exits[stillDown]), false
-	case round.Unreplaced != "" && round.DiskMayFail:
+	case round.Unreplaced != "" && len(round.BadDisks) > 0:
 		return "a member could not be replaced after a disk had failed: " + round.Unreplaced, false
 	case round.Abandoned:
 		return "the cluster was not given its time to recover", false
-	case round.Recovery.Starved && !round.Recovery.Settled():
+	case round.Recovery.Starved && (!round.Recovery.Settled() || round.Unreplaced != ""):
 		return "this machine was too busy to tell whether the cluster recovers", false
 	case slices.ContainsFunc(round.Recovery.Nodes, func(n record.NodeState) bool { return isOverLimit(n.ReplicaError) }):
 		return overLimit, false

@@ -40,7 +40,7 @@ go.etcd.io/raft/v3.(*raftLog).commitTo(0xc0004a0000, 0x2d)
 `
 
 func stopOnBadDisk(r *Round, output string) {
-	r.DiskMayFail, r.Logs[0] = true, []byte(output)
+	r.BadDisks, r.Logs[0] = []int{1}, []byte(output)
 	r.Exits = []record.Exit{{Node: 1, How: "exit status 2", Output: output, BadDisk: true, Restarted: true}}
 }
 
@@ -187,9 +187,17 @@ func TestJudge(t *testing.T) {
 		"a panic on a failed disk": {func(r *Round) { stopOnBadDisk(r, panicLog) }, pass},
 		"the same panic once the disk has healed": {func(r *Round) { stopOnBadDisk(r, panicLog); r.Logs[0] = []byte(panicLog + panicLog) },
 			"unexpected-output: panic in raft.(*raftLog).commitTo: tocommit(N) is out of range [lastIndex(N)] in PATH"},
-		"another node's fatal line beside a failed disk": {func(r *Round) { stopOnBadDisk(r, "FATAL no\n"); r.Logs[1] = r.Logs[0] }, "unexpected-output: fatal log line: no"},
+		"another node's fatal line beside a failed disk": {func(r *Round) { stopOnBadDisk(r, "FATAL disk is full\n"); r.Logs[1] = r.Logs[0] }, "unexpected-output: fatal log line: disk is full"},
 		"a nil pointer on a failed disk": {func(r *Round) { stopOnBadDisk(r, "panic: runtime error: nil\n\ngoroutine 1 [running]:\nmain.f()\n") },
 			"unexpected-output: panic in main.f: runtime error: nil"},
+		"a double close on a failed disk": {func(r *Round) {
+			stopOnBadDisk(r, "panic: close of closed channel\n\ngoroutine 1 [running]:\nmain.f()\n")
+		},
+			"unexpected-output: panic in main.f: close of closed channel"},
+		"a complaint of a failed disk": {func(r *Round) { r.BadDisks, r.Logs[0] = []int{1}, []byte("FATAL disk is full\n") }, pass},
+		"an exit with that complaint long after": {func(r *Round) { stopOnBadDisk(r, "FATAL disk is full\n"); r.Exits[0].BadDisk = false },
+			"unexpected-output: fatal log line: disk is full"},
+		"a member that is not replaced on a starved machine": {func(r *Round) { r.Unreplaced, r.Recovery.Starved = "n2: no", true }, inconclusive},
 		"wrong data from a failed disk": {func(r *Round) { stopOnBadDisk(r, ""); r.History = writeThenRead(history.OK, "") },
 			"inconsistency: history is not linearizable: lost write"},
 		"a cluster that recovers without its corrupt node": {func(r *Round) {

@@ -74,7 +74,7 @@ func clientChecks(round Round, undecided string) []Check {
 		order.Why = "no read succeeded"
 	}
 	errors := Check{Name: "client-errors", Why: round.MachineTrouble}
-	if round.DiskMayFail {
+	if len(round.BadDisks) > 0 {
 		errors.Why = "a disk failed, which may cause any error"
 	}
 	if round.AnyErrorExpected {

@@ -2,33 +2,39 @@ package check
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // A node whose disk has failed or is corrupt may stop with an error: by an exit, a fatal line, or a panic that its
 // authors wrote. It may not crash by accident. A new member that finds no cluster may stop with a fatal line.
 var (
-	accident   = regexp.MustCompile(`runtime error: |^fatal error: |^SIG[A-Z]+: `)
+	accident = regexp.MustCompile(`runtime error: |^fatal error: |^SIG[A-Z]+: |` +
+		`panic.*: (assignment to entry in nil map|close of (closed|nil) channel|send on closed channel|interface conversion: |sync: )`)
 	blamesDisk = regexp.MustCompile(`(?i)input/output error|no space left on device|disk I/O error|disk is full`)
 )
 
 // excuses are the reports in one node's log that a fault explains.
 type excuses struct {
-	round Round
-	// left counts them by cause, so that the same report from a process with a sound disk is still a finding.
+	hasBadDisk, cutShort bool
+	// left counts those of the processes that had a reason to end, so that the same report from another is still a finding.
 	left map[Cause]int
+	// unexcused has those of the processes that ended without one.
+	unexcused map[Cause]bool
 }
 
 func excusesOf(round Round, node int) excuses {
-	found := excuses{round, map[Cause]int{}}
+	found := excuses{slices.Contains(round.BadDisks, node), round.Failure != "", map[Cause]int{}, map[Cause]bool{}}
 	for _, exit := range round.Exits {
-		if exit.Node != node || !exit.BadDisk && !exit.Joining {
+		if exit.Node != node || exit.Requested && !exit.BadDisk {
 			continue
 		}
 		lines := strings.Split(exit.Output, "\n")
 		for at := range lines {
-			if cause, _, _ := crashAt(round, lines, at); exit.BadDisk || cause.Kind == FatalLine {
+			if cause, _, _ := crashAt(round, lines, at); exit.BadDisk || exit.Joining && cause.Kind == FatalLine {
 				found.left[cause]++
+			} else {
+				found.unexcused[cause] = true
 			}
 		}
 	}
@@ -40,7 +46,9 @@ func (e excuses) cover(cause Cause, line string) bool {
 	if accident.MatchString(line) {
 		return false
 	}
-	e.left[cause]--
-	// A round that was cut short has no record of which process had a bad disk.
-	return e.left[cause] >= 0 || e.round.DiskMayFail && (blamesDisk.MatchString(line) || e.round.Failure != "")
+	if e.left[cause]--; e.left[cause] >= 0 {
+		return true
+	}
+	// A process may complain of its disk and live on. A round that was cut short has no record of its exits.
+	return e.hasBadDisk && !e.unexcused[cause] && (blamesDisk.MatchString(line) || e.cutShort)
 }

@@ -165,7 +165,7 @@ func describeExit(exit record.Exit) string {
 var socketError = regexp.MustCompile(`(?s)\b(read|write|dial) tcp .*`)
 
 func unexpectedErrors(round Round) []Violation {
-	if round.DiskMayFail {
+	if len(round.BadDisks) > 0 {
 		return nil // no system lists all that it may say of a bad disk
 	}
 	var found []Violation

@@ -34,7 +34,7 @@ func (m *Monitor) Events(origin time.Time) record.Events {
 			case r.event() == protocol.Event_EVENT_RESTORE:
 				events.Restores = append(events.Restores, record.Restore{Node: node, Time: at, Term: r.term, Voted: r.subject != 0})
 			case r.event() == protocol.Event_EVENT_TRUNCATION:
-				events.Truncations = append(events.Truncations, record.Truncation{Node: node, Last: r.subject, Committed: committed})
+				events.Truncations = append(events.Truncations, record.Truncation{Node: node, Time: at, Last: r.subject, Committed: committed})
 			}
 		}
 	}

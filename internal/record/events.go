@@ -62,6 +62,7 @@ type Restore struct {
 // A Truncation leaves a node's log ending at Last. Committed is the highest index that the node had committed by then.
 type Truncation struct {
 	Node            int
+	Time            time.Duration
 	Last, Committed uint64
 }
 

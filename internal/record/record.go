@@ -30,13 +30,15 @@ type Round struct {
 	BrokenClient string
 	// MachineTrouble is what this machine ran out of during the round, by the machine's own account.
 	MachineTrouble string
-	// Failure says why the round could not be run or recorded to its end. Only Logs and DiskMayFail count then.
+	// Failure says why the round could not be run or recorded to its end. Only Logs and BadDisks count then.
 	Failure string
 	// Spun says that the failure is a node that computed without end, which may be a bug that only a live run can judge.
 	Spun bool
 
-	// DiskMayFail says that a fault made a node's disk fail or damaged its files, and ClockSkewed that one changed a node's clock.
-	DiskMayFail, ClockSkewed bool
+	// BadDisks has the nodes whose disk a fault made fail, or whose files it damaged.
+	BadDisks []int
+	// ClockSkewed says that a fault changed a node's clock.
+	ClockSkewed bool
 
 	// Digest sums up a simulated run: its packets, history and logs. It is empty for a live one.
 	Digest string

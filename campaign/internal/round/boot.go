@@ -19,6 +19,10 @@ func (c *Cluster) Boot(ctx context.Context) bool {
 	if c.AwaitHealth(ctx) && c.leadFromFirstNode(ctx) {
 		c.AwaitHealth(ctx)
 	}
+	// A fault in the boot may outlast the time that a boot gets.
+	if c.Injector.HasFired() && !c.Record.Recovery.Settled() && c.sleepUntil(ctx, c.Injector.BusyUntil()) {
+		c.AwaitHealth(ctx)
+	}
 	c.mu.Lock()
 	c.served = true
 	c.mu.Unlock()

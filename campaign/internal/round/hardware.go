@@ -52,7 +52,7 @@ func (c *Cluster) FailDisk(node int, full bool) (heal func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	mend := fail()
-	n.failing, c.Record.DiskMayFail = n.failing+1, true
+	n.failing, c.Record.BadDisks = n.failing+1, append(c.Record.BadDisks, node)
 	return func() {
 		mend()
 		c.mu.Lock()
@@ -127,7 +127,7 @@ func (c *Cluster) Corrupt(number int) (restart func(), damage []string) {
 	others := len(slices.DeleteFunc(slices.Clone(c.nodes), func(other *node) bool { return other == n || !other.corrupt }))
 	allowed := !n.lost && !c.input.Sequence.Has(fault.Replace.Is) && 2*(others+1) < len(c.nodes)
 	if allowed {
-		n.corrupt, c.Record.DiskMayFail = true, true
+		n.corrupt, c.Record.BadDisks = true, append(c.Record.BadDisks, number)
 	}
 	c.mu.Unlock()
 	if !allowed {

@@ -76,8 +76,8 @@ func (c *Cluster) watch(ctx context.Context, recovering bool) record.Recovery {
 		if now := c.look(ctx, served, min(patience/5, 3*election+waited/2)); now.Stage() >= best.Stage() {
 			best = now
 		}
-		// Only a cluster that serves at the very first write was waiting for one.
-		if refused != "" && best.Stage() >= record.Serving && !starved() {
+		// Only a cluster that serves the very first write at once was waiting for one, and is not just slow.
+		if refused != "" && best.Stage() >= record.Serving && best.Latency() < election && !starved() {
 			c.Record.ReadNeededWrite = refused
 		}
 		refused = ""

@@ -155,5 +155,5 @@ func (c *Cluster) forgetSuccessors(events *record.Events) {
 	}
 	events.Votes = slices.DeleteFunc(events.Votes, func(v record.Vote) bool { return isSuccessor(v.Voter, v.Time) })
 	events.Restores = slices.DeleteFunc(events.Restores, func(r record.Restore) bool { return isSuccessor(r.Node, r.Time) })
-	events.Truncations = slices.DeleteFunc(events.Truncations, func(t record.Truncation) bool { return !c.nodes[t.Node-1].replaced.IsZero() })
+	events.Truncations = slices.DeleteFunc(events.Truncations, func(t record.Truncation) bool { return isSuccessor(t.Node, t.Time) })
 }

@@ -64,6 +64,7 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
 		end = c.Injector.BusyUntil().Add(tailTimeouts * election)
 	}
 	defer time.AfterFunc(2*c.recoveryTime(), c.endPatience).Stop()
+	starved := c.WatchStarvation(c.patience)
 	r.Fired, r.StepsReached = c.Injector.Heal()
 	c.sleepUntil(ctx, c.Injector.HeldUntil())
 	load.Stop()
@@ -71,7 +72,7 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
 
 	if r.Unreplaced != "" {
 		// Who the members are is not known, so nothing more can be asked of them.
-		r.History = load.History()
+		r.History, r.Recovery.Starved = load.History(), starved()
 		return
 	}
 	c.restartCrashed()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -109,6 +110,7 @@ func (r *redo) resize(c change) error {
 		return nil
 	}
 	r.size = c.Offset
+	maps.DeleteFunc(r.behind, func(sector int64, _ bool) bool { return sector*sectorSize >= r.size })
 	return r.file.Truncate(r.size)
 }
 

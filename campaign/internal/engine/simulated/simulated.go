@@ -63,10 +63,12 @@ func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, er
 	})
 	if refusal, ok := errors.AsType[*sim.Refusal](err); ok {
 		// The history went with the world, but a crash before the refusal still counts.
-		cut := &record.Round{
-			// A loop over damaged data is no bug within Raft's fault model.
-			Spun:        refusal.Kind == sim.Spin && !input.Sequence.Has(fault.Kind.IsByzantine),
-			DiskMayFail: input.Sequence.Has(func(k fault.Kind) bool { return k == fault.DiskError || k == fault.DiskFull || k == fault.Corrupt }),
+		// A loop over damaged data is no bug within Raft's fault model.
+		cut := &record.Round{Spun: refusal.Kind == sim.Spin && !input.Sequence.Has(fault.Kind.IsByzantine)}
+		if input.Sequence.Has(func(k fault.Kind) bool { return k == fault.DiskError || k == fault.DiskFull || k == fault.Corrupt }) {
+			for node := range input.Nodes {
+				cut.BadDisks = append(cut.BadDisks, node+1) // it may have been any
+			}
 		}
 		logs.Attach(cut, dir, input.Nodes, e.target.System.FatalLogs)
 		cut.Failure = refusal.Error()
