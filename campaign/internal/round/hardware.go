@@ -67,9 +67,9 @@ func (c *Cluster) FailDisk(node int, full bool) (heal func()) {
 }
 
 // blameDisk reports whether the disk explains why a node has just ended, and whether the node is to start again at once.
-func (c *Cluster) blameDisk(n *node, requested bool) (blamed, restart bool) {
+func (c *Cluster) blameDisk(n *node, started time.Time, requested bool) (blamed, restart bool) {
 	switch {
-	case n.hasMetFailure() && time.Since(n.device.LastFailure()) < diskGraceTimeouts*c.input.Timing.Election:
+	case n.failedSince(started) && time.Since(n.device.LastFailure()) < diskGraceTimeouts*c.input.Timing.Election:
 		n.awaited = n.failing > 0
 		return true, !n.awaited
 	case n.corrupt && !requested:
@@ -79,9 +79,9 @@ func (c *Cluster) blameDisk(n *node, requested bool) (blamed, restart bool) {
 	return false, false
 }
 
-// hasMetFailure reports whether the disk has failed a call of the node's last process.
-func (n *node) hasMetFailure() bool {
-	return n.device != nil && n.device.LastFailure().After(n.started)
+// failedSince reports whether the disk has failed a call since then.
+func (d *disk) failedSince(then time.Time) bool {
+	return d.device != nil && d.device.LastFailure().After(then)
 }
 
 // restartAfterDiskFailure restarts the nodes that have outlived a failure of their disk, and reports whether there are
@@ -89,7 +89,7 @@ func (n *node) hasMetFailure() bool {
 func (c *Cluster) restartAfterDiskFailure() (restarted bool) {
 	for _, n := range c.nodes {
 		c.mu.Lock()
-		failed := n.hasMetFailure()
+		failed := n.failedSince(n.started)
 		c.mu.Unlock()
 		if !failed {
 			continue

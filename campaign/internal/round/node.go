@@ -72,11 +72,12 @@ func (c *Cluster) launch(n *node) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	n.process, n.started, n.lives = process, time.Now(), n.lives+1
+	started := time.Now()
+	n.process, n.started, n.lives = process, started, n.lives+1
 	c.watchers.Go(func() {
 		if exit := process.Wait(); exit != nil {
 			exit.Output, exit.Silence = lastOutput(log, logStart)
-			if c.recordExit(n, process, *exit) {
+			if c.recordExit(n, process, started, *exit) {
 				c.restart(n)
 			}
 		}
@@ -99,8 +100,8 @@ func lastOutput(log string, from int64) (output string, silence time.Duration) {
 	return string(text), time.Since(info.ModTime())
 }
 
-// recordExit reports whether the node is to start again at once.
-func (c *Cluster) recordExit(n *node, process engine.Process, exit record.Exit) (restart bool) {
+// recordExit reports whether the node is to start again at once. A fault may have started its next process already.
+func (c *Cluster) recordExit(n *node, process engine.Process, started time.Time, exit record.Exit) (restart bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if n.process == process {
@@ -111,7 +112,7 @@ func (c *Cluster) recordExit(n *node, process engine.Process, exit record.Exit) 
 		exit.Requested, exit.External = true, false
 	}
 	if !exit.External {
-		exit.BadDisk, restart = c.blameDisk(n, exit.Requested)
+		exit.BadDisk, restart = c.blameDisk(n, started, exit.Requested)
 	}
 	if n.passage == joining && !exit.Requested && !exit.BadDisk && !exit.External {
 		exit.Joining, n.gaveUp = true, true
@@ -153,7 +154,7 @@ func (c *Cluster) restartCrashed() {
 
 func (c *Cluster) restart(n *node) {
 	if err := c.launchUnlessUp(n); err != nil {
-		c.recordExit(n, nil, record.Exit{How: fmt.Sprint("could not be started again: ", err), External: true})
+		c.recordExit(n, nil, time.Now(), record.Exit{How: fmt.Sprint("could not be started again: ", err), External: true})
 	}
 }
 

@@ -144,6 +144,8 @@ func (c *client) call(ctx context.Context, call history.Call) (reply history.Rep
 // Errors that etcd or gRPC pass on without a telling code, and that a fault explains.
 var excusedText = regexp.MustCompile(`context (deadline exceeded|canceled)|raft proposal dropped|raft: stopped|` +
 	`etcdserver: (leader changed|too many requests|not capable|request cancelled)|RST_STREAM|transport|EOF|` +
+	// A leader that has just been deposed says this to a renewal.
+	`not a primary lessor|` +
 	// A member that is being replaced is first removed, and then a learner.
 	`rpc not supported for learner|member removed`)
 
