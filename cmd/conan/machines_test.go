@@ -39,6 +39,8 @@ func TestFaultsOfMachines(t *testing.T) {
 		"a disk fault when live":         {"", "live", cutAll, 2, `powerloss needs the simulation engine`},
 		"a stop":                         {"", "sim", stop, 0, `"stop": 3`},
 		"a live stop":                    {"", "live", stop, 0, `"stop": 3`},
+		"a stop that is ignored":         {"deaf", "sim", stop, 0, `"stop": 3`},
+		"a broken disk in a shutdown":    {"deaf exit-on-error", "sim", `[stop: {node: n2}, stop: {node: n3}, diskerror: {node: n2, duration: 300ms}, diskerror: {node: n3, duration: 300ms}]`, 0, `"stop": 6`},
 		"a crash in a shutdown":          {"shutdown", "sim", stop, 1, `cannot shut down`},
 		"a crash in a live shutdown":     {"shutdown", "live", stop, 1, `cannot shut down`},
 		"a replaced leader":              {"", "sim", `[replace: {node: leader}]`, 0, `"replace": 3`},

@@ -59,12 +59,19 @@ func (h *host) command(machine int, path string, args, env []string) (*exec.Cmd,
 	seed := sha256.Sum256(fmt.Append(nil, h.Seed, machine, h.starts[machine]))
 	defaults := []string{"TZ=UTC", "HOME=" + wire.Root, "TMPDIR=" + wire.Root + "/" + tempFolder}
 	return &exec.Cmd{
-		Path: path, Args: args,
+		Path: padded(path), Args: args,
 		Env:        slices.Concat(defaults, env, []string{fmt.Sprintf("CONAN_SIM=%02x%x", machine, seed[:8])}),
 		ExtraFiles: []*os.File{h.memory, h.root},
 		// A group of its own keeps a Ctrl-C at the terminal from looking like a crash.
 		SysProcAttr: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true},
 	}, nil
+}
+
+// padded gives a program's path a fixed length. The kernel puts the path on the new process's stack, above its
+// arguments, whose addresses a traceback prints.
+func padded(path string) string {
+	const length = 1024
+	return strings.Repeat("/", max(0, length-len(path))) + path
 }
 
 // realPath turns a path that the driver gave into the host's.

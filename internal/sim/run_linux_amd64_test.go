@@ -143,6 +143,9 @@ func TestSurroundingsDoNotLeakIn(t *testing.T) {
 	}
 	defer syscall.Close(inherited)
 	expectSame(t, first, run(t, moved))
+
+	moved.Dir, moved.Input = t.TempDir(), []byte("run world own-address")
+	expectSame(t, run(t, newWorld(t, 1, string(moved.Input))), run(t, moved))
 }
 
 func TestLoggingDoesNotChangeTheRun(t *testing.T) {

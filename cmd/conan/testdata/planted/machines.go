@@ -24,6 +24,9 @@ func openStore(path string) (*raftboltdb.BoltStore, error) {
 }
 
 func plantInMachine(inner http.Handler, data *store, s settings) http.Handler {
+	if planted("deaf") {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM)
+	}
 	if planted("shutdown") {
 		terminated := make(chan os.Signal, 1)
 		signal.Notify(terminated, syscall.SIGTERM)
