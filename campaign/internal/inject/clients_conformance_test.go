@@ -97,7 +97,7 @@ func reportsSurviveAKill(t *testing.T, n *node) {
 	if starts := events.Restores; len(starts) != 1 || starts[0].Node != 2 || starts[0].Term != 6 || !starts[0].Voted || starts[0].Time < events.Votes[0].Time {
 		t.Errorf("restores %v", starts)
 	}
-	if !reflect.DeepEqual(events.Truncations, []record.Truncation{{Node: 2, Last: 2, Committed: 5}}) {
+	if cuts := events.Truncations; len(cuts) != 1 || cuts[0] != (record.Truncation{Node: 2, Time: cuts[0].Time, Last: 2, Committed: 5}) {
 		t.Errorf("truncations %v", events.Truncations)
 	}
 }
