@@ -12,4 +12,4 @@ signatures:
   - "^inconsistency: "
   - "^cluster-status: different entries committed"
   - "^unexpected-output: .*(tocommit|out of range|out of bound)"
-with: [powerloss]
+# etcd buffers what it has not synced, so a plain kill can show this too.

@@ -10,4 +10,4 @@ edits:
     new: "return entsnum != 0"
 signatures:
   - "^cluster-status: (a vote is forgotten|two votes in one term|two leaders in one term)"
-with: [powerloss]
+# etcd buffers what it has not synced, so a plain kill can show this too.
