@@ -11,13 +11,12 @@ import (
 	"conan.example/conan/internal/sim/wire"
 )
 
-// A creation, rename or removal is all or nothing. It survives if, afterwards:
+// A creation, rename or removal is all or nothing. File systems commit these in order, so all up to a drawn moment
+// survive. A later one survives only if, afterwards:
 //
 //   - its folder was synced;
 //   - the file that it names, or anything inside that, was synced; or
 //   - a change survives that names the same path, or one inside it or above it.
-//
-// Any other may be lost, whatever happens to the rest.
 type pins struct {
 	// paths are those that must stay as they are, with all the folders above them.
 	paths map[string]bool
@@ -42,6 +41,13 @@ func (p pins) hold(name string) bool {
 // loseNames goes from the newest change to the oldest, so each is undone among the names that it left.
 func (p *powerCut) loseNames(changes []change) {
 	pinned := pins{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	if !p.total {
+		// Half of the time that moment is the last, since lost data shows only in a file whose name is there.
+		if p.random.IntN(2) == 0 {
+			return
+		}
+		changes = changes[p.random.IntN(len(changes)+1):]
+	}
 	for _, c := range slices.Backward(changes) {
 		switch {
 		case c.Kind == wire.ChangeWrite || c.Kind == wire.ChangeResize:
@@ -49,7 +55,7 @@ func (p *powerCut) loseNames(changes []change) {
 			pinned.add(c.path)
 			pinned.add(c.other)
 			pinned.syncedFolders[c.path] = true
-		case pinned.hold(c.path) || pinned.hold(c.other) || !p.total && p.random.IntN(2) == 0 || !p.undo(c):
+		case pinned.hold(c.path) || pinned.hold(c.other) || !p.undo(c):
 			pinned.add(c.path)
 			pinned.add(c.other)
 			pinned.trees[c.path], pinned.trees[c.other] = true, true
