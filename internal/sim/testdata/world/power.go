@@ -184,7 +184,7 @@ func lossesBetween(before, after map[string][]byte) (kinds []string) {
 // unsynced runs a program that syncs one file and not another. Its end loses nothing, and a power cut may.
 func unsynced(program string) {
 	disk, outcomes := mount(true), map[string]bool{}
-	for range 30 {
+	for range 80 {
 		expect(startProgram(1, program, "unsynced").Wait().Status == 0, "%s", logOf(1))
 		expect(string(filesOf("n1")["risky"]) == "maybe", "the end of a process lost data")
 		must(disk.LosePower())
