@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/rows"
@@ -75,8 +76,8 @@ func (f *FollowUp) rerunWithoutByzantine(ctx context.Context, e *entry, files []
 	}
 	for _, result := range f.Lab.NewPool(ctx).Each(next) {
 		f.noteRerun(result, e.Round)
-		switch byzantine := len(withoutByzantine(result.Sequence)) < len(result.Sequence); {
-		case !byzantine:
+		switch {
+		case !result.Sequence.Has(fault.Kind.IsByzantine):
 			endedWithout++
 			f.addChecks(rows.Checks(result))
 		case result.Shows(e.Signature):
@@ -97,7 +98,7 @@ func (f *FollowUp) dropIdleByzantine(ctx context.Context) {
 	const schedules = 8
 	for _, e := range slices.Clone(f.entries) {
 		file, err := seqfile.Read(e.File)
-		if err != nil || e.Byzantine || e.known || !e.isRoot() || file.Replays.Runs > 0 || len(withoutByzantine(file.Sequence)) == len(file.Sequence) {
+		if err != nil || e.Byzantine || e.known || !e.isRoot() || file.Replays.Runs > 0 || !file.Sequence.Has(fault.Kind.IsByzantine) {
 			continue
 		}
 		file.Sequence = withoutByzantine(file.Sequence)

@@ -80,12 +80,15 @@ func (e *explorer) episode(space fault.Space, kinds []fault.Kind, first bool) fa
 
 // killInRecovery may return an episode that repeats a sequence's last kill, at one of the restarted node's first changes to its disk.
 func (e *explorer) killInRecovery(space fault.Space, sequence fault.Sequence) fault.Sequence {
-	onDisk := slices.DeleteFunc(e.attempts.moments(space), func(m *moment) bool { return !m.isOnDisk() })
-	if len(sequence) == 0 || len(onDisk) == 0 {
+	if len(sequence) == 0 {
 		return nil
 	}
 	last := sequence[len(sequence)-1]
-	if last.Kind != fault.Restart && last.Kind != fault.PowerLoss || e.random.IntN(secondKillOneIn) > 0 {
+	if last.Kind != fault.Restart && last.Kind != fault.PowerLoss {
+		return nil
+	}
+	onDisk := slices.DeleteFunc(e.attempts.moments(space), func(m *moment) bool { return !m.isOnDisk() })
+	if len(onDisk) == 0 || e.random.IntN(secondKillOneIn) > 0 {
 		return nil
 	}
 	trigger := fault.Trigger{
