@@ -27,6 +27,9 @@ func ParseFaults(list string) ([]fault.Kind, error) {
 	return kinds, nil
 }
 
+func needsMessage(k fault.Kind) bool { return k.ActsOnMessage() && k != fault.Stall }
+func needsRule(k fault.Kind) bool    { return k == fault.Term || k == fault.Duplicate }
+
 // dropImpossibleFaults leaves out those that the target or the engine does not allow, and says so.
 func (r *runner) dropImpossibleFaults() error {
 	name := r.lab.System.Name
@@ -35,7 +38,9 @@ func (r *runner) dropImpossibleFaults() error {
 		blocks     func(fault.Kind) bool
 		why, which string
 	}{
-		{r.lab.Build.Library == "", fault.Kind.ActsOnMessage, "no hook rule fits " + name, "message faults are"},
+		{len(r.lab.Messages)+len(r.lab.Points) == 0, fault.Kind.ActsOnMessage, name + " has no hooks or points", "message faults and stall are"},
+		{len(r.lab.Messages) == 0, needsMessage, "no hook rule fits " + name, "message faults are"},
+		{r.lab.HooksWrites, needsRule, "no hook rule fits " + name, "a message is one write to another node, and term and duplicate are"},
 		{!r.lab.Exact(), fault.Kind.NeedsSimulation, "the live engine runs " + name, "disk and clock faults are"},
 		{r.lab.System.Membership == nil, fault.Replace.Is, "nothing says how a member leaves and joins " + name, "replace is"},
 	} {

@@ -61,7 +61,7 @@ func (r *runner) space(number int) fault.Space {
 		MaxSteps: maxSteps, Shapes: beyondPaper, Messages: r.lab.Messages, Traffic: r.survey.Traffic(r.lab.Messages, beyondPaper),
 	}
 	if beyondPaper {
-		space.MaxSteps, space.Points = 2*maxSteps, r.survey.Points(r.lab)
+		space.MaxSteps, space.Points, space.Groups = 2*maxSteps, r.survey.Points(r.lab), r.survey.Groups()
 	}
 	return space.In(space.DrawSetting(rand.New(rand.NewPCG(plain.Seed, 1))))
 }

@@ -26,7 +26,7 @@ func TestRaftRsAddsNothingToAHeldAppend(t *testing.T) {
 	// The example's build, with another program that may call the rule's helper.
 	recipe := system.Recipe
 	recipe.Dir = t.TempDir()
-	helper := &recipe.Copy.Rule.Helpers[0].Is
+	helper := &recipe.Rule.Helpers[0].Is
 	helper.Code = strings.Replace(helper.Code, "pub(crate) fn conan_hold", "pub fn conan_hold", 1)
 	for _, name := range []string{"Cargo.toml", "Cargo.lock"} {
 		text, readErr := os.ReadFile(filepath.Join("raft-rs", name))

@@ -5,6 +5,8 @@ package instrument
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"conan.example/conan/instrument/internal/copybuild"
 	"conan.example/conan/instrument/internal/gobuild"
@@ -35,6 +37,17 @@ func Compile(ctx context.Context, recipe artifact.Recipe, options artifact.Optio
 		return readyMade(ctx, recipe, options)
 	}
 	return gobuild.Compile(ctx, recipe, options)
+}
+
+// CompileHelpers returns the binary of each helper, by its name.
+func CompileHelpers(ctx context.Context, helpers map[string]artifact.Helper, options artifact.Options) (binaries map[string]string, err error) {
+	binaries = map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(helpers)) {
+		if binaries[name], err = gobuild.CompileHelper(ctx, name, helpers[name], options); err != nil {
+			return nil, err
+		}
+	}
+	return binaries, nil
 }
 
 // Trees returns the folders in which a recipe with a Copy has its points. It fetches any that are published.

@@ -17,6 +17,7 @@ import (
 	"conan.example/conan/targets/internal/dcf"
 	"conan.example/conan/targets/internal/etcd"
 	"conan.example/conan/targets/internal/hashicorp"
+	"conan.example/conan/targets/internal/nats"
 	"conan.example/conan/targets/internal/rqlite"
 )
 
@@ -24,10 +25,11 @@ import (
 var builtIn = map[string]func(version string) (*system.System, error){
 	"etcd":         etcd.Release,
 	hashicorp.Name: hashicorp.Release,
+	nats.Name:      nats.Release,
 }
 
 // known recognises the checkouts that need no configuration. Each returns nil for any other folder.
-var known = []func(dir string) *system.System{etcd.Checkout, rqlite.Checkout}
+var known = []func(dir string) *system.System{etcd.Checkout, nats.Checkout, rqlite.Checkout}
 
 // ErrUnknownCheckout is why a folder without a conan.yaml is no target.
 var ErrUnknownCheckout = errors.New("not a checkout of a system that Conan knows")

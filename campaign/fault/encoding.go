@@ -19,7 +19,7 @@ type arguments struct{ required, optional []string }
 func (a arguments) all() []string { return slices.Concat(a.required, a.optional) }
 
 var argumentsOf = map[Kind]arguments{
-	OnTrigger: {[]string{"when", "role", "op"}, []string{"message", "node", "peer", "nth", "count", "within"}},
+	OnTrigger: {[]string{"when", "role", "op"}, []string{"message", "group", "node", "peer", "nth", "count", "within"}},
 	Wait:      {required: []string{"time"}},
 	Delay:     {required: []string{"time"}},
 	Drop:      {},
@@ -57,7 +57,7 @@ func (s *Step) argument(name string) any {
 	}
 	return map[string]any{
 		"when": &s.Trigger.When, "role": &s.Trigger.Role, "op": &s.Trigger.Op,
-		"message": &s.Trigger.Message, "nth": &s.Trigger.Nth, "count": &s.Trigger.Count,
+		"message": &s.Trigger.Message, "group": &s.Trigger.Group, "nth": &s.Trigger.Nth, "count": &s.Trigger.Count,
 		"peer": &s.Trigger.Peer, "point": &s.Trigger.Point, "within": &s.Trigger.Within, "during": &s.Trigger.During,
 		"node": &s.Node, "with": &s.With, "peers": &s.Peers, "direction": &s.Direction,
 		"time": &s.Time, "duration": &s.Duration, "down": &s.Down, "percent": &s.Percent, "by": &s.By, "rate": &s.Rate,

@@ -82,9 +82,13 @@ func (s Space) Aim(random *rand.Rand, trigger Trigger) Step {
 	return step
 }
 
-// narrow holds one trigger in three to one node, or to one link.
+// narrow holds one trigger in three to one node, or to one link, and as many to one Raft group.
 func (s Space) narrow(random *rand.Rand, step *Step) {
-	step.Node, step.Trigger.Peer, step.Trigger.Within = "", "", s.timeouts(patience)
+	step.Node, step.Trigger.Peer, step.Trigger.Group, step.Trigger.Within = "", "", "", s.timeouts(patience)
+	if len(s.Groups) > 0 && step.Trigger.Point == "" && random.IntN(3) == 0 {
+		step.Trigger.Group = pick(random, s.Groups)
+		step.Trigger.Nth = 1 + step.Trigger.Nth/8 // it may be a quiet one
+	}
 	switch trigger := &step.Trigger; {
 	case s.alone() || random.IntN(3) > 0:
 		return

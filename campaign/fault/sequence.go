@@ -100,13 +100,20 @@ type Trigger struct {
 	Site
 	Message string // empty for any
 	Peer    Node   // the node at the message's other end; empty for any
-	Point   string // the id of a state change point, or the name of a marker; it replaces the three above
+	Group   string // the name of the message's Raft group, in which a last * stands for any text; empty for any
+	Point   string // the id of a state change point, or the name of a marker; it replaces the four above
 	Nth     int    // the match to act on, from 1
 	Count   int    // how many matches in a row the message faults apply to, from 1
 	// Within, if set, is how long the trigger waits for each match to act on. Then the sequence goes on without it.
 	Within time.Duration
 	// During, if set, keeps a trigger on a point to a part of a node's life.
 	During Phase
+}
+
+// InGroup reports whether the trigger can match a message of the Raft group of that name.
+func (t Trigger) InGroup(name string) bool {
+	prefix, open := strings.CutSuffix(t.Group, "*")
+	return t.Group == "" || t.Group == name || open && strings.HasPrefix(name, prefix)
 }
 
 // A Phase is a part of a node's life.

@@ -24,6 +24,8 @@ type Space struct {
 	// Traffic and Points grow as a campaign sees new messages, and reaches new points.
 	Traffic []Traffic `json:"traffic"`
 	Points  []Reach   `json:"points"`
+	// Groups are the names that Raft groups have had in every round, if a process runs several.
+	Groups []string `json:"groups,omitempty"`
 }
 
 // Traffic is a message type that has been seen at a trigger point.

@@ -40,8 +40,10 @@ const (
 	eventVote
 	eventTruncation
 	eventRestore
-	// It goes only to the mapped file.
-	eventHeard = 100
+	// These go only to the mapped file.
+	eventHeard         = 100
+	eventGroupName     = 102
+	eventGroupNameRest = 103
 )
 
 // An Action is what the caller must do with a message. The zero Action lets it pass.
@@ -133,7 +135,8 @@ func (i *Instance) Heard() {
 
 func (i *Instance) report(event, subject, term, checksum uint64) {
 	if shared == nil {
-		if server != nil {
+		// A call cannot say whose event it is, and the events of several groups must not be mixed.
+		if server != nil && i.group() == 0 {
 			server.call("Report", event, subject, term, checksum)
 		}
 		return
@@ -148,13 +151,20 @@ func (i *Instance) report(event, subject, term, checksum uint64) {
 // lasts. The message is the type's place in the hook rule's list, and the peer is the id of the node
 // at its other end, or 0.
 func Trigger(when When, role Role, op Op, message int, peer uint64) Action {
+	return only.Trigger(when, role, op, message, peer)
+}
+
+func (i *Instance) Trigger(when When, role Role, op Op, message int, peer uint64) Action {
 	if server == nil || when > After || role > Candidate || op > Receive || uint(message) >= messageTypes {
+		return Action{}
+	}
+	if when == Before && isHeldMessage() {
 		return Action{}
 	}
 	if shared != nil && !shared.pass((int(when)*3+int(role))*2+int(op), message) {
 		return Action{}
 	}
-	reply := server.call("Trigger", uint64(when), uint64(role), uint64(op), uint64(message), counted(), peer)
+	reply := server.call("Trigger", uint64(when), uint64(role), uint64(op), uint64(message), counted(), peer, uint64(i.group()))
 	time.Sleep(time.Duration(reply[1]))
 	return Action{Drop: reply[2] != 0, TermBy: int64(reply[3]), Delay: time.Duration(reply[4]), Duplicate: time.Duration(reply[5])}
 }

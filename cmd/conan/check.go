@@ -92,7 +92,7 @@ func judgeHistory(path, initial string, searchUntil time.Time) (document checkDo
 	if !slices.ContainsFunc(h, func(op history.Operation) bool { return op.Outcome == history.OK }) {
 		return document, "", fmt.Errorf("%s tests nothing: none of its %d operations succeeded", path, len(h))
 	}
-	rows, features := check.ExactlyOnce(h, history.Linearizable), check.Features(h)
+	rows, features := append(check.ExactlyOnce(h, history.Linearizable), check.OneLog(h, history.Linearizable)...), check.Features(h)
 	result := check.Linearizable(h.StartingFrom(initial), max(1, time.Until(searchUntil)))
 	registers, undecided := result.Violations()
 

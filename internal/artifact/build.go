@@ -10,6 +10,7 @@ import (
 
 	"conan.example/conan/internal/cache"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/hookrule"
 )
 
 const (
@@ -44,6 +45,14 @@ type Message struct {
 	// Duplicable says that the protocol must tolerate the message twice.
 	Duplicable bool `json:"duplicable"`
 	HasTerm    bool `json:"has_term"`
+}
+
+// NoteRule records that a declarative rule has been applied, with at most so many lines at one place.
+func (b *Build) NoteRule(rule *hookrule.Rule, lines int) {
+	b.Library, b.HookLines = rule.Name, lines
+	for _, message := range rule.Messages {
+		b.Messages = append(b.Messages, Message{Name: message.Is.Name, Duplicable: message.Is.Duplicable, HasTerm: message.Is.Term})
+	}
 }
 
 // WriteManifest makes dir a folder that Open reads.

@@ -3,15 +3,20 @@
 package artifact
 
 import (
+	"slices"
+
 	"conan.example/conan/internal/hookrule"
 	"conan.example/conan/internal/progress"
 )
 
-// A Recipe says how to get a node's program. One in Go is built from the checkout at Dir, or else from Files and Require.
+// A Recipe says how to get a node's program. One in Go is built from the checkout at Dir, from a published Module,
+// or else from Files and Require.
 type Recipe struct {
 	// Name is what the binary is called.
 	Name string
 	Dir  string
+	// Module is module@version. A copy of it takes the place of Dir.
+	Module string `json:",omitempty"`
 	// Files are the sources of a main module that Conan generates, by file name.
 	Files map[string]string
 	// Require lists that module's dependencies, as module@version.
@@ -24,11 +29,31 @@ type Recipe struct {
 	Env    []string
 	// Patches adapt the program to short rounds. A plain build has them too.
 	Patches []Patch
+	// Rule hooks the consensus library. A Go program on a library that Conan knows needs none.
+	Rule *hookrule.Rule `json:",omitempty"`
+	// Edits are in every build, and TimingEdits in all but those with Options.Stock.
+	Edits, TimingEdits []Edit `json:",omitempty"`
 	// Binary is a program to run as it is, in place of all the above. Command, if any, makes it, in Dir.
 	Binary  string   `json:",omitempty"`
 	Command []string `json:",omitempty"`
 	// Copy makes it a program in another language, which Command builds from an instrumented copy.
 	Copy *Copy `json:",omitempty"`
+}
+
+// EditsFor returns the edits of a build with these options.
+func (r Recipe) EditsFor(options Options) []Edit {
+	if options.Stock {
+		return r.Edits
+	}
+	return slices.Concat(r.Edits, r.TimingEdits)
+}
+
+// A Helper is a Go program that runs beside the nodes, and is not instrumented.
+type Helper struct {
+	// Module says where the go command runs: in its Dir, or else in a module made of its Files and Require.
+	Module Recipe
+	// Sources are what "go run" would be given: a package, or files.
+	Sources []string
 }
 
 // A Patch adds code to a package.
@@ -75,9 +100,6 @@ type Copy struct {
 	// Search lists where to find points in the recipe's own folder. Nil means everywhere.
 	Search  []string
 	Sources []Source
-	Rule    *hookrule.Rule
-	// Patch is in every build, and TimingPatch in all but those with Options.Stock.
-	Patch, TimingPatch []Edit
 	// Unready, if set, is why Command cannot run. The source can be searched and rewritten all the same.
 	Unready error `json:"-"`
 }
@@ -92,17 +114,6 @@ type Source struct {
 	Variable string `json:"-"`
 	// Search lists where to find points in it. Nil means everywhere.
 	Search []string
-}
-
-// An Edit replaces text in the copy.
-type Edit struct {
-	// File is named as in a point.
-	File     string
-	From, To string
-	// Every allows From to occur more than once.
-	Every bool
-	// Errorf, if set, makes an error that says where the edit was written.
-	Errorf func(format string, args ...any) error `json:"-"`
 }
 
 // CommandVariables returns the names that a recipe with a Copy may use as {{name}} in its Command and Env.

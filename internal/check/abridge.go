@@ -24,7 +24,8 @@ func Abridge(log []byte, fatal []*regexp.Regexp) []byte {
 		line, after, _ := bytes.Cut(rest, []byte("\n"))
 		rest = after
 		text := string(line[:min(len(line), 4*maxLineBytes)])
-		if mayBeginReport(text) || strings.Contains(text, raceHeader) || slices.ContainsFunc(fatal, func(p *regexp.Regexp) bool { return p.Match(line) }) {
+		if mayBeginReport(text) || strings.Contains(text, raceHeader) || failedAssertion.MatchString(text) ||
+			slices.ContainsFunc(fatal, func(p *regexp.Regexp) bool { return p.Match(line) }) {
 			// Reports that begin alike may be of different sites, so a few of each are kept.
 			shape := strings.Map(withoutDigits, text)
 			if seen[shape]++; seen[shape] <= maxCausesInLog {

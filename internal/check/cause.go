@@ -32,6 +32,9 @@ const (
 	// ReplicasUnsettled is a replica that never comes to agree, though it may only be behind.
 	ReplicasUnsettled Kind = "replicas-unsettled"
 
+	// DataGone is a system that says, after healing, that it no longer has what it stored.
+	DataGone Kind = "data-gone"
+
 	ReadIsStale      Kind = "stale-read"
 	NotLinearizable  Kind = "not-linearizable" // in any other way
 	RevisionReused   Kind = "revision-reused"
@@ -43,6 +46,7 @@ const (
 	Crash     Kind = "crash"
 	FatalLine Kind = "fatal-line"
 	DataRace  Kind = "data-race"
+	Assertion Kind = "assertion"
 
 	NoSingleLeader Kind = "no-single-leader"
 	NoService      Kind = "no-service"
@@ -54,7 +58,7 @@ func (k Kind) Oracle() Oracle {
 	switch k {
 	case TermWraps, VoteForgotten, TwoVotes, TwoLeaders, NoSingleLeader:
 		return ClusterStatus
-	case Crash, FatalLine, DataRace, ClientError:
+	case Crash, FatalLine, DataRace, Assertion, ClientError:
 		return UnexpectedOutput
 	case NoService:
 		return OutOfService

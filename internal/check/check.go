@@ -49,6 +49,8 @@ type Contract struct {
 	TimedOutWrites bool
 	// FatalLogs and ExpectedLogs are the system's rules for its log lines.
 	FatalLogs, ExpectedLogs []*regexp.Regexp
+	// LossErrors match the errors by which it says that its data is gone.
+	LossErrors []*regexp.Regexp
 	// AnyErrorExpected says that the system does not list the errors that faults may cause.
 	AnyErrorExpected bool
 	HasOracle        bool
@@ -94,18 +96,29 @@ func ChooseOracles(names []string) (oracles []string, err error) {
 	return oracles, nil
 }
 
-// Safety checks Raft's own rules, which need no client. It cannot where several groups' events are mixed.
-func Safety(events record.Events) []Violation {
-	if events.SeveralGroups {
+// Safety checks Raft's own rules in each group, which need no client. It cannot where several groups' events are mixed.
+func Safety(events record.Events) (found []Violation) {
+	if events.GroupsMixed {
 		return nil
 	}
-	return slices.Concat(wrappedTerm(events.Roles), forgottenVotes(events.Votes, events.Restores), twoVotes(events.Votes),
-		twoLeaders(events.Roles), removedCommits(events.Truncations), divergentCommits(events.Commits))
+	if events.RolesFromStatus {
+		events.Roles = nil // an answer may have its role from one moment, and its term from another
+	}
+	for _, g := range events.Groups() {
+		for _, v := range slices.Concat(wrappedTerm(g.Roles), forgottenVotes(g.Votes, g.Restores), twoVotes(g.Votes),
+			twoLeaders(g.Roles), removedCommits(g.Truncations), divergentCommits(g.Commits)) {
+			if g.GroupName != "" {
+				v.Evidence = "In the Raft group " + g.GroupName + ":\n" + v.Evidence
+			}
+			found = append(found, v)
+		}
+	}
+	return found
 }
 
 // judgeCutShort judges a round that has left only its logs.
 func judgeCutShort(round Round) Verdict {
-	verdict := Verdict{Inconclusive: round.Failure, Violations: crashes(round)}
+	verdict := Verdict{Inconclusive: round.Failure, Violations: slices.Concat(crashes(round), failedAssertions(round))}
 	if round.Spun {
 		// No other round lists this check, so one such round keeps a campaign from passing.
 		verdict.Checks = []Check{{Name: "endless-loop", Why: round.Failure + "; --engine live can tell whether that is a bug", Required: true}}
@@ -134,11 +147,11 @@ func Judge(round Round) Verdict {
 	var crashed []Violation
 	if round.MachineTrouble == "" {
 		crashed = crashes(round)
-		found = slices.Concat(crashed, found, complaints(round.Complaint), unexpectedErrors(round))
+		found = slices.Concat(crashed, found, failedAssertions(round), complaints(round.Complaint), unexpectedErrors(round))
 	}
 	noRecovery, explained := whyNoRecovery(round, crashed)
 	if noRecovery == "" {
-		found = slices.Concat(found, failuresToRecover(round.Recovery), failuresToServe(round))
+		found = slices.Concat(found, failuresToRecover(round.Recovery, round.LossErrors), failuresToServe(round))
 	}
 
 	verdict := Verdict{Checks: checksOf(round, noRecovery, undecided)}

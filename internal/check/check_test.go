@@ -170,7 +170,7 @@ func TestJudge(t *testing.T) {
 			r.Restores = []record.Restore{{Node: 3, Time: 1}, {Node: 3, Time: 6, Term: 2}}
 		}, "cluster-status: a vote is forgotten"},
 		"a second Raft group in one process": {func(r *Round) {
-			r.Votes, r.SeveralGroups = votedInTerm2, true
+			r.Votes, r.GroupsMixed = votedInTerm2, true
 			r.Restores = []record.Restore{{Node: 3, Time: 1}, {Node: 3, Time: 6, Term: 2}}
 		}, pass},
 		"a crash while the machine is in trouble": {func(r *Round) { r.Logs[0], r.MachineTrouble = []byte(panicLog), "no space left" }, inconclusive},

@@ -85,7 +85,8 @@ func clientChecks(round Round, undecided string) []Check {
 		name       string
 		offer, use history.Kind
 	}{
-		{"rows", history.Insert, history.Insert}, {"revisions", history.Range, history.Put}, {"transactions", history.Txn, history.Txn},
+		{"rows", history.Insert, history.Insert}, {"log", history.Append, history.Records},
+		{"revisions", history.Range, history.Put}, {"transactions", history.Txn, history.Txn},
 		{"watches", history.Watch, history.Watch}, {"leases", history.Grant, history.Grant}, {"members", history.AddMember, history.AddMember},
 	} {
 		if check := (Check{Name: feature.name}); offers(feature.offer) {
@@ -104,7 +105,7 @@ func hookChecks(round Round) (checks []Check) {
 		name, events string
 		reported     bool
 	}{
-		{"leaders", "role", len(round.Roles) > 0},
+		{"leaders", "role", len(round.Roles) > 0 && !round.RolesFromStatus},
 		{"votes", "vote", len(round.Votes) > 0},
 		{"commits", "commit", len(round.Commits) > 0},
 		// Few rounds cut a log, so silence tells nothing.
@@ -112,7 +113,7 @@ func hookChecks(round Round) (checks []Check) {
 	} {
 		check := Check{Name: rule.name}
 		switch {
-		case round.SeveralGroups:
+		case round.GroupsMixed:
 			check.Why, check.Unavailable = "a process runs several Raft groups, which the hooks cannot tell apart", true
 		case rule.reported:
 		case !round.HasHooks:

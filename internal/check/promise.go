@@ -21,7 +21,7 @@ func keepsPromise(h history.History, promise history.Consistency) (violations []
 	default:
 		violations, undecided = Linearizable(h, 0).Violations()
 	}
-	return append(violations, ExactlyOnce(h, promise)...), undecided
+	return slices.Concat(violations, ExactlyOnce(h, promise), OneLog(h, promise)), undecided
 }
 
 // Violations returns one for each kind of anomaly, and says which keys are undecided. There may be both.

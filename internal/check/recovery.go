@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -28,14 +29,16 @@ func divergences(r record.Recovery) []Violation {
 }
 
 // failuresToRecover judges a cluster that has had its time to recover.
-func failuresToRecover(r record.Recovery) []Violation {
+func failuresToRecover(r record.Recovery, lossErrors []*regexp.Regexp) []Violation {
 	unwell := func(kind Kind, name, title string) []Violation {
 		expected := fmt.Sprintf("Within %s of the last fault, the cluster has one leader and every node serves.", r.Waited.Round(time.Second))
 		return []Violation{violation(kind, name, title, expected, r.String())}
 	}
-	switch stage := r.Stage(); {
+	switch stage, loss := r.Stage(), lossIn(r, lossErrors); {
 	case stage >= record.Serving && r.Settled():
 		return nil
+	case loss != "":
+		return unwell(DataGone, loss, "Stored data is missing after healing: "+loss)
 	case stage == record.Silent || stage == record.Serving && r.Count(func(n record.NodeState) bool { return n.ReplicaError != "" }) > 0:
 		return unwell(NoService, "a node does not answer", "A node does not answer after healing")
 	case stage == record.Leaderless && r.Leaders() == 0:
@@ -48,6 +51,20 @@ func failuresToRecover(r record.Recovery) []Violation {
 		return unwell(NoService, "writes fail", "Writes still fail after healing")
 	}
 	return append(unsettledData(r), unsettledMetadata(r)...)
+}
+
+// lossIn returns the words with which a node has said that data is gone, or "".
+func lossIn(r record.Recovery, lossErrors []*regexp.Regexp) string {
+	for _, pattern := range lossErrors {
+		for _, node := range r.Nodes {
+			for _, said := range []string{node.WriteError, node.ReadError, node.ReplicaError} {
+				if words := pattern.FindString(said); words != "" {
+					return generalise(words)
+				}
+			}
+		}
+	}
+	return ""
 }
 
 // failuresToServe finds the stalls that the cluster's last state does not show.

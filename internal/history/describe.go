@@ -24,7 +24,7 @@ func (op Operation) String() string {
 func (op Operation) Summary() string {
 	call := string(op.Kind)
 	switch op.Kind {
-	case Put, Insert:
+	case Put, Insert, Append:
 		call += " " + Quote(op.Value)
 	case CAS:
 		call += " " + Quote(op.Expect) + " to " + Quote(op.Value)
@@ -42,6 +42,8 @@ func (op Operation) Summary() string {
 		return call + " -> " + Quote(op.Read)
 	case op.Kind == List:
 		return fmt.Sprintf("%s -> %d rows", call, len(strings.Fields(op.Read)))
+	case op.Kind == Records:
+		return fmt.Sprintf("%s -> %d records", call, len(strings.Fields(op.Read)))
 	case (op.Kind == CAS || op.Kind == Txn) && op.Swapped:
 		return call + " -> swapped"
 	case op.Kind == CAS || op.Kind == Txn:

@@ -21,6 +21,24 @@ const (
 	List   Kind = "list"   // reads every row's value, with spaces between
 )
 
+// The kinds of operation on a log, whose records keep their order.
+const (
+	Append  Kind = "append"  // adds a record that holds Value at the end
+	Records Kind = "records" // reads the node's own copy from the start, with spaces between the records
+)
+
+// OnLog reports whether the kind is Append or Records.
+func (k Kind) OnLog() bool { return k == Append || k == Records }
+
+// IsPlain reports whether the kind is one on a register, a table or a log, and so none of the optional ones.
+func (k Kind) IsPlain() bool { return k.OnRegister() || k.OnTable() || k.OnLog() }
+
+// ReadsAll reports whether the reply has many values, with spaces between.
+func (k Kind) ReadsAll() bool { return k == List || k == Records }
+
+// Reads reports whether the kind is a plain one that changes nothing.
+func (k Kind) Reads() bool { return k == Get || k.ReadsAll() }
+
 // OnRegister reports whether the kind is Get, Put, Delete or CAS.
 func (k Kind) OnRegister() bool { return k == Get || k == Put || k == Delete || k == CAS }
 
@@ -50,6 +68,9 @@ const (
 	Unknown Outcome = "unknown" // may take effect at any time after its start, or never
 )
 
+// Conflict is the error of a CAS that has Failed because it did not find what it needed, and that cannot tell what the key held.
+const Conflict = "a conflict, with the key's value unknown"
+
 // A Call is a client's request. The empty string stands for a key that holds nothing.
 type Call struct {
 	Kind   Kind   `json:"kind"`
@@ -71,6 +92,8 @@ type Call struct {
 	Local bool `json:"local,omitempty"`
 	// Previous asks a Put, Delete or Watch for what the keys held before.
 	Previous bool `json:"previous,omitempty"`
+	// Final says that the node has had its time to catch up, so that a Records must show all that was acknowledged.
+	Final bool `json:"final,omitempty"`
 }
 
 // A Reply is the answer to a Call.

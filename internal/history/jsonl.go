@@ -93,8 +93,8 @@ func parseOperation(line []byte) (Operation, error) {
 	switch {
 	case len(bytes.TrimSpace(line[decoder.InputOffset():])) > 0:
 		return op, errors.New("there is more after the operation; give each its own line")
-	case !op.Kind.OnRegister() && !op.Kind.OnTable() && !slices.Contains(optionalKinds, op.Kind):
-		return op, fmt.Errorf("the kind is %q; it must be get, put, delete, cas, insert or list, or one of %v", op.Kind, optionalKinds)
+	case !op.Kind.IsPlain() && !slices.Contains(optionalKinds, op.Kind):
+		return op, fmt.Errorf("the kind is %q; it must be get, put, delete, cas, insert, list, append or records, or one of %v", op.Kind, optionalKinds)
 	case !slices.Contains([]Outcome{OK, Failed, Unknown}, op.Outcome):
 		return op, fmt.Errorf("the outcome is %q; it must be ok, failed or unknown", op.Outcome)
 	case op.Start == absent || op.End == absent:

@@ -1,4 +1,4 @@
-// Package hookrule reads the declarative hook rules of C, C++, Java and Rust libraries: where a
+// Package hookrule reads the declarative hook rules of Go, C, C++, Java and Rust libraries: where a
 // library sends, receives, changes role and commits, and how to act on a message there.
 // It imports only the helpers under internal.
 package hookrule
@@ -21,8 +21,10 @@ const (
 
 // A Rule hooks one consensus library.
 type Rule struct {
-	Version   int                `yaml:"version"`
-	Name      string             `yaml:"name"`
+	Version int    `yaml:"version"`
+	Name    string `yaml:"name"`
+	// Group is an expression for the name of the Raft group, at every place that has none of its own.
+	Group     string             `yaml:"group" json:",omitempty"`
 	Messages  []Item[Message]    `yaml:"messages"`
 	Send      []Item[Trigger]    `yaml:"send"`
 	Receive   []Item[Trigger]    `yaml:"receive"`
@@ -77,6 +79,7 @@ type Role struct {
 type Trigger struct {
 	Place
 	Role
+	Group   string `yaml:"group" json:",omitempty"`
 	Type    string `yaml:"type"`
 	Message string `yaml:"message"`
 	Only    string `yaml:"only"`
@@ -92,13 +95,15 @@ type Trigger struct {
 type RoleReport struct {
 	Place
 	Role
-	Only string `yaml:"only"`
-	Term string `yaml:"term"`
+	Group string `yaml:"group" json:",omitempty"`
+	Only  string `yaml:"only"`
+	Term  string `yaml:"term"`
 }
 
 // A Commit is a place after which a log entry is committed and saved.
 type Commit struct {
 	Place
+	Group    string `yaml:"group" json:",omitempty"`
 	Only     string `yaml:"only"`
 	Index    string `yaml:"index"`
 	Term     string `yaml:"term"`
@@ -138,6 +143,25 @@ func (r *Rule) DecodeYAML(value yamlfile.Value) error {
 // Number returns the place of a message's name in the rule's list, or -1.
 func (r *Rule) Number(name string) int {
 	return slices.IndexFunc(r.Messages, func(message Item[Message]) bool { return message.Is.Name == name })
+}
+
+// NamesGroups reports whether the hooks tell several Raft groups apart. The rule may be nil.
+func (r *Rule) NamesGroups() bool { return r != nil && slices.ContainsFunc(r.groups(), isGiven) }
+
+func isGiven(code string) bool { return code != "" }
+
+// groups returns the expression for the group at each place that needs one.
+func (r *Rule) groups() (groups []string) {
+	for _, item := range slices.Concat(r.Send, r.Receive) {
+		groups = append(groups, cmp.Or(item.Is.Group, r.Group))
+	}
+	for _, item := range r.Became {
+		groups = append(groups, cmp.Or(item.Is.Group, r.Group))
+	}
+	for _, item := range r.Committed {
+		groups = append(groups, cmp.Or(item.Is.Group, r.Group))
+	}
+	return groups
 }
 
 // Where returns the place of any item that has one.

@@ -45,6 +45,8 @@ func (r *Rule) validate(source yamlfile.Value) error {
 		return source.Errorf(`the rule needs the library's name, as in "name: my-raft"`)
 	case len(r.Messages) == 0 || len(r.Messages) > maxMessages:
 		return source.Errorf("a rule lists 1 to %d types of message under \"messages\", not %d", maxMessages, len(r.Messages))
+	case r.NamesGroups() && slices.Contains(r.groups(), ""):
+		return source.Errorf("some places say which group they are in and some do not; give group at each, or once for the whole rule")
 	}
 	seen := map[string]bool{}
 	return cmp.Or(

@@ -8,12 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"conan.example/conan/internal/child"
@@ -25,33 +21,17 @@ type Program struct {
 	Replies chan []byte
 	Err     error
 
-	process  *child.Process
-	input    io.WriteCloser
+	process  *child.Piped
 	requests chan any
 	stopped  chan struct{}
-	stderr   tail
 }
 
-// Start starts cmd. If its standard error goes nowhere else, the end of that is part of Err.
-func Start(cmd *exec.Cmd, maxLineBytes int) (p *Program, err error) {
-	p = &Program{Replies: make(chan []byte), requests: make(chan any), stopped: make(chan struct{})}
-	output, stdout, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer stdout.Close()
-	if cmd.Stdout = stdout; cmd.Stderr == nil {
-		cmd.Stderr = &p.stderr
-	}
-	if p.input, err = cmd.StdinPipe(); err == nil {
-		p.process, err = child.Start(cmd)
-	}
-	if err != nil {
-		return nil, errors.Join(err, output.Close())
-	}
+// Talk takes over a program's input and output.
+func Talk(process *child.Piped, maxLineBytes int) *Program {
+	p := &Program{Replies: make(chan []byte), process: process, requests: make(chan any), stopped: make(chan struct{})}
 	go p.write()
-	go p.read(output, maxLineBytes)
-	return p, nil
+	go p.read(maxLineBytes)
+	return p
 }
 
 // Send returns once the request is on its way, or with the error of ctx. A request is written whole even
@@ -69,17 +49,17 @@ func (p *Program) write() {
 	for {
 		select {
 		case request := <-p.requests:
-			_ = json.NewEncoder(p.input).Encode(request) // read reports a program that has gone
+			_ = json.NewEncoder(p.process.Input).Encode(request) // read reports a program that has gone
 		case <-p.stopped:
 			return
 		}
 	}
 }
 
-func (p *Program) read(output *os.File, maxLineBytes int) {
+func (p *Program) read(maxLineBytes int) {
 	defer close(p.Replies)
-	defer output.Close()
-	lines := bufio.NewScanner(output)
+	defer p.process.Output.Close()
+	lines := bufio.NewScanner(p.process.Output)
 	lines.Buffer(nil, maxLineBytes)
 	for lines.Scan() {
 		select {
@@ -92,8 +72,9 @@ func (p *Program) read(output *os.File, maxLineBytes int) {
 		return
 	}
 	select {
-	case <-p.process.Done():
-		p.Err = errors.New(strings.TrimSuffix(fmt.Sprintf("ended with %s: %s", p.process.Wait(), p.stderr), ": "))
+	case <-p.process.Done:
+		ending := p.process.Ending()
+		p.Err = errors.New(strings.TrimSuffix(fmt.Sprintf("ended with %s: %s", ending.How, ending.LastErrors), ": "))
 	case <-time.After(2 * time.Second):
 		p.Err = errors.New("closed its output")
 	}
@@ -102,23 +83,11 @@ func (p *Program) read(output *os.File, maxLineBytes int) {
 // Stop closes the program's input, and kills it if it has not ended within grace.
 func (p *Program) Stop(grace time.Duration) {
 	close(p.stopped)
-	_ = p.input.Close()
+	_ = p.process.Input.Close()
 	select {
-	case <-p.process.Done():
+	case <-p.process.Done:
 	case <-time.After(grace):
-		p.process.Signal(syscall.SIGKILL)
-		p.process.Wait()
+		p.process.Kill()
+		<-p.process.Done
 	}
 }
-
-// A tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(data []byte) (int, error) {
-	const most = 500
-	*t = append(*t, data...)
-	*t = (*t)[max(0, len(*t)-most):]
-	return len(data), nil
-}
-
-func (t tail) String() string { return strings.TrimSpace(strings.ToValidUTF8(string(t), "")) }

@@ -12,14 +12,37 @@ import (
 
 // Events returns all events so far, with times that count from origin.
 func (m *Monitor) Events(origin time.Time) record.Events {
-	logs, severalGroups := m.clusterLogs()
-	events := record.Events{SeveralGroups: severalGroups, Overflowed: slices.ContainsFunc(m.files, (*mappedFile).overflowed)}
+	logs, mixed := m.groupLogs()
+	events := record.Events{GroupsMixed: mixed, Overflowed: slices.ContainsFunc(m.files, (*mappedFile).overflowed)}
+	var groups []record.Group
+	for _, log := range logs {
+		if group := log.decode(origin); log.name != "" || len(logs) == 1 || len(group.Roles)+len(group.Commits) > 0 {
+			groups = append(groups, group)
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b record.Group) int {
+		return cmp.Or(cmp.Compare(len(b.Commits), len(a.Commits)), cmp.Compare(len(b.Roles), len(a.Roles)))
+	})
+	if len(groups) > 0 {
+		events.Group, events.OtherGroups = groups[0], groups[1:]
+	}
+	if len(events.Roles) == 0 {
+		events.Roles = m.statusRoles(origin)
+		events.RolesFromStatus = len(events.Roles) > 0
+	}
+	return events
+}
+
+// roles are in the protocol's order.
+var roles = []record.Role{record.Follower, record.Leader, record.Candidate}
+
+func (g groupLog) decode(origin time.Time) record.Group {
+	logs, events := g.nodes, record.Group{GroupName: g.name}
 	nodes := map[uint64]int{}
 	for i, log := range logs {
 		nodes[identityIn(log)] = i + 1
 	}
 	delete(nodes, 0)
-	roles := []record.Role{record.Follower, record.Leader, record.Candidate}
 	for i, log := range logs {
 		var committed uint64
 		for _, r := range log {
@@ -65,11 +88,33 @@ func committedBy(log []entry, at uint64) uint64 {
 // Roles returns every role change so far, in the order of time.
 func (m *Monitor) Roles() []record.RoleChange { return m.Events(time.Now()).Roles }
 
-// Leader returns the node that last became leader, or 0 if none has.
-func (m *Monitor) Leader() int {
-	for _, change := range slices.Backward(m.Roles()) {
-		if change.Role == record.Leader {
-			return change.Node
+// NoteStatus keeps the role that a node has given in answer to a status request, and lets its hooks read it.
+func (m *Monitor) NoteStatus(node int, role record.Role, term uint64) {
+	number := uint64(slices.Index(roles, role))
+	m.store(node, roleAt, number)
+	m.files[node-1].append(entry{tag: uint64(eventStatus), time: uint64(time.Now().UnixNano()), subject: number, term: term})
+}
+
+func (m *Monitor) statusRoles(origin time.Time) (changes []record.RoleChange) {
+	for i, file := range m.files {
+		for _, r := range file.written() {
+			if r.event() == eventStatus && r.subject < uint64(len(roles)) {
+				changes = append(changes, record.RoleChange{Node: i + 1, Time: time.Unix(0, int64(r.time)).Sub(origin), Role: roles[r.subject], Term: r.term})
+			}
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b record.RoleChange) int { return cmp.Compare(a.Time, b.Time) })
+	return changes
+}
+
+// Leader returns the node that last became leader of the first group whose name passes the test, or 0 if none has.
+func (m *Monitor) Leader(inGroup func(name string) bool) int {
+	groups := m.Events(time.Now()).Groups()
+	if i := slices.IndexFunc(groups, func(g record.Group) bool { return inGroup(g.GroupName) }); i >= 0 {
+		for _, change := range slices.Backward(groups[i].Roles) {
+			if change.Role == record.Leader {
+				return change.Node
+			}
 		}
 	}
 	return 0
@@ -77,10 +122,15 @@ func (m *Monitor) Leader() int {
 
 // Identity returns the id that a node's library has given it, or 0 if it has not told.
 func (m *Monitor) Identity(node int) uint64 {
-	logs, _ := m.clusterLogs()
-	// The node may have been replaced.
-	slices.Reverse(logs[node-1])
-	return identityIn(logs[node-1])
+	groups, _ := m.groupLogs()
+	for _, group := range groups {
+		// The node may have been replaced.
+		slices.Reverse(group.nodes[node-1])
+		if id := identityIn(group.nodes[node-1]); id != 0 {
+			return id
+		}
+	}
+	return 0
 }
 
 func identityIn(log []entry) uint64 {

@@ -51,7 +51,7 @@ func TestOnlyTheClustersInstanceCounts(t *testing.T) {
 		for _, r := range c.log {
 			m.files[0].append(r)
 		}
-		if events := m.Events(time.Time{}); len(events.Commits) != c.commits || events.SeveralGroups != c.several {
+		if events := m.Events(time.Time{}); len(events.Commits) != c.commits || events.GroupsMixed != c.several {
 			t.Errorf("%s: %+v", name, events)
 		}
 	}

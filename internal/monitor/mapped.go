@@ -24,6 +24,7 @@ const (
 	capacityAt   = 2
 	headAt       = 3
 	armedPointAt = 4
+	roleAt       = 6
 	armedAt      = 16
 	trafficAt    = 32
 	pointsAt     = trafficAt + sites*messageTypes
@@ -50,6 +51,10 @@ const (
 	eventHeard protocol.Event = 100
 	// eventStart is Conan's own mark between one process of a node and the next.
 	eventStart protocol.Event = 101
+	// eventGroupName has the first 24 bytes of the name of the instance's group, and eventGroupNameRest the next.
+	eventGroupName, eventGroupNameRest protocol.Event = 102, 103
+	// eventStatus is Conan's own note of a role that the node gave in answer to a status request.
+	eventStatus protocol.Event = 104
 )
 
 func createMappedFile(path string, points int) (*mappedFile, error) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +21,8 @@ import (
 // A Monitor watches one cluster. Nodes are numbered from 1. It is safe for concurrent use until Close.
 type Monitor struct {
 	files []*mappedFile
+	// groupNames has the names that GroupName has looked up, by number.
+	groupNames sync.Map
 }
 
 // New creates a mapped file in dir for each node.

@@ -363,6 +363,7 @@ type TriggerRequest struct {
 	Message       uint32                 `protobuf:"varint,5,opt,name=message,proto3" json:"message,omitempty"` // The type's place in the hook rule's list, below 64.
 	Counted       bool                   `protobuf:"varint,6,opt,name=counted,proto3" json:"counted,omitempty"` // The client has counted this message in its mapped file.
 	Peer          uint64                 `protobuf:"varint,7,opt,name=peer,proto3" json:"peer,omitempty"`       // The id of the node at the message's other end, or 0 if that is not known.
+	Group         uint32                 `protobuf:"varint,8,opt,name=group,proto3" json:"group,omitempty"`     // The number under which the mapped file has the name of the message's Raft group, or 0.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -442,6 +443,13 @@ func (x *TriggerRequest) GetCounted() bool {
 func (x *TriggerRequest) GetPeer() uint64 {
 	if x != nil {
 		return x.Peer
+	}
+	return 0
+}
+
+func (x *TriggerRequest) GetGroup() uint32 {
+	if x != nil {
+		return x.Group
 	}
 	return 0
 }
@@ -536,7 +544,7 @@ const file_conan_proto_rawDesc = "" +
 	"\bchecksum\x18\x05 \x01(\x04R\bchecksum\x12\x18\n" +
 	"\acounted\x18\x06 \x01(\bR\acounted\"(\n" +
 	"\vReportReply\x12\x19\n" +
-	"\bstall_ns\x18\x01 \x01(\x03R\astallNs\"\xd2\x01\n" +
+	"\bstall_ns\x18\x01 \x01(\x03R\astallNs\"\xe8\x01\n" +
 	"\x0eTriggerRequest\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\rR\x04node\x12\"\n" +
 	"\x04when\x18\x02 \x01(\x0e2\x0e.conan.v1.WhenR\x04when\x12\"\n" +
@@ -544,7 +552,8 @@ const file_conan_proto_rawDesc = "" +
 	"\x02op\x18\x04 \x01(\x0e2\f.conan.v1.OpR\x02op\x12\x18\n" +
 	"\amessage\x18\x05 \x01(\rR\amessage\x12\x18\n" +
 	"\acounted\x18\x06 \x01(\bR\acounted\x12\x12\n" +
-	"\x04peer\x18\a \x01(\x04R\x04peer\"\x8e\x01\n" +
+	"\x04peer\x18\a \x01(\x04R\x04peer\x12\x14\n" +
+	"\x05group\x18\b \x01(\rR\x05group\"\x8e\x01\n" +
 	"\x06Action\x12\x19\n" +
 	"\bstall_ns\x18\x01 \x01(\x03R\astallNs\x12\x12\n" +
 	"\x04drop\x18\x02 \x01(\bR\x04drop\x12\x17\n" +

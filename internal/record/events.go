@@ -17,15 +17,29 @@ const (
 
 // Events are what the nodes have said of their consensus state.
 type Events struct {
+	// Group is the Raft group that has committed the most, which is the one that "leader" and the timeline mean.
+	Group
+	OtherGroups []Group
+	// GroupsMixed says that a process runs several groups that have no names, so that Group has the events of all.
+	GroupsMixed bool
+	// RolesFromStatus says that no hook reports roles, and Conan has asked the nodes for them now and then.
+	RolesFromStatus bool
+	// Overflowed says that a node's later events were lost.
+	Overflowed bool
+}
+
+// Groups returns every group, the main one first.
+func (e Events) Groups() []Group { return append([]Group{e.Group}, e.OtherGroups...) }
+
+// A Group is the events of one Raft group.
+type Group struct {
+	// GroupName is empty unless the hook rule names groups.
+	GroupName   string
 	Roles       []RoleChange
 	Commits     []Commit
 	Votes       []Vote
 	Truncations []Truncation
 	Restores    []Restore
-	// SeveralGroups says that the events of several Raft groups are mixed.
-	SeveralGroups bool
-	// Overflowed says that a node's later events were lost.
-	Overflowed bool
 }
 
 // A RoleChange is a node's new role.

@@ -1,6 +1,10 @@
 package sim
 
-import "fmt"
+import (
+	"fmt"
+
+	"conan.example/conan/internal/sim/wire"
+)
 
 // A Kind is a class of things that the simulation cannot serve. The code under _guest uses the same words.
 type Kind string
@@ -30,6 +34,9 @@ type Refusal struct {
 func (r *Refusal) Error() string {
 	if r.Machine == 0 {
 		return "cannot simulate: the driver " + r.What
+	}
+	if r.Machine >= wire.FirstHelper {
+		return "cannot simulate: a driver, setup or oracle command " + r.What
 	}
 	return fmt.Sprintf("cannot simulate: node n%d %s", r.Machine, r.What)
 }

@@ -2,6 +2,8 @@ package syntax
 
 import (
 	"bytes"
+	"go/scanner"
+	"go/token"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -71,6 +73,9 @@ func Skeleton(language Language, text []byte) []byte {
 
 // OneLine returns code without its comments and line ends.
 func OneLine(language Language, code string) string {
+	if language == Go {
+		return oneGoLine(code)
+	}
 	var lines []string
 	for line := range strings.Lines(literals[language].ReplaceAllStringFunc(code, func(literal string) string {
 		if literal[0] == '/' {
@@ -83,6 +88,20 @@ func OneLine(language Language, code string) string {
 		}
 	}
 	return strings.Join(lines, " ")
+}
+
+// oneGoLine writes out the semicolons that Go's line ends stand for, but for the last.
+func oneGoLine(code string) string {
+	var words []string
+	var source scanner.Scanner
+	source.Init(token.NewFileSet().AddFile("", -1, len(code)), []byte(code), nil, 0)
+	for _, kind, text := source.Scan(); kind != token.EOF; _, kind, text = source.Scan() {
+		if kind.IsOperator() {
+			text = kind.String()
+		}
+		words = append(words, text)
+	}
+	return strings.TrimSuffix(strings.Join(words, " "), " ;")
 }
 
 // withoutDirectives blanks the preprocessor's lines in both the text and its skeleton, and returns the macro

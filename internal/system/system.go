@@ -1,16 +1,16 @@
 // Package system is the one description of a system under test: how to build it, start a node, talk
-// to it and inspect it. It names no database, and imports artifact and history.
+// to it and inspect it. It names no database, and imports artifact, child and history.
 package system
 
 import (
 	"context"
 	"net"
-	"os/exec"
 	"regexp"
 	"strconv"
 	"time"
 
 	"conan.example/conan/internal/artifact"
+	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/history"
 )
 
@@ -24,6 +24,8 @@ type System struct {
 	// Target is what names this system on a command line: "etcd@v3.7.4", or an absolute path.
 	Target string
 	Recipe artifact.Recipe
+	// Helpers are the Go programs among its clients and commands, by name. Conan builds them, so they can be simulated.
+	Helpers map[string]artifact.Helper
 	// Nodes is the size of a cluster, unless the user gives one.
 	Nodes int
 	// SmallerSizes are the sizes that some rounds take instead, unless the user gives one.
@@ -38,12 +40,16 @@ type System struct {
 	LeaderOnly bool
 	// Knobs are the settings that vary from round to round, each with its values. The first is the default.
 	Knobs map[string][]string
+	// DurabilityKnobs keep their defaults in a campaign's rounds with a power cut, since their other values give up that promise.
+	DurabilityKnobs []string
 	// Launch says how to start a node, the first time and after each kill.
 	Launch func(Node, Cluster) (Launch, error)
 	// Ready, if set, is asked again and again after a node's first start, until the next may start.
 	Ready func(ctx context.Context, node Node, cluster Cluster, log []byte) error
 	// Setup, if set, runs once there is a leader and before the first write, until it succeeds.
 	Setup func(context.Context, Cluster) error
+	// SetupFirst runs it without waiting for a leader, for a system that has none until then.
+	SetupFirst bool
 	// Oracle, if set, judges a cluster that has recovered. It returns what is wrong, or "".
 	Oracle func(context.Context, Cluster, history.History) (complaint string, err error)
 	// Connect must not wait for the node, and its client must outlast the node's restarts.
@@ -54,6 +60,8 @@ type System struct {
 	FatalLogs []*regexp.Regexp
 	// ExpectedLogs match lines that are no finding, whatever else they match.
 	ExpectedLogs []*regexp.Regexp
+	// LossErrors match the errors by which a node says that data is gone.
+	LossErrors []*regexp.Regexp
 	// AnyErrorExpected says that no error at a client is a finding, since the system does not list those that faults may cause.
 	AnyErrorExpected bool
 
@@ -83,16 +91,25 @@ type Timing struct {
 // A Cluster is one round's nodes, as their system sees them.
 type Cluster struct {
 	Binary string
-	Nodes  []Node
-	Timing Timing
+	// Helpers has the binary of each of the system's helpers that has been built.
+	Helpers map[string]string
+	Nodes   []Node
+	Timing  Timing
 	// Untuned asks for the system's own snapshot and log settings, not those that suit a short round.
 	Untuned bool
 	// Knobs has this round's value of each of the system's knobs.
 	Knobs map[string]string
 	// Dial reaches a node's Client address. No network fault touches such a connection.
 	Dial func(ctx context.Context, address string) (net.Conn, error)
-	// Command makes a process that can reach the nodes' Client addresses.
-	Command func(ctx context.Context, args ...string) *exec.Cmd
+	// StartCommand starts a process that can reach the nodes' Client addresses.
+	StartCommand func(Command) (*child.Piped, error)
+}
+
+// A Command is one of the user's that runs beside the nodes, such as a driver.
+type Command struct {
+	Args, Env []string
+	// Dir is where it runs on the real machine.
+	Dir string
 }
 
 // A Node is one member of a cluster.

@@ -39,10 +39,12 @@ func Features(result *lab.Result) []uint64 {
 		// Higher counts follow the load more than the faults.
 		features = append(features, feature(key, min(bits.Len64(count), 3)))
 	}
-	latest := make([]record.RoleChange, result.Nodes)
-	for _, change := range result.Roles {
-		if latest[change.Node-1] = change; change.Role == record.Leader && change.Time > 0 {
-			features = append(features, feature(abstractState(latest, change.Term)))
+	for _, group := range result.Groups() {
+		latest := make([]record.RoleChange, result.Nodes)
+		for _, change := range group.Roles {
+			if latest[change.Node-1] = change; change.Role == record.Leader && change.Time > 0 {
+				features = append(features, feature(abstractState(latest, change.Term)))
+			}
 		}
 	}
 	return features

@@ -4,6 +4,7 @@ package coverage
 
 import (
 	"iter"
+	"slices"
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
@@ -18,6 +19,8 @@ type Survey struct{ cluster, alone census }
 type census struct {
 	rounds, calmRounds int
 	seen               map[counter]*frequency
+	// groups has the names of Raft groups that every round with no fault has had. Others are drawn anew at each boot.
+	groups []string
 }
 
 // A counter names one of the counts in a record: a message type at a trigger point, or a point's number with the site atPoint.
@@ -64,6 +67,15 @@ func (s *Survey) Observe(result *lab.Result) {
 	if c.rounds++; calm {
 		c.calmRounds++
 	}
+	var groups []string
+	for _, group := range result.Groups() {
+		if len(result.OtherGroups) > 0 && (c.seen == nil || slices.Contains(c.groups, group.GroupName)) {
+			groups = append(groups, group.GroupName)
+		}
+	}
+	if calm {
+		c.groups = slices.Sorted(slices.Values(groups))
+	}
 	if c.seen == nil {
 		c.seen = map[counter]*frequency{}
 	}
@@ -98,6 +110,9 @@ func (s *Survey) Traffic(messages []fault.MessageType, candidates bool) []fault.
 	}
 	return traffic
 }
+
+// Groups lists the Raft groups that a trigger can name.
+func (s *Survey) Groups() []string { return s.cluster.groups }
 
 // Points lists the points and markers that have been reached.
 func (s *Survey) Points(l *lab.Lab) []fault.Reach {

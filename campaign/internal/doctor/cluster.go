@@ -146,7 +146,7 @@ func (e *examination) leaderBut(ctx context.Context, excluded int) int {
 func (e *examination) hooks() (string, error) {
 	build := e.lab.Build
 	if build.Library == "" {
-		return "", limitedf("no hook rule fits, so there are no triggers or message faults")
+		return "", limitedf("no hook rule fits, so triggers match only points and, in the simulation, writes to other nodes")
 	}
 	counts, reached := e.Monitor.Counts(), 0
 	for _, count := range counts.Points[:len(build.Points)] {

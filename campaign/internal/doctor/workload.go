@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"conan.example/conan/campaign/internal/workload"
 	"conan.example/conan/internal/history"
 )
 
@@ -20,6 +21,8 @@ func (e *examination) workload() (string, error) {
 		call := func(kind history.Kind, value, expect string) history.Call {
 			if kind.OnTable() {
 				return history.Call{Kind: kind, Key: "rows", Value: value}
+			} else if kind.OnLog() {
+				return history.Call{Kind: kind, Key: "log", Value: value}
 			}
 			return history.Call{Kind: kind, Key: key, Value: value, Expect: expect}
 		}
@@ -27,7 +30,7 @@ func (e *examination) workload() (string, error) {
 		for _, next := range []history.Call{
 			get, call(history.CAS, "a", ""), get, call(history.Put, "b", ""), get, call(history.CAS, "c", "b"), call(history.CAS, "d", "b"),
 			call(history.CAS, "e", ""), get, call(history.Delete, "", ""), call(history.Delete, "", ""), get, call(history.Put, "f", ""),
-			call(history.Insert, row, ""), call(history.List, "", ""),
+			call(history.Insert, row, ""), call(history.List, "", ""), call(history.Append, row, ""), call(history.Records, "", ""),
 		} {
 			if !slices.Contains(e.lab.System.Operations, next.Kind) {
 				continue
@@ -41,7 +44,7 @@ func (e *examination) workload() (string, error) {
 		}
 		return nil
 	})
-	tried := slices.DeleteFunc(slices.Clone(e.lab.System.Operations), func(k history.Kind) bool { return !k.OnRegister() && !k.OnTable() })
+	tried := slices.DeleteFunc(slices.Clone(e.lab.System.Operations), func(k history.Kind) bool { return !k.IsPlain() })
 	return fmt.Sprintf("each of %v answers as it should", tried), err
 }
 
@@ -51,28 +54,32 @@ func (e *examination) expect(node int, call history.Call, holds *string, row str
 	ask := func(ctx context.Context) error {
 		op = history.Operation{Node: node, Call: call, Start: time.Since(e.began)}
 		op.Reply, op.End = e.Clients[node-1].Do(ctx, call), time.Since(e.began)
+		if call.Kind == history.Records {
+			op.Read = workload.WithoutProbes(op.Read)
+		}
 		e.history = append(e.history, op)
 		switch {
+		case op.Error == history.Conflict && call.Expect != *holds:
 		case op.Outcome != history.OK:
 			return fmt.Errorf("%s through n%d failed: %s", call.Kind, node, op.Error)
 		case call.Kind == history.Get && op.Read != *holds:
 			return fmt.Errorf("get through n%d read %.200s where the key held %s\nCheck the get's path, value and absent", node, history.Quote(op.Read), history.Quote(*holds))
 		case call.Kind == history.CAS && op.Swapped != (call.Expect == *holds):
 			return fmt.Errorf("%s, where the key held %s\nCheck the cas's mismatch or swapped. An empty {{expect}} must match only an empty key", op.Summary(), history.Quote(*holds))
-		case call.Kind == history.List && !slices.Contains(strings.Fields(op.Read), row):
-			return fmt.Errorf("list through n%d read %.200q, without the row %q that was just inserted", node, op.Read, row)
+		case call.Kind.ReadsAll() && !slices.Contains(strings.Fields(op.Read), row):
+			return fmt.Errorf("%s through n%d read %.200q, without %q, which was just added", call.Kind, node, op.Read, row)
 		}
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(e.ctx, max(time.Second, 3*e.input.Timing.Election))
 	defer cancel()
 	err := ask(ctx)
-	if read := call.Kind == history.Get || call.Kind == history.List; err != nil && read && op.Outcome == history.OK {
+	if err != nil && call.Kind.Reads() && op.Outcome == history.OK {
 		// A read that comes right later was only stale.
 		if late := e.eventually(ask); late != nil {
 			return late
 		}
-		if e.lab.System.Consistency.IsLinearizable() {
+		if e.lab.System.Consistency.IsLinearizable() && call.Kind != history.Records {
 			return stale{fmt.Errorf("%s through n%d missed a write that had been acknowledged, and saw it later\n"+
 				"If that is by design, set the workload's consistency to stale-reads or eventual. If not, it is a bug", call.Kind, node)}
 		}

@@ -87,11 +87,18 @@ type Target struct {
 	Binary string         `json:"-"`
 	// Points has the names that a trigger can give: each point's id, and then each marker.
 	Points []string
-	// Messages are the types that the build's hook rule knows. It is empty, but not nil, without a rule.
+	// Helpers has the binary of each of the system's helpers that Conan has built, by its name.
+	Helpers map[string]string `json:"-"`
+	// Messages are the types that a trigger can name. It is empty, but not nil, if there are none.
 	Messages []fault.MessageType
+	// HooksWrites says that no hook rule fits, and that the one type of message is a write to another node.
+	HooksWrites bool
 	// Untuned keeps the system's own snapshot and log settings. GRPCOnly makes every hook a call.
 	Untuned, GRPCOnly bool
 }
+
+// HookWrites lets the simulation's own hook on sockets stand in for a hook rule.
+func (t *Target) HookWrites() { t.HooksWrites, t.Messages = true, []fault.MessageType{{Name: "write"}} }
 
 // NewTarget describes a system's build.
 func NewTarget(described *system.System, build *artifact.Build) Target {

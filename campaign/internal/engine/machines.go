@@ -3,11 +3,11 @@ package engine
 import (
 	"context"
 	"net"
-	"os/exec"
 	"slices"
 	"syscall"
 	"time"
 
+	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/record"
 	"conan.example/conan/internal/system"
 )
@@ -22,9 +22,9 @@ type Machines interface {
 	Start(node system.Node, launch system.Launch, log string) (Process, error)
 	// Listen returns where the nodes' hooks reach the injector, with the address that they are told.
 	Listen() (listener net.Listener, address string, err error)
-	// Dial and Command give a connection and a process from the clients' side, which no fault touches.
+	// Dial and StartCommand give a connection and a process from the clients' side, which no fault touches.
 	Dial(ctx context.Context, address string) (net.Conn, error)
-	Command(ctx context.Context, args ...string) *exec.Cmd
+	StartCommand(system.Command) (*child.Piped, error)
 	// Disturb applies d, on top of any others, until heal is called.
 	Disturb(d Disturbance) (heal func())
 	// WatchStarvation returns a test of whether, from now on, the nodes have had too little processor time for

@@ -10,6 +10,9 @@ import (
 // NodeProgram is the name under which a simulated world knows the target's binary.
 const NodeProgram = "node"
 
+// HelperProgram returns the name under which it knows one of the system's helpers.
+func HelperProgram(name string) string { return "helper-" + name }
+
 // An Order asks another process to play a round. Its text has no path and no map out of order, so
 // the same round is always asked for in the same bytes.
 type Order struct {

@@ -156,10 +156,10 @@ func (in *Injector) resolve(name fault.Node, self int) int {
 	case fault.SelfNode:
 		return self
 	case fault.LeaderNode:
-		return in.machines.Leader()
+		return in.leader()
 	case fault.FollowerNode:
 		node := 1 + in.random.IntN(in.plan.Nodes-1)
-		if node >= in.machines.Leader() {
+		if node >= in.leader() {
 			node++
 		}
 		return node
@@ -167,6 +167,9 @@ func (in *Injector) resolve(name fault.Node, self int) int {
 		return name.Number()
 	}
 }
+
+// leader returns the node that last became leader, or n1 if none has reported it.
+func (in *Injector) leader() int { return max(1, in.monitor.Leader(in.trigger.InGroup)) }
 
 func (in *Injector) noteFired(step, node int, lasts time.Duration) *record.Fired {
 	i := slices.IndexFunc(in.fired, func(f record.Fired) bool { return f.Step == step })

@@ -34,8 +34,6 @@ type Machines interface {
 	Disturb(engine.Disturbance) (heal func())
 	// Recovering reports whether a node has only just been started again.
 	Recovering(node int) bool
-	// Leader returns the node that leads, or last did.
-	Leader() int
 }
 
 // A Plan is a sequence with all that running it needs.
@@ -70,6 +68,8 @@ type Injector struct {
 	heldUntil time.Time
 	// booting holds the sequence back after its first episode.
 	booting bool
+	// trigger is the one that the running faults follow, if any. Its group is the one whose leader they mean.
+	trigger fault.Trigger
 
 	healing    chan struct{}
 	background sync.WaitGroup
@@ -154,6 +154,7 @@ func (in *Injector) Heal() (fired []record.Fired, stepsReached int) {
 // continueAt runs the sequence from step i, with no message at hand, up to its next trigger or wait.
 func (in *Injector) continueAt(i int) {
 	in.disarm()
+	in.trigger = fault.Trigger{}
 	if in.booting && i > 0 {
 		return
 	}
@@ -187,6 +188,7 @@ func (in *Injector) endOfFaults(i int) int {
 
 func (in *Injector) arm(step fault.Step, from int) {
 	trigger := step.Trigger
+	in.trigger = trigger
 	armed := &armedTrigger{
 		Trigger: trigger, node: in.resolve(step.Node, 0), point: -1,
 		site: slices.Index(fault.Sites(), trigger.Site), from: from, to: in.endOfFaults(from),

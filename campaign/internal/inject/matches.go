@@ -18,11 +18,14 @@ func (in *Injector) Trigger(_ context.Context, request *protocol.TriggerRequest)
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	armed, node := in.armed, int(request.GetNode())
-	if armed == nil || armed.site != site || armed.mask&(1<<request.GetMessage()) == 0 ||
-		(armed.Peer != "" && (request.GetPeer() == 0 || request.GetPeer() != armed.peer)) || !armed.match(node) {
-		return &protocol.Action{}, nil
+	switch {
+	case armed == nil || armed.site != site || armed.mask&(1<<request.GetMessage()) == 0:
+	case armed.Peer != "" && (request.GetPeer() == 0 || request.GetPeer() != armed.peer):
+	case armed.Group != "" && !armed.InGroup(in.monitor.GroupName(request.GetGroup())):
+	case armed.match(node):
+		return in.act(armed, node, in.plan.Messages[request.GetMessage()]), nil
 	}
-	return in.act(armed, node, in.plan.Messages[request.GetMessage()]), nil
+	return &protocol.Action{}, nil
 }
 
 // Report records a node's event, and answers one that has reached the armed point.

@@ -144,6 +144,8 @@ func openSimulated(ctx context.Context, o Options, asked engine.Kind) (l *Lab, o
 			return nil, "", ctx.Err()
 		case played.Failure != "":
 			return nil, strings.TrimPrefix(played.Failure, "cannot simulate: "), nil
+		case played.OracleError != "":
+			return nil, "its oracle command failed there: " + played.OracleError, nil
 		case played.Booted:
 			return l, "", nil
 		}

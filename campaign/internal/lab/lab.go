@@ -74,13 +74,19 @@ func build(ctx context.Context, o Options, choice Choice) (*Lab, error) {
 		return nil, err
 	}
 	l := &Lab{Target: engine.NewTarget(o.System, build), Source: o.Source, Build: build, Timing: o.Timing, Choice: choice, Oracles: o.Oracles, Jobs: cmp.Or(o.Jobs, choice.defaultJobs())}
+	if l.Helpers, err = instrument.CompileHelpers(ctx, o.System.Helpers, options); err != nil {
+		return nil, err
+	}
 	l.Engine, l.Contract = l.live(), check.Contract{
 		Operations: o.System.Operations, Consistency: o.System.Consistency, TimedOutWrites: slices.Contains(o.Oracles, check.TimedOutWrites),
-		FatalLogs: o.System.FatalLogs, ExpectedLogs: o.System.ExpectedLogs, AnyErrorExpected: o.System.AnyErrorExpected,
+		FatalLogs: o.System.FatalLogs, ExpectedLogs: o.System.ExpectedLogs, LossErrors: o.System.LossErrors, AnyErrorExpected: o.System.AnyErrorExpected,
 		HasOracle: o.System.Oracle != nil, HasRaceDetector: build.HasRaceDetector(),
-		HasHooks: build.Library != "", HasGoHooks: build.Library != "" && o.System.Recipe.Copy == nil,
+		HasHooks: build.Library != "", HasGoHooks: build.Library != "" && o.System.Recipe.Rule == nil,
 	}
 	if choice.Exact() {
+		if build.Library == "" && !o.Plain {
+			l.HookWrites()
+		}
 		l.Points = append(l.Points, fault.DiskMarkers()...)
 		l.Engine, err = simulated.New(ctx, l.Target, o.Display)
 	}

@@ -82,7 +82,8 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 	c.closers = append(c.closers, func() error { stop(); return nil })
 
 	c.view = system.Cluster{
-		Binary: c.target.Binary, Timing: c.input.Timing, Untuned: c.target.Untuned, Dial: c.Dial, Command: c.Command, Knobs: map[string]string{},
+		Binary: c.target.Binary, Helpers: c.target.Helpers, Timing: c.input.Timing, Untuned: c.target.Untuned,
+		Dial: c.Dial, StartCommand: c.StartCommand, Knobs: map[string]string{},
 	}
 	for name, values := range c.target.System.Knobs {
 		c.view.Knobs[name] = values[0]
@@ -138,9 +139,6 @@ func (c *Cluster) Close() {
 	}
 	c.closers = nil
 }
-
-// Leader returns the node that last became leader, or n1 if none has reported it.
-func (c *Cluster) Leader() int { return max(1, c.Monitor.Leader()) }
 
 // Status asks a node for its role and term. If its system cannot tell, its hooks' last report does.
 func (c *Cluster) Status(ctx context.Context, node int) (system.Status, error) {

@@ -145,11 +145,14 @@ func (c *Cluster) askStatus(ctx context.Context, timeout time.Duration) record.R
 // look asks each node for its status, has it serve a write and a read unless all have served, and reads its replica.
 func (c *Cluster) look(ctx context.Context, served bool, timeout time.Duration) record.Recovery {
 	seen := c.askStatus(ctx, timeout)
-	if seen.Stage() < record.Led {
+	if seen.Stage() < record.Led && !c.target.System.SetupFirst {
 		return seen
 	}
 	if err := c.runSetup(ctx); err != nil {
 		seen.Nodes[0].WriteError = err.Error()
+		return seen
+	}
+	if seen.Stage() < record.Led {
 		return seen
 	}
 	askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *record.NodeState) {
@@ -157,7 +160,7 @@ func (c *Cluster) look(ctx context.Context, served bool, timeout time.Duration) 
 			return
 		}
 		began := time.Now()
-		reply := workload.Probe(ctx, c.Clients[node-1])
+		reply := workload.Probe(ctx, c.Clients[node-1], c.target.System.Operations)
 		state.Served, state.WriteError, state.Latency = reply.Outcome == history.OK, reply.Error, time.Since(began)
 		if state.Served && slices.Contains(c.target.System.Operations, history.Get) {
 			reply = workload.ProbeRead(ctx, c.Clients[node-1])

@@ -61,6 +61,9 @@ func (c *Cluster) launch(n *node) error {
 	if first := slices.Index(c.target.Points, fault.DiskMarkers()[0]); first >= 0 {
 		launch.Env = append(launch.Env, "CONAN_DISK_MARKERS="+strconv.Itoa(first))
 	}
+	if c.target.HooksWrites {
+		launch.Env = append(launch.Env, "CONAN_HOOK_WRITES=1")
+	}
 	log, logStart := LogPath(c.Dir(), n.Number), int64(0)
 	if info, err := os.Stat(log); err == nil {
 		logStart = info.Size()

@@ -58,6 +58,7 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
 	if c.input.Sequence.Has(fault.Replace.Is) {
 		c.input.Workload = c.input.Workload.WithoutMembers()
 	}
+	defer c.followRoles(ctx)()
 	c.Inject(c.input.Sequence)
 	load := workload.Start(ctx, c.Clients, c.target.System.Operations, c.input.Workload, c.input.Seed, r.Began)
 	for end := r.Began.Add(c.input.Workload.Duration); time.Now().Before(end) && c.sleepUntil(ctx, end); {
@@ -81,7 +82,7 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
 		c.awaitRecovery(ctx)
 	}
 	if r.Recovery.Stage() >= record.Serving {
-		load.ReadAll(ctx)
+		load.ReadAll(ctx, c.recoveryTime())
 	}
 	if r.History = load.History(); r.Recovery.Stage() == record.Healthy {
 		complaint, err := c.AskOracle(ctx, r.History)

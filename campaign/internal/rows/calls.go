@@ -58,7 +58,7 @@ var checkedKinds = []history.Kind{history.Txn, history.Range, history.Grant}
 // TooFew returns an error if some kind of call hardly ever succeeded. Only one node in so many may serve.
 func (c Calls) TooFew(nodesPerServer int) error {
 	for _, kind := range slices.Sorted(maps.Keys(c)) {
-		count, checked := c[kind], kind.OnRegister() || kind.OnTable() || slices.Contains(checkedKinds, kind)
+		count, checked := c[kind], kind.IsPlain() || slices.Contains(checkedKinds, kind)
 		if !checked || (count.OK+1)*callsPerSuccess*nodesPerServer > count.Made {
 			continue
 		}

@@ -129,7 +129,7 @@ func (e *explorer) deepen(space fault.Space) fuzz.Proposal {
 	episode := e.strike(space, at, kind, kinds)
 	trigger := &episode[0].Trigger
 	trigger.Nth, trigger.Within = min(trigger.Nth, 1+e.random.IntN(opening.Matches)), 0
-	episode[0].Node, trigger.Peer = "", ""
+	episode[0].Node, trigger.Peer, trigger.Group = "", "", ""
 	sequence := slices.Concat(seed.Sequence[:end], episode)
 	for range e.random.IntN(3) {
 		if longer := slices.Concat(sequence, e.episode(space, kinds, false)); space.Contains(longer) {

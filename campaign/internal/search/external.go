@@ -12,6 +12,7 @@ import (
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
+	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/jsonlines"
 )
@@ -47,10 +48,12 @@ type strategyRequest struct {
 func External(ctx context.Context, args []string, seed int64, stderr io.Writer) (_ fuzz.Strategy, stop func(), err error) {
 	e := &external{name: args[0], seed: seed, stderr: cmp.Or(stderr, io.Discard)}
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Stderr, cmd.WaitDelay = e.stderr, time.Second
-	if e.program, err = jsonlines.Start(cmd, maxReplyBytes); err != nil {
+	cmd.Stderr = e.stderr
+	process, err := child.StartPiped(cmd)
+	if err != nil {
 		return nil, nil, exit.Inputf("starting the strategy: %w", err)
 	}
+	e.program = jsonlines.Talk(process, maxReplyBytes)
 	return e, func() { e.program.Stop(2 * time.Second) }, nil
 }
 

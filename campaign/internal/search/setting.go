@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/internal/system"
@@ -26,6 +27,9 @@ func Input(input engine.Input, proposal fuzz.Proposal, target *system.System) en
 	}
 	if setting.Knobs != 0 {
 		input.Knobs = drawKnobs(newRandom(uint64(setting.Knobs)), target.Knobs)
+	}
+	if input.Sequence.Has(fault.PowerLoss.Is) {
+		maps.DeleteFunc(input.Knobs, func(name, _ string) bool { return slices.Contains(target.DurabilityKnobs, name) })
 	}
 	return input
 }

@@ -62,8 +62,11 @@ func Open(ctx context.Context, o Options, display *progress.Display) (*File, *la
 	if err != nil {
 		return nil, nil, err
 	}
-	if i := slices.IndexFunc(file.Sequence, func(s fault.Step) bool { return s.Kind == fault.OnTrigger && s.Trigger.Point == "" }); i >= 0 && l.Build.Library == "" {
-		return nil, nil, file.Errorf(fmt.Sprint("sequence.", i), "no hook rule fits %s, so no trigger can match", target.Name)
+	if i := slices.IndexFunc(file.Sequence, func(s fault.Step) bool { return s.Kind == fault.OnTrigger && s.Trigger.Point == "" }); i >= 0 && len(l.Messages) == 0 {
+		return nil, nil, file.Errorf(fmt.Sprint("sequence.", i), "no hook rule fits %s, so no trigger on a message can match", target.Name)
+	}
+	if i := slices.IndexFunc(file.Sequence, func(s fault.Step) bool { return s.Trigger.Group != "" }); i >= 0 && !target.Recipe.Rule.NamesGroups() {
+		return nil, nil, file.Errorf(fmt.Sprint("sequence.", i), "no hook rule names the Raft groups of %s, so a trigger on a group cannot match", target.Name)
 	}
 	if i := slices.IndexFunc(file.Sequence, func(s fault.Step) bool { return s.Kind.NeedsSimulation() }); i >= 0 && !l.Exact() {
 		return nil, nil, file.Errorf(fmt.Sprint("sequence.", i), "%s needs the simulation engine, and this run is live (%s)", file.Sequence[i].Kind, l.WhyLive)

@@ -35,12 +35,13 @@ var actions = []action{
 	{"renew", []history.Kind{history.Renew, history.Grant, history.Attach, history.Range}, 1, .1, (*client).keepAlive},
 	{"list-alarms", []history.Kind{history.ListAlarms}, 1, .15, func(c *client) { c.do(history.Call{Kind: history.ListAlarms}) }},
 	{"auth", []history.Kind{history.Authorize}, 1, .08, (*client).authorize},
+	plain(history.Append, 6, 1), plain(history.Records, 1, .6),
 }
 
 const memberAction = "member"
 
 // readingActions change no key.
-var readingActions = []string{"get", "list", "range", "read-txn", "local-read", "list-alarms"}
+var readingActions = []string{"get", "list", "records", "range", "read-txn", "local-read", "list-alarms"}
 
 func plain(kind history.Kind, share int, chance float64) action {
 	return action{string(kind), []history.Kind{kind}, share, chance, func(c *client) { c.plainCall(kind) }}
@@ -65,7 +66,7 @@ func deck(mix map[string]int, kinds []history.Kind) []action {
 	for _, kind := range kinds {
 		for _, a := range actions {
 			share := mix[a.name]
-			if len(mix) == 0 && (kind.OnRegister() || kind.OnTable()) {
+			if len(mix) == 0 && kind.IsPlain() {
 				share = a.share
 			}
 			if a.needs[0] == kind && a.offeredBy(kinds) {
@@ -76,8 +77,8 @@ func deck(mix map[string]int, kinds []history.Kind) []action {
 	return cards
 }
 
-// table stands in the place of a key, in inserts and lists.
-const table = "rows"
+// These stand in the place of a key, in the calls on a table and on a log.
+const table, log = "rows", "log"
 
 func register(number int) string { return fmt.Sprint("k", number+1) }
 
@@ -87,8 +88,10 @@ func (c *client) plainCall(kind history.Kind) {
 	call := history.Call{Kind: kind, Key: c.register}
 	if kind.OnTable() {
 		call.Key = table
+	} else if kind.OnLog() {
+		call.Key = log
 	}
-	if kind == history.Put || kind == history.CAS || kind == history.Insert {
+	if !kind.Reads() && kind != history.Delete {
 		call.Value = c.value()
 	}
 	if kind == history.CAS {

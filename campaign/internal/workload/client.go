@@ -57,6 +57,9 @@ func (c *client) do(call history.Call) history.Reply {
 	}
 	operation.End = time.Since(c.start)
 	c.padding.strip(call.Kind, &operation.Reply)
+	if call.Kind == history.Records {
+		operation.Read = WithoutProbes(operation.Read)
+	}
 	// Whatever a client library makes of being cancelled is no fault of the node's.
 	operation.Unexpected = operation.Unexpected && !errors.Is(ctx.Err(), context.Canceled)
 	c.known.learn(operation)

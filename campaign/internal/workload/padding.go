@@ -39,7 +39,7 @@ func (p padding) call(call history.Call) history.Call {
 }
 
 func (p padding) strip(kind history.Kind, reply *history.Reply) {
-	if kind == history.List && p > 0 {
+	if kind.ReadsAll() && p > 0 {
 		rows := strings.Fields(reply.Read)
 		for i, row := range rows {
 			rows[i] = p.trim(row)

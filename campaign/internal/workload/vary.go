@@ -23,8 +23,8 @@ func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
 	s.Mix = drawMix(random, kinds)
 	if slices.Contains(kinds, history.Large) {
 		s.ValueSize = pick(random, 0, 0, 0, 0, 0, 0, 1<<10, 1<<10, 4<<10, 32<<10)
-		if slices.Contains(kinds, history.List) {
-			s.ValueSize = min(s.ValueSize, 4<<10) // a list returns every row
+		if slices.ContainsFunc(kinds, history.Kind.ReadsAll) {
+			s.ValueSize = min(s.ValueSize, 4<<10) // one read returns every value
 		}
 		if s.ValueSize > 4<<10 {
 			// At the usual rate such a round moves gigabytes, and takes as long as ten others.

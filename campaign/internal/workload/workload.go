@@ -98,22 +98,25 @@ func (w *Workload) Stop() {
 
 const finalReadTries = 3
 
-// ReadAll reads all the data through every node, after Stop, so that a lost write shows.
-func (w *Workload) ReadAll(ctx context.Context) {
+// ReadAll reads all the data through every node, after Stop, so that a lost write shows. A node's copy of the log
+// gets the time of patience to catch up.
+func (w *Workload) ReadAll(ctx context.Context, patience time.Duration) {
 	var reads []history.Call
 	for number := range w.settings.Keys {
 		reads = append(reads, history.Call{Kind: history.Get, Key: register(number)})
 	}
-	reads = append(reads, history.Call{Kind: history.List, Key: table})
+	reads = append(reads, history.Call{Kind: history.List, Key: table}, history.Call{Kind: history.Records, Key: log, Final: true})
 	for _, kind := range []history.Kind{history.Range, history.ListMembers} {
 		if slices.ContainsFunc(w.deck, func(a action) bool { return slices.Contains(a.needs, kind) }) {
 			reads = append(reads, history.Call{Kind: kind})
 		}
 	}
 	reads = slices.DeleteFunc(reads, func(call history.Call) bool { return !slices.Contains(w.kinds, call.Kind) })
+	lastRecords := w.lastAcknowledgedRecords()
 	for i := range w.clients {
 		c := &client{Workload: w, ctx: ctx, id: i * w.settings.Clients, node: i + 1, timeout: w.settings.Timeout}
 		w.calling.Go(func() {
+			c.awaitRecords(lastRecords, patience)
 			for _, call := range reads {
 				for try := 0; try < finalReadTries && c.do(call).Outcome != history.OK; try++ {
 				}
@@ -130,16 +133,4 @@ func (w *Workload) History() history.History {
 	w.watching.Wait()
 	slices.SortStableFunc(w.history, func(a, b history.Operation) int { return cmp.Compare(a.Start, b.Start) })
 	return w.history
-}
-
-const probeKey, probeValue = "probe", "probe"
-
-// Probe writes to a key that the history leaves out, to see whether a node serves.
-func Probe(ctx context.Context, client system.Client) history.Reply {
-	return client.Do(ctx, history.Call{Kind: history.Put, Key: probeKey, Value: probeValue})
-}
-
-// ProbeRead reads the key that Probe writes.
-func ProbeRead(ctx context.Context, client system.Client) history.Reply {
-	return client.Do(ctx, history.Call{Kind: history.Get, Key: probeKey})
 }

@@ -52,11 +52,10 @@ func TestPlainAndStockBuildsLeaveThingsOut(t *testing.T) {
 	t.Setenv("CONAN_CACHE", t.TempDir())
 	recipe := artifact.Recipe{
 		Name: "node", Binary: "out", Command: []string{"sh", "-c", `cp raft.c out; echo "$CONAN_INSTRUMENTED" >>out`},
-		Files: map[string]string{"raft.c": "void f(void) {\r\nwait(3000,\r\n1);\r\nbug();\r\n}\r\n"},
-		Copy: &artifact.Copy{
-			Patch:       []artifact.Edit{{File: "raft.c", From: "bug();"}},
-			TimingPatch: []artifact.Edit{{File: "raft.c", From: "3000,\n1", To: "150, 1"}},
-		},
+		Files:       map[string]string{"raft.c": "void f(void) {\r\nwait(3000,\r\n1);\r\nbug();\r\n}\r\n"},
+		Copy:        &artifact.Copy{},
+		Edits:       []artifact.Edit{{File: "raft.c", From: "bug();"}},
+		TimingEdits: []artifact.Edit{{File: "raft.c", From: "3000,\n1", To: "150, 1"}},
 	}
 	points := []artifact.Point{{File: "raft.c", Line: 4, Source: "bug();"}, {File: "raft.c", Line: 2, Source: "wait(3000,"}}
 	for want, options := range map[string]artifact.Options{

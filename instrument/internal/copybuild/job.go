@@ -99,7 +99,7 @@ func Compile(ctx context.Context, recipe artifact.Recipe, options artifact.Optio
 }
 
 func (j *job) key() (string, error) {
-	inputs := []any{insert.Version, syntax.Version, discover.Version, j.options.Points, j.options.Plain, j.edits()}
+	inputs := []any{insert.Version, syntax.Version, discover.Version, j.options.Points, j.options.Plain, j.recipe.EditsFor(j.options)}
 	for _, t := range j.trees {
 		content, err := t.Fingerprint()
 		if err != nil {
@@ -120,7 +120,7 @@ func (j *job) key() (string, error) {
 	for _, name := range toolchainVariables {
 		inputs = append(inputs, os.Getenv(name))
 	}
-	return cache.Key(append(inputs, j.recipe.Copy.Rule, j.recipe.Command, j.recipe.Env, j.recipe.Binary)...), nil
+	return cache.Key(append(inputs, j.recipe.Rule, j.recipe.Command, j.recipe.Env, j.recipe.Binary)...), nil
 }
 
 func (j *job) layOut(dir string, r *rewrite) error {

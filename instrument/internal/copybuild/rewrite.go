@@ -1,10 +1,8 @@
 package copybuild
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -39,11 +37,9 @@ func (j *job) rewrite(ctx context.Context) (*rewrite, error) {
 			r.paths[path.Join(t.folder(), name)] = filepath.Join(t.Tree.Dir, name)
 		}
 	}
-	for _, edit := range j.edits() {
-		if err := r.patch(edit); err != nil && edit.Errorf != nil {
-			return nil, edit.Errorf("%w", err)
-		} else if err != nil {
-			return nil, exit.Inputf("patching %s: %w", j.recipe.Name, err)
+	for _, edit := range j.recipe.EditsFor(j.options) {
+		if err := r.patch(edit); err != nil {
+			return nil, err
 		}
 	}
 	if !j.options.Plain {
@@ -52,13 +48,6 @@ func (j *job) rewrite(ctx context.Context) (*rewrite, error) {
 		}
 	}
 	return r, r.linkCrates(j.trees)
-}
-
-func (j *job) edits() []artifact.Edit {
-	if j.options.Stock {
-		return j.recipe.Copy.Patch
-	}
-	return slices.Concat(j.recipe.Copy.Patch, j.recipe.Copy.TimingPatch)
 }
 
 func (j *job) instrument(ctx context.Context, r *rewrite) error {
@@ -70,6 +59,9 @@ func (j *job) instrument(ctx context.Context, r *rewrite) error {
 			return err
 		}
 		points = found.Points
+	}
+	if err := j.refuseGo(r, points); err != nil {
+		return err
 	}
 	for name := range r.paths {
 		if insert.NewFile(name, nil) != nil {
@@ -87,15 +79,13 @@ func (j *job) instrument(ctx context.Context, r *rewrite) error {
 	for _, name := range slices.Sorted(maps.Keys(r.files)) {
 		files = append(files, r.files[name])
 	}
-	if rule := j.recipe.Copy.Rule; rule != nil {
+	if rule := j.recipe.Rule; rule != nil {
 		added, lines, err := insert.Apply(rule, files)
 		if err != nil {
 			return err
 		}
-		files, r.build.Library, r.build.HookLines = append(files, added...), rule.Name, lines
-		for _, message := range rule.Messages {
-			r.build.Messages = append(r.build.Messages, artifact.Message{Name: message.Is.Name, Duplicable: message.Is.Duplicable, HasTerm: message.Is.Term})
-		}
+		files = append(files, added...)
+		r.build.NoteRule(rule, lines)
 	}
 	for _, file := range files {
 		if file.Changed() || r.paths[file.Name] == "" {
@@ -122,30 +112,34 @@ func (r *rewrite) read(name string) ([]byte, error) {
 	return os.ReadFile(r.paths[name])
 }
 
-// patch keeps every line at its number, so that points and crashes name the same lines with it and without.
 func (r *rewrite) patch(edit artifact.Edit) error {
 	name := r.inCopy(edit.File)
 	if name == "" {
-		return fmt.Errorf("there is no file %s; a file of build.sources starts with its source's name", edit.File)
+		return edit.Refuse("there is no file %s; a file of build.sources starts with its source's name", edit.File)
 	}
 	text, err := r.read(name)
-	if err != nil {
-		return err
+	if err == nil {
+		r.changed[name], err = edit.Apply(text)
 	}
-	spare := strings.Count(edit.From, "\n") - strings.Count(edit.To, "\n")
-	if spare < 0 {
-		return fmt.Errorf("the new text has more lines than the old, which would move the rest of %s; join some", edit.File)
+	return err
+}
+
+// refuseGo names the true cause when a Go program is described as if a copy of it were to be instrumented.
+// Otherwise it would get no points, and its rule would match nothing.
+func (j *job) refuseGo(r *rewrite, points []artifact.Point) error {
+	isGo := func(name string) bool { return path.Ext(name) == ".go" }
+	var goFiles, others int
+	for name := range r.paths {
+		if isGo(name) {
+			goFiles++
+		} else if insert.NewFile(name, nil) != nil {
+			others++
+		}
 	}
-	from, to := edit.From, edit.To+strings.Repeat("\n", spare)
-	if bytes.Contains(text, []byte("\r\n")) {
-		from, to = strings.ReplaceAll(from, "\n", "\r\n"), strings.ReplaceAll(to, "\n", "\r\n")
+	if goFiles > 0 && others == 0 || slices.ContainsFunc(points, func(p artifact.Point) bool { return isGo(p.File) }) {
+		return exit.Inputf("%s is written in Go, which only Conan's own build can instrument; in build, replace command, binary and instrument "+
+			"with main, the main package's folder. A rule and patches can stay", j.recipe.Name)
 	}
-	if times := bytes.Count(text, []byte(from)); times == 0 {
-		return fmt.Errorf("%s does not have the text %q", edit.File, edit.From)
-	} else if times > 1 && !edit.Every {
-		return fmt.Errorf("%s has the text %q %d times; give more of it, or add \"every: true\"", edit.File, edit.From, times)
-	}
-	r.changed[name] = bytes.ReplaceAll(text, []byte(from), []byte(to))
 	return nil
 }
 

@@ -12,7 +12,7 @@ import (
 const (
 	sourcesName = "rewritten"
 	// rewriterVersion is part of every cache key. Raise it when the same input is rewritten differently.
-	rewriterVersion = 2
+	rewriterVersion = 3
 )
 
 // Diff returns what instrumenting would change, as a unified diff, and compiles nothing.
@@ -41,12 +41,15 @@ func Compile(ctx context.Context, recipe artifact.Recipe, options artifact.Optio
 		return nil, err
 	}
 	dir, err := cache.Fill(ctx, "builds", key, options.Progress, func(dir string) error {
-		build, changes, err := j.rewrite(ctx)
-		if err != nil {
-			return err
+		build, changes, err := j.build(ctx, dir)
+		if err != nil && ctx.Err() == nil && recipe.Rule == nil && !options.Plain && j.program.hasOnlyFork() {
+			misfit := err
+			j.forkUnfit = true
+			if build, changes, err = j.build(ctx, dir); err == nil {
+				options.Progress.Logf("%s has a fork of a Raft library that the library's hook rule does not fit, so it has no hooks; build.rule can give some.\n%v", recipe.Name, misfit)
+			}
 		}
-		options.Progress.Logf("Compiling %s with %d points; the first build takes a minute or two", recipe.Name, len(build.Points))
-		if build.Binary, err = j.compile(ctx, changes, dir); err != nil {
+		if err != nil {
 			return err
 		}
 		build.GoVersion = goVersion
@@ -59,4 +62,14 @@ func Compile(ctx context.Context, recipe artifact.Recipe, options artifact.Optio
 		return nil, err
 	}
 	return artifact.Open(dir)
+}
+
+func (j *job) build(ctx context.Context, dir string) (*artifact.Build, []change, error) {
+	build, changes, err := j.rewrite(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	j.options.Progress.Logf("Compiling %s with %d points; the first build takes a minute or two", j.recipe.Name, len(build.Points))
+	build.Binary, err = j.compile(ctx, changes, dir)
+	return build, changes, err
 }

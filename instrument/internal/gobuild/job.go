@@ -3,6 +3,7 @@
 package gobuild
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,6 +22,7 @@ import (
 
 	"conan.example/conan/clients"
 	"conan.example/conan/discover"
+	"conan.example/conan/instrument/internal/insert"
 	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/cache"
 	"conan.example/conan/internal/exit"
@@ -31,19 +33,22 @@ type job struct {
 	workspace
 	options artifact.Options
 	program *program
+	// forkUnfit says that the program's fork of a known library has changed too much for that library's rule.
+	forkUnfit bool
 }
 
 func startJob(ctx context.Context, recipe artifact.Recipe, options artifact.Options) (j *job, err error) {
 	if options.Race {
 		recipe.Env = slices.Concat(recipe.Env, []string{"CGO_ENABLED=1"})
 	}
-	j = &job{workspace: workspace{recipe: recipe, root: recipe.Dir, race: options.Race}, options: options}
-	if recipe.Dir == "" {
-		if j.root, err = generateModule(ctx, recipe); err != nil {
-			return nil, err
-		}
+	j = &job{workspace: workspace{recipe: recipe, race: options.Race}, options: options}
+	// A copy of the program's own module is built in the place of the published one.
+	module, _, _ := strings.Cut(recipe.Module, "@")
+	if copied := options.Replace[module]; copied != "" {
+		recipe.Dir, recipe.Module, options.Replace = copied, "", maps.Clone(options.Replace)
+		delete(options.Replace, module)
 	}
-	if j.root, err = filepath.Abs(j.root); err != nil {
+	if j.root, err = rootOf(ctx, recipe); err != nil {
 		return nil, err
 	}
 	if options.Simulated {
@@ -103,35 +108,27 @@ func (j *job) key(ctx context.Context) (key, goVersion string, err error) {
 		toolchain = append(toolchain, j.simulation.ID...)
 	}
 	recipe := j.recipe
-	recipe.Dir = ""
+	recipe.Dir, recipe.Edits, recipe.TimingEdits = "", recipe.EditsFor(j.options), nil
 	goVersion, _, _ = strings.Cut(string(toolchain), "\n")
-	return cache.Key(rewriterVersion, discover.Version, content, toolchain, client, rules, recipe, j.options.Points, j.options.Plain, j.options.Race), goVersion, err
+	return cache.Key(rewriterVersion, discover.Version, content, toolchain, client, rules, assertionsSource, insert.Version, recipe, j.options.Points, j.options.Plain, j.options.Race), goVersion, err
 }
 
 func (j *job) rewrite(ctx context.Context) (*artifact.Build, []change, error) {
-	r := &rewrite{program: j.program, sources: map[string]*source{}, build: artifact.Build{}}
-	if r.withMarkers = !j.options.Plain; !j.options.Plain {
-		points, err := j.points(ctx)
-		if err != nil {
+	r := &rewrite{
+		program: j.program, sources: map[string]*source{}, edited: map[string][]byte{}, hooked: map[string]bool{}, withMarkers: !j.options.Plain,
+	}
+	for _, edit := range j.recipe.EditsFor(j.options) {
+		if err := r.edit(edit); err != nil {
 			return nil, nil, err
 		}
-		if err := r.count(points); err != nil {
+	}
+	if !j.options.Plain {
+		if err := j.instrument(ctx, r); err != nil {
 			return nil, nil, err
 		}
-		if len(j.options.Points) > 0 && len(r.build.Points) == 0 {
-			return nil, nil, exit.Inputf("none of the %d points is in a file that is part of %s; check --points", len(points), j.recipe.Name)
-		}
-		if skipped := len(points) - len(r.build.Points); skipped > 0 && j.options.Points != nil {
-			j.options.Progress.Logf("Skipping %d points in files that are not part of %s", skipped, j.recipe.Name)
-		}
-		if err := r.mark(); err != nil {
-			return nil, nil, err
-		}
-		for _, rule := range rules {
-			if err := r.hook(rule); err != nil {
-				return nil, nil, err
-			}
-		}
+	}
+	if err := r.openEdited(); err != nil {
+		return nil, nil, err
 	}
 	for _, patch := range j.recipe.Patches {
 		if pkg := j.program.find(patch.Packages); pkg != nil {
@@ -142,6 +139,37 @@ func (j *job) rewrite(ctx context.Context) (*artifact.Build, []change, error) {
 	}
 	changes, err := r.changes()
 	return &r.build, changes, err
+}
+
+func (j *job) instrument(ctx context.Context, r *rewrite) error {
+	if j.recipe.Rule != nil {
+		if err := r.applyRule(j.recipe.Rule); err != nil {
+			return err
+		}
+	}
+	points, err := j.points(ctx)
+	if err != nil {
+		return err
+	}
+	if err := r.count(points); err != nil {
+		return err
+	}
+	switch skipped := len(points) - len(r.build.Points); {
+	case len(j.options.Points) > 0 && len(r.build.Points) == 0:
+		return exit.Inputf("none of the %d points is in a file that is part of %s; check --points", len(points), j.recipe.Name)
+	case len(r.build.Points) == 0 && j.options.Points == nil:
+		j.options.Progress.Logf("No state change point was found in what %s is built from, so the search has no feedback. "+
+			"If its consensus code is a dependency, name that module in build.search; \"conan discover\" says more", j.recipe.Name)
+	case skipped > 0 && j.options.Points != nil:
+		j.options.Progress.Logf("Skipping %d points in files that are not part of %s", skipped, j.recipe.Name)
+	}
+	if err := r.hookAssertions(); err != nil {
+		return err
+	}
+	if err := cmp.Or(r.linkClient(), r.mark()); err != nil || j.recipe.Rule != nil {
+		return err
+	}
+	return r.hookLibrary(!j.forkUnfit)
 }
 
 func (j *job) points(ctx context.Context) ([]artifact.Point, error) {
@@ -222,7 +250,7 @@ func (j *job) stage(changes []change) (flag string, err error) {
 func (j *job) staged(i int) string { return j.path("staged" + strconv.Itoa(i) + ".go") }
 
 func (j *job) copyModule(module *goModule, to string) error {
-	if err := os.CopyFS(to, os.DirFS(module.Dir)); err != nil {
+	if err := errors.Join(os.RemoveAll(to), os.CopyFS(to, os.DirFS(module.Dir))); err != nil {
 		return err
 	}
 	// A module from before go.mod has one only in the download cache.

@@ -77,6 +77,17 @@ func (p *program) find(importPaths []string) *goPackage {
 	return nil
 }
 
+// owners returns the package of each Go file, by its path.
+func (p *program) owners() map[string]*goPackage {
+	owners := map[string]*goPackage{}
+	for _, pkg := range p.packages {
+		for _, file := range pkg.sources() {
+			owners[filepath.Join(pkg.Dir, file)] = pkg
+		}
+	}
+	return owners
+}
+
 func (p *program) uses(module string) bool {
 	return slices.ContainsFunc(p.packages, func(pkg *goPackage) bool { return pkg.Module.Path == module })
 }

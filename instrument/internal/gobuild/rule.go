@@ -1,6 +1,9 @@
 package gobuild
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"conan.example/conan/internal/artifact"
@@ -13,9 +16,27 @@ type rule struct {
 	Messages []artifact.Message
 	// Marked names functions that get a marker at their start, in a library that has none of its own.
 	Marked []string
+	// Telltale is text in the library's raft.go, by which a fork under another import path is known.
+	Telltale string
 }
 
 var rules = []rule{etcdRaft, hashicorpRaft}
+
+// findFork returns the package that is the rule's library under another import path, if any.
+func (p *program) findFork(of rule) *goPackage {
+	for _, pkg := range p.packages {
+		if text, _ := os.ReadFile(filepath.Join(pkg.Dir, "raft.go")); bytes.Contains(text, []byte(of.Telltale)) {
+			return pkg
+		}
+	}
+	return nil
+}
+
+// hasOnlyFork reports whether the one library that a rule may fit is a fork.
+func (p *program) hasOnlyFork() bool {
+	return !slices.ContainsFunc(rules, func(r rule) bool { return p.find(r.Packages) != nil }) &&
+		slices.ContainsFunc(rules, func(r rule) bool { return p.findFork(r) != nil })
+}
 
 // HookedLibrary returns the one among these import paths that has a hook rule, or "".
 func HookedLibrary(importPaths []string) string {

@@ -26,6 +26,7 @@ var etcdRaft = rule{
 			{Function: "raft.becomeLeader", Code: "defer $0.conanBecame()"},
 		},
 	},
+	Telltale: "func (r *raft) becomePreCandidate(",
 	Messages: []artifact.Message{
 		{Name: "MsgApp", Duplicable: true, HasTerm: true},
 		{Name: "MsgAppResp", Duplicable: true, HasTerm: true},

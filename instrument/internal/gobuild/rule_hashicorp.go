@@ -32,6 +32,7 @@ var hashicorpRaft = rule{
 			{Function: "Raft.processLog", Code: `{{if not (has ") prepareLog(")}}$0.conanCommitted($1){{end}}`},
 		},
 	},
+	Telltale: "func (r *Raft) processHeartbeat(",
 	// Heartbeats change a node's role and term on other threads, so a step may start from a check that no
 	// longer holds. A state change point comes too late to show that: the step has read its state by then.
 	Marked: []string{

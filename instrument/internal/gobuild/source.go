@@ -14,11 +14,11 @@ import (
 	"github.com/dave/dst"
 	"github.com/dave/dst/decorator"
 
+	"conan.example/conan/instrument/internal/insert"
 	"conan.example/conan/instrument/internal/placement"
 )
 
-// The name that rewritten files import the client by, chosen not to meet one of theirs.
-const clientName = "conanclient"
+const clientName = insert.GoClient
 
 // A source is a Go file that is being rewritten.
 type source struct {
@@ -30,6 +30,8 @@ type source struct {
 	inserted map[dst.Stmt][]dst.Stmt
 	markers  []marker
 	changed  bool
+	// needsClient says that the file is to import the client even without a point or a marker.
+	needsClient bool
 }
 
 func parseSource(name string, text []byte) (*source, error) {
@@ -109,7 +111,7 @@ func (s *source) countBefore(statement dst.Stmt, point int) {
 
 // finish moves the counting calls into the tree, once all positions have been looked up.
 func (s *source) finish() {
-	if len(s.inserted)+len(s.markers) == 0 {
+	if len(s.inserted)+len(s.markers) == 0 && !s.needsClient {
 		return
 	}
 	statementLists(s.file, func(list *[]dst.Stmt) {
@@ -130,6 +132,11 @@ func (s *source) finish() {
 	imports := &dst.GenDecl{Tok: token.IMPORT, Specs: []dst.Spec{spec}}
 	imports.Decs.Before, imports.Decs.After = dst.EmptyLine, dst.EmptyLine
 	s.file.Decls = slices.Insert(s.file.Decls, 0, dst.Decl(imports))
+	if s.needsClient {
+		// An import that nothing uses does not compile.
+		use := &dst.ValueSpec{Names: []*dst.Ident{dst.NewIdent("_")}, Values: []dst.Expr{&dst.SelectorExpr{X: dst.NewIdent(clientName), Sel: dst.NewIdent("Hit")}}}
+		s.file.Decls = append(s.file.Decls, &dst.GenDecl{Tok: token.VAR, Specs: []dst.Spec{use}})
+	}
 	clear(s.inserted)
 }
 

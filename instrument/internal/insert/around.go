@@ -21,6 +21,10 @@ func (k *hook) write() error {
 	if k.statement != nil {
 		return k.aroundStatement()
 	}
+	if f.language == syntax.Go {
+		k.aroundGo()
+		return nil
+	}
 	header := readHeader(f, k.function)
 	switch {
 	case f.language == syntax.Rust:
@@ -54,6 +58,9 @@ func (k *hook) aroundStatement() error {
 	before, after := k.before+" ", " "+k.after
 	if isValue := s == s.Block.Statements[len(s.Block.Statements)-1] && !strings.HasSuffix(code, ";"); isValue && f.language == syntax.Rust && k.after != "" {
 		before, after = before+"let conan_result = ", "; "+k.after+" conan_result"
+	}
+	if f.language == syntax.Go && k.after != "" {
+		after = ";" + after
 	}
 	if s.Form != syntax.Plain {
 		before, after = "{ "+before, after+" }"
@@ -100,6 +107,14 @@ func (k *hook) aroundJava(h header) {
 		k.file.edits = append(k.file.edits, edit{start: start, end: start + len("final"), cut: true})
 	}
 	k.file.insert(k.function.Body, fmt.Sprintf("{ %s %s } private %s %s(%s) %s ", k.before, call, h.result, original, h.parameters, h.tail))
+}
+
+func (k *hook) aroundGo() {
+	code := " " + k.before
+	if k.after != "" {
+		code += " defer func() { " + k.after + " }();"
+	}
+	k.file.insert(k.function.Body+1, code)
 }
 
 func (k *hook) aroundCPP() {

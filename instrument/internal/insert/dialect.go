@@ -22,6 +22,23 @@ type dialect struct {
 	declareType, declareRole, declarePeer        string
 	declareAction                                string
 	drop, termBy, delay, duplicate, sleep, first string
+	// These are only for Go. It has groups, and needs a conversion where a choice is used as a role or a type's number.
+	group, asRole, asNumber string
+}
+
+// GoClient is the name by which Go code knows the client, chosen not to meet one of the program's.
+const GoClient = "conanclient"
+
+const goClient = GoClient + "."
+
+var goDialect = dialect{
+	trigger: goClient + "Trigger", became: goClient + "Became", committed: goClient + "Committed", identify: goClient + "Identify",
+	before: goClient + "Before", after: goClient + "After", send: goClient + "Send", receive: goClient + "Receive",
+	follower: goClient + "Follower", leader: goClient + "Leader", candidate: goClient + "Candidate",
+	none: "64", choose: "func() uint64 { if (%s) { return uint64(%s) }; return uint64(%s) }()", when: "if (%s) { %s };", wide: goClient + "Number(%s)",
+	declareType: "%s := int(%s);", declareRole: "%s := " + goClient + "Role(%s);", declarePeer: "%s := uint64(%s);", declareAction: "%s := %s;",
+	drop: "%s.Drop", termBy: "%s.TermBy", delay: "%s.Delay", duplicate: "%s.Duplicate", sleep: goClient + "Sleep({{nanos}})",
+	group: goClient + "Group(%s)", asRole: goClient + "Role(%s)", asNumber: "int(%s)",
 }
 
 // A declaration has no initialiser, so that a goto or a later case may jump over it.
@@ -41,7 +58,7 @@ var cDialect = dialect{
 const java = "example.conan.Conan."
 
 var dialects = map[syntax.Language]dialect{
-	syntax.C: cDialect, syntax.CPP: cDialect,
+	syntax.Go: goDialect, syntax.C: cDialect, syntax.CPP: cDialect,
 	syntax.Java: {
 		hit: java + "hit(%d)", trigger: java + "trigger", became: java + "became", committed: java + "committed", identify: java + "identify",
 		before: java + "When.BEFORE", after: java + "When.AFTER", send: java + "Op.SEND", receive: java + "Op.RECEIVE",
@@ -81,7 +98,7 @@ func (w writer) fill(code, value string) string {
 		if name, ok := strings.CutPrefix(match[1], "message."); ok {
 			return strconv.Itoa(w.rule.Number(name))
 		} else if match[1] == "number" {
-			return w.number(match[2])
+			return fmt.Sprintf(cmp.Or(w.asNumber, "%s"), w.number(match[2]))
 		}
 		return value
 	})
@@ -91,7 +108,7 @@ func (w writer) line(code string) string { return syntax.OneLine(w.language, w.f
 
 func (w writer) statement(code, value string) string {
 	code = syntax.OneLine(w.language, w.fill(code, value))
-	if code != "" && !strings.HasSuffix(code, ";") && !strings.HasSuffix(code, "}") {
+	if code != "" && !strings.HasSuffix(code, ";") && (!strings.HasSuffix(code, "}") || w.language == syntax.Go) {
 		code += ";"
 	}
 	return code
@@ -131,6 +148,22 @@ func (w writer) call(function string, arguments ...string) string {
 	return function + "(" + strings.Join(arguments, ", ") + ")"
 }
 
+// groupOf returns an expression for the client's handle on a place's group, or "" if the rule has no groups.
+func (w writer) groupOf(own string) string {
+	if name := cmp.Or(own, w.rule.Group); name != "" {
+		return fmt.Sprintf(w.group, w.line(name))
+	}
+	return ""
+}
+
+// in returns what to call for one of the client's functions, in a group.
+func in(group, function string) string {
+	if group == "" {
+		return function
+	}
+	return group + "." + strings.TrimPrefix(function, goClient)
+}
+
 func (w writer) widened(code string) string { return fmt.Sprintf(w.wide, w.line(code)) }
 
 // report is a call of the client that takes numbers, after any first argument.
@@ -157,8 +190,13 @@ func (w writer) triggerLines(t hookrule.Trigger, op string, suffix int) (before,
 		fmt.Sprintf(w.declareRole, role, w.either(listed, w.role(t.Role), w.follower)),
 		fmt.Sprintf(w.declarePeer, peer, w.either(listed, w.widened(cmp.Or(t.Peer, "0")), "0")),
 	}, " ")}
+	trigger := w.trigger
+	if group := w.groupOf(t.Group); group != "" {
+		lines[0] += fmt.Sprintf(" conan_group%d := %s;", suffix, group)
+		trigger = in(fmt.Sprint("conan_group", suffix), trigger)
+	}
 	if t.When != hookrule.Before {
-		after = w.call(w.trigger, w.after, role, op, kind, peer) + ";"
+		after = w.call(trigger, w.after, role, op, kind, peer) + ";"
 	}
 	if t.When == hookrule.After {
 		return lines[0], after
@@ -168,7 +206,7 @@ func (w writer) triggerLines(t hookrule.Trigger, op string, suffix int) (before,
 	onlyKept := func(value, code string) string {
 		return fmt.Sprintf(w.when, "!"+drop+" && "+value+" != 0", code)
 	}
-	lines = append(lines, fmt.Sprintf(w.declareAction, action, w.call(w.trigger, w.before, role, op, kind, peer)),
+	lines = append(lines, fmt.Sprintf(w.declareAction, action, w.call(trigger, w.before, role, op, kind, peer)),
 		fmt.Sprintf(w.when, drop, w.statement(t.Lost, "")+" "+w.statement(t.Drop, "")))
 	if t.Term != "" {
 		lines[2] += " " + onlyKept(termBy, w.statement(t.Term, termBy))

@@ -1,4 +1,5 @@
-// Package insert puts state change points and a hook rule's code into C, C++, Java and Rust source.
+// Package insert puts state change points and a hook rule's code into C, C++, Java and Rust source, and
+// a rule's code into Go.
 // It adds text, takes out only a "final" on a Java parameter, and every line of the original keeps its
 // number. It touches no disk, and imports internal/syntax, hookrule and the helpers under internal.
 package insert
@@ -49,6 +50,11 @@ func NewFile(name string, text []byte) *File {
 		return nil
 	}
 	return &File{Name: name, text: text, language: language, extension: path.Ext(name)}
+}
+
+// NewGoFile returns a file that a rule can be applied to. Its points are package gobuild's job.
+func NewGoFile(name string, text []byte) *File {
+	return &File{Name: name, text: text, language: syntax.Go, extension: ".go"}
 }
 
 // Functions parses the file, once.

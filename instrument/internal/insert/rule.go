@@ -2,9 +2,11 @@ package insert
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -57,10 +59,10 @@ func Apply(rule *hookrule.Rule, files []*File) (added []*File, lines int, err er
 			return "", w.report(i.Only, w.identify, nil, i.ID)
 		}),
 		add(h, rule.Became, func(w writer, b hookrule.RoleReport) (string, string) {
-			return "", w.report(b.Only, w.became, []string{w.role(b.Role)}, b.Term)
+			return "", w.report(b.Only, in(w.groupOf(b.Group), w.became), []string{fmt.Sprintf(cmp.Or(w.asRole, "%s"), w.role(b.Role))}, b.Term)
 		}),
 		add(h, rule.Committed, func(w writer, c hookrule.Commit) (string, string) {
-			return "", w.report(c.Only, w.committed, nil, c.Index, c.Term, c.Checksum)
+			return "", w.report(c.Only, in(w.groupOf(c.Group), w.committed), nil, c.Index, c.Term, c.Checksum)
 		}),
 		add(h, rule.Send, trigger(func(w writer) string { return w.send })),
 		add(h, rule.Receive, trigger(func(w writer) string { return w.receive })))
@@ -83,6 +85,9 @@ func add[T interface{ Where() hookrule.Place }](h *hooking, items []hookrule.Ite
 			return item.Errorf("%w", err)
 		}
 		for _, s := range spots {
+			if h.rule.NamesGroups() && s.file.language != syntax.Go {
+				return item.Errorf("only a rule for Go can give a group, and %s is in another language", s)
+			}
 			at := slices.IndexFunc(h.hooks, func(k *hook) bool { return k.spot == s })
 			if at < 0 {
 				at, h.hooks = len(h.hooks), append(h.hooks, &hook{spot: s, blame: item.Errorf})
@@ -128,6 +133,9 @@ func (f *File) spots(place hookrule.Place) (found []spot, err error) {
 		return []spot{{file: f}}, nil
 	case name == "" && wanted == "", !bytes.Contains(f.text, []byte(name)), wanted != "" && !strings.Contains(squeeze(string(f.text)), wanted):
 		return nil, nil
+	case f.language == syntax.Go && name != "" && !declaresGoFunction(f.text, name):
+		// A Go program comes with all its dependencies, which are too many to parse.
+		return nil, nil
 	}
 	functions, err := f.Functions()
 	for _, function := range functions {
@@ -146,6 +154,10 @@ func (f *File) spots(place hookrule.Place) (found []spot, err error) {
 		}
 	}
 	return found, err
+}
+
+func declaresGoFunction(text []byte, name string) bool {
+	return regexp.MustCompile(`(?m)^\s*func\s*(\([^)]*\))?\s*` + regexp.QuoteMeta(name) + `\b`).Match(text)
 }
 
 func (s spot) String() string {
@@ -169,8 +181,10 @@ func (h *hooking) addHelper(item hookrule.Item[hookrule.Helper]) error {
 		code := []byte(strings.TrimRight(newWriter(host.language, h.rule).fill(item.Is.Code, ""), "\n") + "\n")
 		helper := &File{Name: "the helper in " + host.Name, text: code, language: host.language, extension: host.extension, host: host}
 		switch {
-		case item.Is.Name != "":
-			helper.Name, helper.host = path.Join(path.Dir(host.Name), item.Is.Name), nil
+		case item.Is.Name != "" || host.language == syntax.Go:
+			// Go code gets a file of its own, so that it can have imports.
+			name := cmp.Or(item.Is.Name, fmt.Sprintf("conan_helper%d.go", len(h.added)+1))
+			helper.Name, helper.host = path.Join(path.Dir(host.Name), name), nil
 			if slices.ContainsFunc(h.files, func(f *File) bool { return f.Name == helper.Name }) {
 				return item.Errorf("%s exists already; give the helper another name", helper.Name)
 			}

@@ -19,8 +19,8 @@ import (
 // It is also the driver's working directory.
 const Root = wire.Root
 
-// MaxMachines is the highest machine number. Machines are numbered from 1, and 0 is the driver's own.
-const MaxMachines = wire.Seats - 1
+// MaxMachines is the highest machine number of a node. They are numbered from 1, and 0 is the driver's own.
+const MaxMachines = wire.FirstHelper - 1
 
 var errNotSimulated = errors.New("this program was not built for the simulation")
 

@@ -5,6 +5,13 @@ package wire
 // Seats is how many machines a world has room for. The driver is machine 0.
 const Seats = 32
 
+// FirstHelper is the first machine that is no node. It and those after it run the user's clients and commands.
+const FirstHelper = 16
+
+// HelperPorts is the port of the driver's machine to which the first helper connects its standard input. Its
+// standard output takes the next port, the second helper's input the one after that, and so on.
+const HelperPorts = 7100
+
 // The descriptors that a simulated process inherits. Only the driver has the last two.
 const (
 	MemoryFD = 3 + iota

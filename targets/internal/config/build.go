@@ -17,17 +17,18 @@ import (
 
 type build struct {
 	Dir         string              `yaml:"dir" help:"The source folder, relative to this file. ${NAME} is an environment variable."`
+	Module      string              `yaml:"module" help:"A published Go module, as PATH@VERSION, in the place of dir."`
 	Main        string              `yaml:"main" help:"The main package's folder, relative to dir."`
 	Tags        []string            `yaml:"tags" help:"Go build tags."`
 	Env         map[string]template `yaml:"env" help:"Environment variables for the build."`
 	Search      []string            `yaml:"search" help:"Where to find state change points: for Go, dependencies beside the Raft library; else folders in dir (default: all)."`
 	Binary      string              `yaml:"binary" help:"The program: a path relative to dir, or a name on PATH. Unless it is instrumented, it is run as it is."`
 	Command     command             `yaml:"command" help:"A command that makes binary. It runs in dir, or in its instrumented copy."`
-	Instrument  bool                `yaml:"instrument" help:"Add points to a copy of C, C++, Java or Rust source. Each key below implies it."`
+	Instrument  bool                `yaml:"instrument" help:"Add points to a copy of C, C++, Java or Rust source. With command, each key below implies it."`
 	Rule        *rule               `yaml:"rule" help:"The consensus library's hook rule: the name of one of Conan's, a file's path, or the rule itself."`
 	Sources     map[string]source   `yaml:"sources" help:"More source to instrument, by name. Each is copied beside dir's copy."`
-	Patch       []edit              `yaml:"patch" help:"Text to replace in the copy."`
-	TimingPatch []edit              `yaml:"timing_patch" help:"Text to replace in the copy, so that timers suit short rounds. Stock timing leaves it out."`
+	Patch       []edit              `yaml:"patch" help:"Text to replace in what is compiled."`
+	TimingPatch []edit              `yaml:"timing_patch" help:"Text to replace, so that timers suit short rounds. Stock timing leaves it out."`
 }
 
 type source struct {
@@ -60,12 +61,14 @@ func (r *rule) DecodeYAML(value yamlfile.Value) error {
 
 // copies reports whether the user's command builds an instrumented copy.
 func (b build) copies() bool {
-	return b.Instrument || b.Rule != nil || len(b.Sources)+len(b.Patch)+len(b.TimingPatch) > 0
+	rewrites := b.Rule != nil || len(b.Patch)+len(b.TimingPatch) > 0
+	return b.Instrument || len(b.Sources) > 0 || rewrites && (len(b.Command) > 0 || b.Binary != "")
 }
 
 var (
 	sourceName   = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
 	crateName    = regexp.MustCompile(`^[\w-]+@\d+\.\d+\.\d+[\w.+-]*$`)
+	moduleName   = regexp.MustCompile(`^\w[\w.~/-]*@v\d+\.\d+\.\d+[\w.+-]*$`)
 	artifactName = regexp.MustCompile(`^[\w.-]+:[\w.-]+:[\w.-]+$`)
 )
 
@@ -74,8 +77,10 @@ func (c *config) validateBuild() error {
 	b := c.Build
 	mistakes := []mistake{
 		{len(b.Command) > 0 && b.Binary == "", "build.command", `say which program this command makes, with "binary:"`},
-		{b.copies() && len(b.Command) == 0, "build", `say how to build the instrumented copy, with "command:" and "binary:"`},
-		{b.copies() && (b.Main != "" || len(b.Tags) > 0), "build", "main and tags are for Go, which Conan builds and hooks by itself"},
+		{b.copies() && len(b.Command) == 0, "build", `say how to build the instrumented copy, with "command:" and "binary:"; a Go program needs only "main:"`},
+		{b.Module != "" && (b.Dir != "" || b.Binary != ""), "build.module", "a module takes the place of dir, and is built by Conan, so dir and binary cannot go with it"},
+		{b.Module != "" && !moduleName.MatchString(b.Module), "build.module", "write a module with its whole version, such as example.com/store@v1.2.3"},
+		{b.copies() && (b.Main != "" || len(b.Tags) > 0), "build", "main and tags are for Go, which Conan builds by itself; leave out command, binary, instrument and sources"},
 		{b.copies() && (!filepath.IsLocal(b.Binary) || filepath.Clean(b.Binary) == "."), "build.binary", "the command runs in a copy of dir, so binary must lie inside dir"},
 		{!b.copies() && b.Binary != "" && (b.Main != "" || len(b.Tags)+len(b.Search) > 0), "build.binary",
 			`a binary is run as it is, so main, tags and search cannot go with it; for C, C++, Java or Rust, add "instrument: true"`},
@@ -98,7 +103,7 @@ func (c *config) validateBuild() error {
 		return err
 	}
 	if !b.copies() {
-		return c.validateBuildEnv()
+		return cmp.Or(c.validateBuildEnv(), c.readRule())
 	}
 	known := variables{}
 	for _, name := range artifact.CommandVariables(c.sources()) {

@@ -11,7 +11,7 @@ import (
 // operations adds, to the calls on data, the optional kinds that the file asks for.
 func (c *config) operations() []history.Kind {
 	kinds := slices.Clone(c.protocol().operations())
-	if len(c.Workload.Chores) > 0 {
+	if len(c.Workload.Chores) > 0 && !slices.Contains(kinds, history.Chore) {
 		kinds = append(kinds, history.Chore)
 	}
 	if c.Workload.LargeValues {

@@ -23,11 +23,15 @@ type protocol interface {
 	open(*config, *endpoint, system.Cluster) (session, error)
 }
 
-var allKinds = []history.Kind{history.Get, history.Put, history.Delete, history.CAS, history.Insert, history.List}
+var allKinds = []history.Kind{history.Get, history.Put, history.Delete, history.CAS, history.Insert, history.List, history.Append, history.Records}
 
 func checkOperations(doc *yamlfile.Document, path string, kinds []history.Kind) error {
-	if !slices.Contains(kinds, history.Put) {
-		return doc.Errorf(path, "the workload needs put, which is how Conan sees that a node serves")
+	isLogAlone := len(kinds) > 0 && !slices.ContainsFunc(kinds, func(k history.Kind) bool { return k.IsPlain() && !k.OnLog() })
+	if slices.Contains(kinds, history.Append) != slices.Contains(kinds, history.Records) {
+		return doc.Errorf(path, "append and records go together: one adds to the log, and the other reads a node's copy of it")
+	}
+	if !slices.Contains(kinds, history.Put) && (!isLogAlone || !slices.Contains(kinds, history.Append)) {
+		return doc.Errorf(path, "the workload needs put, which is how Conan sees that a node serves, unless it has only append and records")
 	}
 	if slices.Contains(kinds, history.Insert) != slices.Contains(kinds, history.List) {
 		return doc.Errorf(path, "insert and list go together: one adds rows, and the other shows what became of them")
@@ -81,10 +85,10 @@ func (c *config) connect(n system.Node, cluster system.Cluster) (system.Client, 
 }
 
 func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
-	if call.Kind == history.Chore {
+	if call.Kind == history.Chore && len(c.config.Workload.Chores) > 0 {
 		return c.doChore(ctx)
 	}
-	if !call.Kind.OnTable() {
+	if call.Kind.OnRegister() {
 		c.config.keys.LoadOrStore(call.Key, nil)
 	}
 	reply, err := c.session.call(ctx, call)
@@ -99,9 +103,9 @@ func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
 	// Whether a write may have happened is one question, and whether its error is a finding is another.
 	listedAsFailed := (answered || damaged) && rules.Failed.match(err.Error())
 	failed := reply.Outcome == history.Failed || unsent || listedAsFailed
-	reads := call.Kind == history.Get || call.Kind == history.List
+	reads := call.Kind.Reads()
 	listed := listedAsFailed || rules.Expected.match(err.Error()) || reads && rules.Reads.match(err.Error())
-	suspect := damaged || answered && len(rules.Expected) > 0
+	suspect := damaged || answered && len(rules.Expected) > 0 && call.Kind != history.Chore
 	reply = history.Reply{Outcome: history.Unknown, Error: err.Error(), Unexpected: suspect && !listed}
 	if failed || reads {
 		reply.Outcome = history.Failed
@@ -111,9 +115,9 @@ func (c *client) Do(ctx context.Context, call history.Call) history.Reply {
 
 type status struct {
 	request
-	Role   string `yaml:"role" need:"" help:"Where the JSON answer has the node's role."`
-	Leader string `yaml:"leader" help:"The role of a leader. Default: leader, StateLeader or true, in any letter case."`
-	Term   string `yaml:"term" help:"Where the JSON answer has the node's term."`
+	Role   template `yaml:"role" need:"" help:"Where the JSON answer has the node's role."`
+	Leader template `yaml:"leader" help:"The role of a leader. Default: leader, StateLeader or true, in any letter case."`
+	Term   template `yaml:"term" help:"Where the JSON answer has the node's term."`
 }
 
 func (c *client) Status(ctx context.Context) (system.Status, error) {
@@ -127,25 +131,25 @@ func (c *client) Status(ctx context.Context) (system.Status, error) {
 	if err != nil {
 		return system.Status{}, err
 	}
-	role, err := neededField(body, wanted.Role)
+	role, err := neededField(body, wanted.Role.fill(c.node.scope))
 	if err != nil {
 		return system.Status{}, err
 	}
 	word := strings.ToLower(role.String())
 	leads := word == "leader" || word == "stateleader" || word == "true"
-	if wanted.Leader != "" {
-		leads = strings.EqualFold(word, wanted.Leader)
+	if wanted.Leader.text != "" {
+		leads = strings.EqualFold(word, wanted.Leader.fill(c.node.scope))
 	}
-	term, err := numberField(body, wanted.Term)
+	term, err := numberField(body, wanted.Term.fill(c.node.scope))
 	return system.Status{Leader: leads, Term: term}, err
 }
 
 type replica struct {
 	read
-	Position string `yaml:"position" help:"Where the JSON answer has the log index that the data was read at. The two must be read together."`
+	Position template `yaml:"position" help:"Where the JSON answer has the log index that the data was read at. The two must be read together."`
 }
 
-func (r *replica) byKey() bool { return r.uses("key") }
+func (r *replica) byKey() bool { return r.uses("key") || r.Value.uses("key") }
 
 func (c *client) Replica(ctx context.Context) (system.Replica, error) {
 	wanted := c.config.Replica
@@ -172,11 +176,11 @@ func (c *client) Replica(ctx context.Context) (system.Replica, error) {
 	if err != nil {
 		return found, err
 	}
-	data, err := neededField(body, wanted.Value)
+	data, err := neededField(body, wanted.Value.fill(c.node.scope))
 	if err != nil {
 		return found, err
 	}
-	if wanted.Value == "" && gjson.ValidBytes(body) {
+	if wanted.Value.text == "" && gjson.ValidBytes(body) {
 		data = gjson.ParseBytes(body)
 	}
 	if !data.IsObject() {
@@ -185,7 +189,7 @@ func (c *client) Replica(ctx context.Context) (system.Replica, error) {
 	for key, value := range data.Map() {
 		found.Data[key] = value.String()
 	}
-	found.Position, err = numberField(body, wanted.Position)
+	found.Position, err = numberField(body, wanted.Position.fill(c.node.scope))
 	return found, err
 }
 

@@ -4,6 +4,7 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -88,12 +89,13 @@ func (c *config) describe(target string, text []byte) *system.System {
 		Operations:  c.operations(),
 		Consistency: history.Consistency(c.Workload.Consistency),
 		LeaderOnly:  c.Workload.Serves == leaderOnly,
-		Launch:      c.launch, Connect: c.connect, Setup: c.setup,
+		Launch:      c.launch, Connect: c.connect, Setup: c.setup, SetupFirst: c.SetupFirst,
+		Helpers: c.helpers(), DurabilityKnobs: c.DurabilityKnobs, LossErrors: c.Errors.Lost.compiled(),
 		FatalLogs: c.Logs.Fatal.compiled(), ExpectedLogs: c.Logs.Expected.compiled(),
 		AnyErrorExpected: len(c.Errors.Expected) == 0 && c.Workload.SQL == nil,
 	}
 	described.Spec.Config, described.LiveOnly = text, c.liveOnly()
-	if slices.ContainsFunc(c.nodeTemplates(), func(t template) bool { return t.uses("root") }) {
+	if slices.ContainsFunc(slices.Concat(c.nodeTemplates(), c.commandWords()), func(t template) bool { return t.uses("root") }) {
 		described.Spec.Root = c.root
 	}
 	if c.Node.Ready != nil {
@@ -118,12 +120,12 @@ func (c *config) liveOnly() string {
 		return "build.binary is run as it is, and only a program that Conan builds can be simulated"
 	case !program.uses("binary") || placeholder.FindString(program.text) != program.text:
 		return "node.command does not begin with {{binary}}"
-	case c.Workload.Driver != nil:
-		return "its workload is a driver process"
-	case len(c.Setup) > 0:
-		return "it has a setup command"
-	case len(c.Oracle) > 0:
-		return "it has an oracle command"
+	}
+	commands := c.commands()
+	for _, name := range slices.Sorted(maps.Keys(commands)) {
+		if commands[name].goSources() == nil {
+			return "its " + name + " is not of the form [go, run, ./PACKAGE, ...], and only a Go program can be simulated"
+		}
 	}
 	return ""
 }
@@ -136,13 +138,14 @@ func (c *config) nodeTemplates() command {
 	return templates
 }
 
+func (c *config) commandWords() command {
+	commands := c.commands()
+	return slices.Concat(commands[setupCommand], commands[oracleCommand], commands[driverCommand])
+}
+
 // namedPaths returns the words of the file's commands as paths. Those that lead to a file are scripts or settings.
 func (c *config) namedPaths() (paths []string) {
-	words := slices.Concat(c.Node.Command, c.Setup, c.Oracle)
-	if c.Workload.Driver != nil {
-		words = append(words, c.Workload.Driver.Command...)
-	}
-	for _, word := range words {
+	for _, word := range slices.Concat(c.Node.Command, c.commandWords()) {
 		paths = append(paths, resolve(c.root, word.fill(variables{"root": c.root})))
 	}
 	return paths

@@ -15,6 +15,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/system"
 )
@@ -41,8 +42,10 @@ func clusterAt(t *testing.T, clients ...system.Address) system.Cluster {
 		Dial: func(ctx context.Context, address string) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, "tcp", address)
 		},
-		Command: func(ctx context.Context, args ...string) *exec.Cmd {
-			return exec.CommandContext(ctx, args[0], args[1:]...)
+		StartCommand: func(command system.Command) (*child.Piped, error) {
+			cmd := exec.Command(command.Args[0], command.Args[1:]...)
+			cmd.Dir, cmd.Env = command.Dir, append(child.Environment(), command.Env...)
+			return child.StartPiped(cmd)
 		},
 	}
 	for i, client := range clients {

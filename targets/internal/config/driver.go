@@ -22,6 +22,8 @@ const (
 	// Requests that ask about the node, and are no part of the history.
 	statusKind  history.Kind = "status"
 	replicaKind history.Kind = "replica"
+	// conflict is the outcome of a cas that did not write, and cannot tell what the key held.
+	conflict history.Outcome = "conflict"
 )
 
 type driver struct {
@@ -32,7 +34,7 @@ type driver struct {
 type operation history.Kind
 
 func (operation) choices() []history.Kind {
-	return append(slices.Clone(allKinds), statusKind, replicaKind)
+	return append(slices.Clone(allKinds), history.Chore, statusKind, replicaKind)
 }
 
 func (o *operation) UnmarshalText(text []byte) error {
@@ -46,7 +48,7 @@ func (d *driver) serves(kind history.Kind) bool {
 }
 
 func (d *driver) operations() []history.Kind {
-	return slices.DeleteFunc(slices.Clone(allKinds), func(kind history.Kind) bool { return !d.serves(kind) })
+	return slices.DeleteFunc(append(slices.Clone(allKinds), history.Chore), func(kind history.Kind) bool { return !d.serves(kind) })
 }
 
 func (d *driver) validate(doc *yamlfile.Document, known variables) error {
@@ -81,7 +83,7 @@ func (r driverReply) lacks(kind history.Kind) string {
 	case r.Outcome != history.OK:
 	case kind == history.CAS && r.Swapped == nil:
 		return "swapped"
-	case kind == history.List && r.Rows == nil:
+	case kind.ReadsAll() && r.Rows == nil:
 		return "rows"
 	case kind == replicaKind && r.Data == nil:
 		return "data"
@@ -109,12 +111,11 @@ type driverSession struct {
 }
 
 func (d *driver) open(c *config, node *endpoint, cluster system.Cluster) (session, error) {
-	cmd := c.process(context.Background(), d.Command.fill(node.scope), cluster)
-	cmd.Env = append(cmd.Env, "CONAN_DRIVER_VERSION="+driverVersion)
-	program, err := jsonlines.Start(cmd, maxAnswerBytes)
+	process, err := c.start(driverCommand, node.scope, cluster, "CONAN_DRIVER_VERSION="+driverVersion)
 	if err != nil {
 		return nil, fmt.Errorf("starting the driver: %w", err)
 	}
+	program := jsonlines.Talk(process, maxAnswerBytes)
 	s := &driverSession{driver: d, program: program, broken: make(chan struct{}), waiting: map[int]waiter{}}
 	go func() {
 		if s.problem = s.listen(program.Replies); s.problem == nil {
@@ -131,8 +132,8 @@ func (s *driverSession) listen(replies <-chan []byte) error {
 		if err := json.Unmarshal(line, &reply); err != nil {
 			return fmt.Errorf("the driver printed %.200q, which is no reply (%w); its logs belong on standard error", line, err)
 		}
-		if reply.ID == 0 || !slices.Contains([]history.Outcome{history.OK, history.Failed, history.Unknown}, reply.Outcome) {
-			return fmt.Errorf("the driver's reply %.200s needs the request's id, and an outcome of ok, failed or unknown", line)
+		if reply.ID == 0 || !slices.Contains([]history.Outcome{history.OK, history.Failed, history.Unknown, conflict}, reply.Outcome) {
+			return fmt.Errorf("the driver's reply %.200s needs the request's id, and an outcome of ok, failed, unknown or conflict", line)
 		}
 		s.mu.Lock()
 		asked, waiting := s.waiting[reply.ID]
@@ -167,6 +168,10 @@ func (s *driverSession) ask(ctx context.Context, call history.Call) (driverReply
 	}
 	select {
 	case reply := <-answer:
+		if reply.Outcome == conflict {
+			// That is no error of the system's, so the file's rules for errors do not judge it.
+			return driverReply{Outcome: history.Failed}, errors.New(history.Conflict)
+		}
 		if reply.Outcome != history.OK {
 			return reply, refusal{text: cmp.Or(reply.Error, "the driver gave no reason")}
 		}
@@ -185,7 +190,7 @@ func (s *driverSession) call(ctx context.Context, call history.Call) (history.Re
 	case err != nil:
 	case call.Kind == history.Get:
 		reply.Read = answer.Read
-	case call.Kind == history.List:
+	case call.Kind.ReadsAll():
 		reply.Read = words(string(answer.Rows))
 	case call.Kind == history.CAS:
 		reply.Swapped = *answer.Swapped

@@ -31,7 +31,7 @@ type request struct {
 	Path    template            `yaml:"path" need:"" help:"The path and query at the node's client address, or a whole URL such as http://{{spare1}}/status."`
 	Body    template            `yaml:"body" help:"The request's body."`
 	Headers map[string]template `yaml:"headers" help:"The request's headers."`
-	Error   string              `yaml:"error" help:"Where a JSON answer has an error, even though its status is 2xx."`
+	Error   template            `yaml:"error" help:"Where a JSON answer has an error, even though its status is 2xx."`
 }
 
 type method string
@@ -53,7 +53,7 @@ func (r request) validate(doc *yamlfile.Document, path string, known variables) 
 	if !strings.HasPrefix(r.Path.text, "/") && !strings.HasPrefix(r.Path.text, "http://{{") {
 		return doc.Errorf(path+".path", "%s needs a path that starts with /, or a URL that starts with one of the node's addresses, as in http://{{spare1}}/", path)
 	}
-	return r.templates().check(known)
+	return append(r.templates(), r.Error).check(known)
 }
 
 // An endpoint makes HTTP requests of one node.
@@ -130,8 +130,8 @@ func (e *endpoint) ask(ctx context.Context, r request, call variables) ([]byte, 
 		if response.StatusCode/100 != 2 {
 			return nil, refusal{response.StatusCode, strings.TrimSpace(fmt.Sprintf("HTTP %d: %.300s", response.StatusCode, body))}
 		}
-		if r.Error != "" {
-			if problem, err := field(body, r.Error); err != nil {
+		if r.Error.text != "" {
+			if problem, err := field(body, r.Error.fill(call, e.scope)); err != nil {
 				return nil, err
 			} else if text := problem.String(); text != "" && problem.Type != gjson.False {
 				return nil, refusal{response.StatusCode, text}

@@ -14,22 +14,24 @@ const formatVersion = 1
 
 // A file is a conan.yaml. The help tags become the descriptions in its JSON Schema.
 type file struct {
-	Version  int      `yaml:"version" need:"" help:"The format's version: 1."`
-	Name     string   `yaml:"name" help:"What results call the system. Default: the folder's name."`
-	Build    build    `yaml:"build" help:"How to get the program."`
-	Nodes    int      `yaml:"nodes" help:"The size of a cluster. Default: 3."`
-	Smaller  []int    `yaml:"smaller" help:"Sizes below nodes that some rounds take instead, such as [3, 1]."`
-	Timing   timing   `yaml:"timing" need:"" help:"The timers that nodes run with. Faults and the workload are scaled by them."`
-	Node     node     `yaml:"node" need:"" help:"How to start a node."`
-	Knobs    knobs    `yaml:"knobs" help:"Settings that vary from round to round: each name with its values, the default first. Use one as {{knobs.NAME}}."`
-	Status   *status  `yaml:"status" help:"The request for a node's role and term. Default: what the hooks report."`
-	Replica  *replica `yaml:"replica" help:"The request for a node's own copy of the data."`
-	Workload workload `yaml:"workload" need:"" help:"What clients do: one of http, sql and driver."`
-	Replace  *replace `yaml:"replace" help:"How a member leaves, and how a new one joins. Without it there is no replace fault."`
-	Errors   verdicts `yaml:"errors" help:"What the errors that clients get mean."`
-	Logs     logs     `yaml:"logs" help:"What log lines mean."`
-	Setup    command  `yaml:"setup" help:"A command to run once there is a leader, before the first write."`
-	Oracle   command  `yaml:"oracle" help:"A command that judges each round. It reads the history, and reports by printing and exiting with 1."`
+	Version         int      `yaml:"version" need:"" help:"The format's version: 1."`
+	Name            string   `yaml:"name" help:"What results call the system. Default: the folder's name."`
+	Build           build    `yaml:"build" help:"How to get the program."`
+	Nodes           int      `yaml:"nodes" help:"The size of a cluster. Default: 3."`
+	Smaller         []int    `yaml:"smaller" help:"Sizes below nodes that some rounds take instead, such as [3, 1]."`
+	Timing          timing   `yaml:"timing" need:"" help:"The timers that nodes run with. Faults and the workload are scaled by them."`
+	Node            node     `yaml:"node" need:"" help:"How to start a node."`
+	Knobs           knobs    `yaml:"knobs" help:"Settings that vary from round to round: each name with its values, the default first. Use one as {{knobs.NAME}}."`
+	DurabilityKnobs []string `yaml:"durability_knobs" help:"The knobs that keep their default in rounds with a power cut, because their other values give up that promise."`
+	Status          *status  `yaml:"status" help:"The request for a node's role and term. Default: what the hooks report."`
+	Replica         *replica `yaml:"replica" help:"The request for a node's own copy of the data."`
+	Workload        workload `yaml:"workload" need:"" help:"What clients do: one of http, sql and driver."`
+	Replace         *replace `yaml:"replace" help:"How a member leaves, and how a new one joins. Without it there is no replace fault."`
+	Errors          verdicts `yaml:"errors" help:"What the errors that clients get mean."`
+	Logs            logs     `yaml:"logs" help:"What log lines mean."`
+	Setup           command  `yaml:"setup" help:"A command to run once there is a leader, before the first write."`
+	SetupFirst      bool     `yaml:"setup_first" help:"Run setup without waiting for a leader, for a system that has none until then."`
+	Oracle          command  `yaml:"oracle" help:"A command that judges each round. It reads the history, and reports by printing and exiting with 1."`
 }
 
 type timing struct {
@@ -71,6 +73,7 @@ type verdicts struct {
 	Failed   patterns `yaml:"failed" help:"Errors after which a write surely had no effect. Any other leaves its outcome unknown."`
 	Expected patterns `yaml:"expected" help:"Other errors that faults may cause. If given, an answer that matches neither list is a finding."`
 	Reads    patterns `yaml:"reads" help:"More errors that are expected, but only of a read."`
+	Lost     patterns `yaml:"lost" help:"Errors that say that data is gone. If one is still given after the time to recover, its words name the finding."`
 }
 
 type logs struct {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -11,36 +12,50 @@ import (
 )
 
 type httpWorkload struct {
-	Put    *request `yaml:"put" need:"" help:"Stores {{value}} under {{key}}."`
-	Get    *read    `yaml:"get" help:"Reads {{key}}."`
-	Delete *request `yaml:"delete" help:"Empties {{key}}."`
-	CAS    *swap    `yaml:"cas" help:"Stores {{value}} if {{key}} holds {{expect}}, which is empty for nothing."`
-	Insert *request `yaml:"insert" help:"Adds a row that holds {{value}}."`
-	List   *read    `yaml:"list" help:"Reads the value of every row: a JSON array, or words."`
+	Put     *request `yaml:"put" help:"Stores {{value}} under {{key}}."`
+	Get     *read    `yaml:"get" help:"Reads {{key}}."`
+	Delete  *request `yaml:"delete" help:"Empties {{key}}."`
+	CAS     *swap    `yaml:"cas" help:"Stores {{value}} if {{key}} holds {{expect}}, which is empty for nothing."`
+	Insert  *request `yaml:"insert" help:"Adds a row that holds {{value}}."`
+	List    *read    `yaml:"list" help:"Reads the value of every row: a JSON array, or words."`
+	Append  *request `yaml:"append" help:"Adds a record that holds {{value}} at the end of the log."`
+	Records *read    `yaml:"records" help:"Reads the node's own copy of the log, in order: a JSON array, or words."`
 }
 
 type read struct {
 	request
-	Value  string `yaml:"value" help:"Where the JSON answer has the value. Default: the whole answer."`
-	Absent []int  `yaml:"absent" help:"The statuses that mean an empty key. Default: 404."`
+	Value  template `yaml:"value" help:"Where the JSON answer has the value. Default: the whole answer."`
+	Absent []int    `yaml:"absent" help:"The statuses that mean an empty key. Default: 404."`
 }
 
 type swap struct {
 	request
-	Mismatch []int  `yaml:"mismatch" help:"The statuses that mean that the key held another value."`
-	Swapped  string `yaml:"swapped" help:"Where the JSON answer says true if it wrote, and false if not."`
+	Mismatch []int    `yaml:"mismatch" help:"The statuses that mean that the key held another value."`
+	Swapped  template `yaml:"swapped" help:"Where the JSON answer says true if it wrote, and false if not."`
 }
 
 func (w *httpWorkload) request(kind history.Kind) *request {
 	switch {
-	case kind == history.Get && w.Get != nil:
-		return &w.Get.request
+	case w.read(kind) != nil:
+		return &w.read(kind).request
 	case kind == history.CAS && w.CAS != nil:
 		return &w.CAS.request
-	case kind == history.List && w.List != nil:
-		return &w.List.request
 	}
-	return map[history.Kind]*request{history.Put: w.Put, history.Delete: w.Delete, history.Insert: w.Insert}[kind]
+	return map[history.Kind]*request{history.Put: w.Put, history.Delete: w.Delete, history.Insert: w.Insert, history.Append: w.Append}[kind]
+}
+
+func (w *httpWorkload) read(kind history.Kind) *read {
+	return map[history.Kind]*read{history.Get: w.Get, history.List: w.List, history.Records: w.Records}[kind]
+}
+
+// answerPath returns the JSON path that is read in the answer to that kind of call. It may be empty.
+func (w *httpWorkload) answerPath(kind history.Kind) template {
+	if kind == history.CAS {
+		return w.CAS.Swapped
+	} else if kind.Reads() {
+		return w.read(kind).Value
+	}
+	return template{}
 }
 
 func (w *httpWorkload) operations() (kinds []history.Kind) {
@@ -55,7 +70,7 @@ func (w *httpWorkload) operations() (kinds []history.Kind) {
 // A request that left one of these out would do something other than what the history records.
 var neededVariables = map[history.Kind][]string{
 	history.Get: {"key"}, history.Put: {"key", "value"}, history.Delete: {"key"},
-	history.CAS: {"key", "value", "expect"}, history.Insert: {"value"},
+	history.CAS: {"key", "value", "expect"}, history.Insert: {"value"}, history.Append: {"value"},
 }
 
 func (w *httpWorkload) validate(doc *yamlfile.Document, known variables) error {
@@ -64,19 +79,20 @@ func (w *httpWorkload) validate(doc *yamlfile.Document, known variables) error {
 	}
 	for _, kind := range w.operations() {
 		r, path := w.request(kind), "workload.http."+string(kind)
-		if err := r.validate(doc, path, known.with(callVariables(history.Call{}))); err != nil {
+		inCall := known.with(callVariables(history.Call{}))
+		if err := cmp.Or(r.validate(doc, path, inCall), w.answerPath(kind).check(inCall)); err != nil {
 			return err
 		}
 		for _, name := range neededVariables[kind] {
-			if !r.uses(name) {
+			if !r.uses(name) && (!kind.Reads() || !w.answerPath(kind).uses(name)) {
 				return doc.Errorf(path, "%s must send {{%s}}, in its path, body or headers", kind, name)
 			}
 		}
-		if r.Method == "" && r.Body.text == "" && kind != history.Get && kind != history.List {
+		if r.Method == "" && r.Body.text == "" && !kind.Reads() {
 			return doc.Errorf(path, "%s has no body, so name its method, such as \"method: POST\"", kind)
 		}
 	}
-	if w.CAS != nil && len(w.CAS.Mismatch) == 0 && w.CAS.Swapped == "" {
+	if w.CAS != nil && len(w.CAS.Mismatch) == 0 && w.CAS.Swapped.text == "" {
 		return doc.Errorf("workload.http.cas", `say how a cas that found another value answers: "mismatch: [409]" for a status, or "swapped: PATH" for a JSON field`)
 	}
 	return nil
@@ -98,8 +114,8 @@ func (s httpSession) call(ctx context.Context, call history.Call) (reply history
 		err = unsentError{fmt.Errorf("the workload has no %s", call.Kind)}
 	case call.Kind == history.Get:
 		reply.Read, err = s.Get.value(ctx, s.node, scope)
-	case call.Kind == history.List:
-		reply.Read, err = s.List.value(ctx, s.node, scope)
+	case call.Kind.ReadsAll():
+		reply.Read, err = s.read(call.Kind).value(ctx, s.node, scope)
 		reply.Read = words(reply.Read)
 	case call.Kind == history.CAS:
 		reply.Swapped, err = s.CAS.try(ctx, s.node, scope)
@@ -116,7 +132,7 @@ func (r *read) value(ctx context.Context, node *endpoint, call variables) (strin
 	} else if err != nil {
 		return "", err
 	}
-	value, err := field(body, r.Value)
+	value, err := field(body, r.Value.fill(call, node.scope))
 	return value.String(), err
 }
 
@@ -124,8 +140,8 @@ func (s *swap) try(ctx context.Context, node *endpoint, call variables) (swapped
 	body, err := node.ask(ctx, s.request, call)
 	if hasStatus(err, s.Mismatch) {
 		return false, nil
-	} else if err != nil || s.Swapped == "" {
+	} else if err != nil || s.Swapped.text == "" {
 		return err == nil, err
 	}
-	return boolField(body, s.Swapped)
+	return boolField(body, s.Swapped.fill(call, node.scope))
 }

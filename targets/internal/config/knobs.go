@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"conan.example/conan/internal/suggest"
 	"conan.example/conan/internal/yamlfile"
 )
 
@@ -73,7 +74,13 @@ func (t template) isKnob() bool {
 
 // validateKnobs catches a knob that is turned in vain: one that no template would miss.
 func (c *config) validateKnobs() error {
-	for _, name := range slices.Sorted(maps.Keys(c.Knobs)) {
+	names := slices.Sorted(maps.Keys(c.Knobs))
+	for i, name := range c.DurabilityKnobs {
+		if c.DurabilityKnobs[i] = strings.ToLower(name); c.Knobs[c.DurabilityKnobs[i]] == nil {
+			return c.doc.Errorf("durability_knobs", "there is no knob %q; %s", name, suggest.Hint(name, names))
+		}
+	}
+	for _, name := range names {
 		values := c.Knobs[name]
 		delete(c.Knobs, name)
 		unused := c.validateTemplates() == nil

@@ -33,17 +33,17 @@ func (c *config) recipe() artifact.Recipe {
 		}
 		recipe.Env = append(recipe.Env, name+"="+value)
 	}
-	if !b.copies() {
-		recipe.Main, recipe.Tags, recipe.Search, recipe.Binary = cmp.Or(b.Main, "."), b.Tags, b.Search, program(recipe.Dir, b.Binary)
+	recipe.Edits, recipe.TimingEdits = c.edits("build.patch.", b.Patch), c.edits("build.timing_patch.", b.TimingPatch)
+	if b.Rule != nil {
+		recipe.Rule = b.Rule.read
+	}
+	if b.copies() {
+		recipe.Binary, recipe.Copy = b.Binary, &artifact.Copy{Search: b.Search, Sources: c.sources(), Unready: unready}
 		return recipe
 	}
-	recipe.Binary = b.Binary
-	recipe.Copy = &artifact.Copy{
-		Search: b.Search, Sources: c.sources(), Unready: unready,
-		Patch: c.edits("build.patch.", b.Patch), TimingPatch: c.edits("build.timing_patch.", b.TimingPatch),
-	}
-	if b.Rule != nil {
-		recipe.Copy.Rule = b.Rule.read
+	recipe.Main, recipe.Tags, recipe.Search, recipe.Binary = cmp.Or(b.Main, "."), b.Tags, b.Search, program(recipe.Dir, b.Binary)
+	if b.Module != "" {
+		recipe.Dir, recipe.Module = "", b.Module
 	}
 	return recipe
 }

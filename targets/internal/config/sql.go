@@ -3,6 +3,7 @@ package config
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"conan.example/conan/internal/history"
@@ -45,7 +46,9 @@ var statements = map[history.Kind]string{
 	history.List:   "SELECT v FROM conan_rows",
 }
 
-func (w *sqlWorkload) operations() []history.Kind { return allKinds }
+func (w *sqlWorkload) operations() []history.Kind {
+	return slices.DeleteFunc(slices.Clone(allKinds), history.Kind.OnLog)
+}
 
 func (w *sqlWorkload) validate(doc *yamlfile.Document, known variables) error {
 	switch {

@@ -68,7 +68,7 @@ func (d rqliteDatabase) run(ctx context.Context, path template, statement string
 	}
 	// A failure has status 200, and an error either beside the results or in one of them.
 	body, err := d.node.ask(ctx, request{
-		Path: path, Body: template{text: "{{statements}}"}, Error: "error",
+		Path: path, Body: template{text: "{{statements}}"}, Error: template{text: "error"},
 		Headers: map[string]template{"Content-Type": {text: "application/json"}},
 	}, variables{"statements": string(list)})
 	if err != nil {

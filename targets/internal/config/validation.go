@@ -48,8 +48,9 @@ func (c *config) validate() error {
 		{len(c.Node.Command) == 0, "node", `node.command is missing; write it as a list, such as ["{{binary}}", "--listen={{client}}"]`},
 		{c.Node.Ready != nil && c.Node.Ready.Path.text == "" && c.Node.Ready.Log.compiled == nil, "node.ready", "ready needs a path or a log pattern"},
 		{len(c.protocols()) != 1, "workload", "the workload needs exactly one of http, sql and driver"},
-		{c.Status != nil && c.Status.Role == "", "status", `say where the answer has the node's role, such as "role: raft.state"`},
-		{c.Replica != nil && c.Replica.byKey() && c.Replica.Position != "", "replica.position", "a replica that is read key by key has no one position"},
+		{c.Status != nil && c.Status.Role.text == "", "status", `say where the answer has the node's role, such as "role: raft.state"`},
+		{c.SetupFirst && len(c.Setup) == 0, "setup_first", "there is no setup command to run first"},
+		{c.Replica != nil && c.Replica.byKey() && c.Replica.Position.text != "", "replica.position", "a replica that is read key by key has no one position"},
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Node.Files)) {
 		mistakes = append(mistakes, mistake{!filepath.IsLocal(name), "node.files." + name, fmt.Sprintf("the file %q must lie inside the node's folder", name)})
@@ -77,10 +78,11 @@ func (c *config) validateTemplates() error {
 		problems = append(problems, request{Path: c.Node.Ready.Path}.validate(c.doc, "node.ready", known))
 	}
 	if c.Status != nil {
-		problems = append(problems, c.Status.validate(c.doc, "status", known))
+		problems = append(problems, c.Status.validate(c.doc, "status", known), command{c.Status.Role, c.Status.Leader, c.Status.Term}.check(known))
 	}
 	if c.Replica != nil {
-		problems = append(problems, c.Replica.validate(c.doc, "replica", known.with(variables{"key": ""})))
+		problems = append(problems, c.Replica.validate(c.doc, "replica", known.with(variables{"key": ""})),
+			c.Replica.Value.check(known.with(variables{"key": ""})), c.Replica.Position.check(known))
 	}
 	return cmp.Or(problems...)
 }
@@ -101,6 +103,9 @@ func inOrder(templates map[string]template) (list command) {
 }
 
 func (c *config) validateFolders() error {
+	if c.Build.Module != "" {
+		return nil
+	}
 	dir, unset := expandEnvironment(c.Build.Dir)
 	if unset != "" {
 		return c.doc.Errorf("build.dir", "the source's folder comes from the environment variable %s, which is not set", unset)

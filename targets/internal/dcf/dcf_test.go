@@ -23,7 +23,7 @@ func TestACheckoutGetsTheEmbeddedNodeAndWaitsForItsBuildCommand(t *testing.T) {
 			t.Fatal(err)
 		}
 		recipe := described.Recipe
-		if recipe.Dir != dir || recipe.Copy.Rule == nil || (recipe.Copy.Unready == nil) != ready {
+		if recipe.Dir != dir || recipe.Rule == nil || (recipe.Copy.Unready == nil) != ready {
 			t.Errorf("with DCF_BUILD=%q, got %+v and %+v", command, recipe, recipe.Copy)
 		}
 		if len(recipe.Copy.Sources) != 2 {

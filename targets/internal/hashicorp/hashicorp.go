@@ -3,9 +3,6 @@
 package hashicorp
 
 import (
-	"errors"
-	"io/fs"
-	"path"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -46,7 +43,7 @@ func Release(version string) (*system.System, error) {
 	}
 	described.Name = Name
 	described.Recipe = artifact.Recipe{Name: Name, Main: ".", Require: []string{library + "@" + version, logStore(version)}}
-	described.Recipe.Files, err = sources()
+	described.Recipe.Files, err = conan.GoFiles("examples/kv")
 	return described, err
 }
 
@@ -56,14 +53,4 @@ func logStore(version string) string {
 		return "github.com/hashicorp/raft-boltdb/v2@v2.2.2"
 	}
 	return "github.com/hashicorp/raft-boltdb/v2@v2.3.1"
-}
-
-func sources() (map[string]string, error) {
-	files := map[string]string{}
-	names, err := fs.Glob(conan.Files, "examples/kv/*.go")
-	for _, name := range names {
-		text, readErr := conan.Files.ReadFile(name)
-		files[path.Base(name)], err = string(text), errors.Join(err, readErr)
-	}
-	return files, err
 }

@@ -59,6 +59,8 @@ func boot(t *testing.T) *running {
 	return r
 }
 
+func (r *running) leader() int { return max(1, r.Monitor.Leader(fault.Trigger{}.InGroup)) }
+
 func (r *running) inject(format string, args ...any) {
 	sequence, err := fault.Parse(fmt.Sprintf(format, args...))
 	if err != nil {
@@ -84,7 +86,7 @@ func (r *running) eventually(what string, holds func() bool) {
 func (r *running) put(value string, timeout time.Duration) bool {
 	ctx, cancel := context.WithTimeout(r.t.Context(), timeout)
 	defer cancel()
-	return r.Clients[r.Leader()-1].Do(ctx, history.Call{Kind: history.Put, Key: "k", Value: value}).Outcome == history.OK
+	return r.Clients[r.leader()-1].Do(ctx, history.Call{Kind: history.Put, Key: "k", Value: value}).Outcome == history.OK
 }
 
 func (r *running) mustPut(value string) {
@@ -149,7 +151,7 @@ func TestDropSparesOtherPeers(t *testing.T) {
 			ends = ", node: n3, peer: n1"
 		}
 		r.always(point+ends, "drop: {}")
-		r.eventually("a lost message", func() bool { return r.logged("injected by Conan") || r.Leader() != 1 })
+		r.eventually("a lost message", func() bool { return r.logged("injected by Conan") || r.leader() != 1 })
 		r.mustPut("through-n2")
 		if log, _ := r.Log(1); regexp.MustCompile(`Voter n2 .*injected by Conan`).Match(log) {
 			r.t.Errorf("a message of n2's was lost:\n%s", log)
@@ -159,7 +161,7 @@ func TestDropSparesOtherPeers(t *testing.T) {
 		r := boot(t)
 		r.always(appendPath[1]+", node: n3, peer: n2", "drop: {}")
 		r.mustPut("everywhere")
-		r.eventually("every replica to catch up", func() bool { return r.holders("everywhere") == nodes || r.Leader() == 2 })
+		r.eventually("every replica to catch up", func() bool { return r.holders("everywhere") == nodes || r.leader() == 2 })
 	})
 }
 
@@ -226,7 +228,7 @@ func TestDuplicateVoteRequestArrivesTwice(t *testing.T) {
 			r := boot(t)
 			r.always(point+", message: RequestVoteRequest", "duplicate: {time: 10ms}")
 			r.eventually("a vote to be asked for twice", func() bool {
-				defer r.Kill(r.Leader())()
+				defer r.Kill(r.leader())()
 				time.Sleep(500 * time.Millisecond)
 				return r.logged("duplicate requestVote from")
 			})
@@ -244,7 +246,7 @@ func TestLostHeartbeatsFailOnTheFastPath(t *testing.T) {
 
 func TestLostSnapshotIsSentAgain(t *testing.T) {
 	r := boot(t)
-	restart := r.Kill(r.Leader()%nodes + 1)
+	restart := r.Kill(r.leader()%nodes + 1)
 	r.inject("[{trigger: {when: before, role: follower, op: receive, message: InstallSnapshotRequest}}, drop]")
 	r.eventually("the log to be cut", func() bool { return r.put("filler", time.Second) && r.logged("failed to get log") })
 	r.mustPut("last")

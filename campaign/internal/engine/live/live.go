@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 
 	"conan.example/conan/campaign/internal/engine"
@@ -113,8 +113,10 @@ func (m *machines) Listen() (net.Listener, string, error) {
 	return listener, "unix:" + socket, nil
 }
 
-func (m *machines) Command(ctx context.Context, args ...string) *exec.Cmd {
-	return m.Network.Command(ctx, 0, args...)
+func (m *machines) StartCommand(command system.Command) (*child.Piped, error) {
+	cmd := m.Command(context.Background(), 0, command.Args...)
+	cmd.Dir, cmd.Env = command.Dir, slices.Concat(child.Environment(), cmd.Env, command.Env)
+	return child.StartPiped(cmd)
 }
 
 // complete adds to a record what only the real machine knows.

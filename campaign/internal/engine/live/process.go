@@ -41,7 +41,7 @@ func (m *machines) Start(node system.Node, launch system.Launch, logPath string)
 		return nil, err
 	}
 	defer log.Close()
-	cmd := m.Network.Command(context.Background(), node.Number, launch.Args...)
+	cmd := m.Command(context.Background(), node.Number, launch.Args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = node.Dir, log, log
 	cmd.Env = slices.Concat(child.Environment(), cmd.Env, m.preload, launch.Env, []string{child.OwnedBy(m.dir)})
 	p := &process{ended: make(chan struct{})}

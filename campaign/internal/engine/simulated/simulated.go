@@ -57,8 +57,12 @@ func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, er
 		return nil, err
 	}
 	defer func() { _ = child.RemoveScratch(dir) }()
+	programs := map[string]string{engine.NodeProgram: e.target.Binary}
+	for name, binary := range e.target.Helpers {
+		programs[engine.HelperProgram(name)] = binary
+	}
 	result, err := sim.Run(ctx, sim.World{
-		Driver: e.player, Programs: map[string]string{engine.NodeProgram: e.target.Binary},
+		Driver: e.player, Programs: programs,
 		Seed: rand.NewPCG(input.Seed, input.Schedule).Uint64(), Dir: dir, Input: order, Retransmit: engine.Retransmit(input.Timing.Election),
 	})
 	if refusal, ok := errors.AsType[*sim.Refusal](err); ok {

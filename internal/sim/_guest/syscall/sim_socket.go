@@ -47,15 +47,24 @@ func simNewSocket(family uint16) (*simSocket, Errno) {
 	return simSockets[fd], 0
 }
 
+// simConnectStandardStreams makes a helper's standard input and output connections to the driver. A real pipe
+// would block the process in its turn.
+func simConnectStandardStreams() {
+	for fd := range 2 {
+		// Package os asks the real kernel whether it is to wait for them in the poller.
+		simReal(SYS_FCNTL, uintptr(fd), F_SETFL, O_NONBLOCK|O_APPEND, 0, 0, 0)
+		simSockets[fd], runtime.SimSockets[fd] = &simSocket{fd: fd, family: AF_INET}, true
+		simSockets[fd].connect(simAddress{ip: simIPOf(0), port: uint16(HelperPorts + 2*(simSelf-FirstHelper) + fd)})
+	}
+}
+
 // serve answers a call whose first argument is this socket.
 func (s *simSocket) serve(c *simCall) (int, Errno) {
 	switch c.trap {
 	case SYS_READ:
 		return s.read(c.bytes(1))
-	case SYS_WRITE:
-		return s.write(c.bytes(1))
-	case SYS_WRITEV:
-		return s.writeAll(unsafe.Slice((*Iovec)(c.pointer(1)), c.int(2)))
+	case SYS_WRITE, SYS_WRITEV:
+		return s.writeWithHook(c)
 	case SYS_BIND:
 		return 0, s.bind(s.parseAddress(c.bytes(1)))
 	case SYS_LISTEN:
@@ -209,8 +218,33 @@ func (s *simSocket) read(into []byte) (int, Errno) {
 	return n, errno
 }
 
-func (s *simSocket) write(data []byte) (int, Errno) {
-	return s.writeAll([]Iovec{{Base: unsafe.SliceData(data), Len: uint64(len(data))}})
+// ConanOnPeerWrite, if set, is called before and after each write to another node. It may block.
+var ConanOnPeerWrite func(peer int, done bool) (lost bool, delay int64)
+
+func (s *simSocket) writeWithHook(c *simCall) (int, Errno) {
+	if ConanOnPeerWrite == nil || s.end == nil || !s.end.canWriteToNode() {
+		return s.write(c)
+	}
+	peer := s.end.peer().machine
+	// A stream loses a write only by breaking, and a write that is late holds up those behind it.
+	if lost, delay := ConanOnPeerWrite(peer, false); lost {
+		s.end.fail(ECONNRESET)
+		s.end.reset()
+	} else if delay > 0 {
+		s.end.lastArrival = max(s.end.lastArrival, simWorld.Now+delay)
+	}
+	n, errno := s.write(c)
+	if errno == 0 {
+		ConanOnPeerWrite(peer, true)
+	}
+	return n, errno
+}
+
+func (s *simSocket) write(c *simCall) (int, Errno) {
+	if c.trap == SYS_WRITEV {
+		return s.writeAll(unsafe.Slice((*Iovec)(c.pointer(1)), c.int(2)))
+	}
+	return s.writeAll([]Iovec{{Base: (*byte)(c.pointer(1)), Len: uint64(c.int(2))}})
 }
 
 func (s *simSocket) writeAll(pieces []Iovec) (total int, errno Errno) {

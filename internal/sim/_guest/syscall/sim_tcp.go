@@ -263,6 +263,13 @@ func (e *simEnd) read(into []byte) (int, Errno) {
 	return len(into), 0
 }
 
+// canWriteToNode reports whether the other end is on another node, and a write would be taken.
+func (e *simEnd) canWriteToNode() bool {
+	peer := e.peer().machine
+	isNode := peer > 0 && peer < FirstHelper && peer != e.machine
+	return isNode && e.state == simOpen && !e.broken && e.ending == simNothing && e.written-e.consumed < simBufferSize
+}
+
 // write buffers as much of data as there is room for. The caller then calls transmit.
 func (e *simEnd) write(data []byte) (int, Errno) {
 	switch {

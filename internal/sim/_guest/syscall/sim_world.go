@@ -67,6 +67,9 @@ func simJoin() bool {
 	simWorld.machines[simSelf].log.open()
 	simTakeSignal()
 	runtime.SimJoin(&simWorld.Now, &simWorld.machines[simSelf].skew, &simWorld.Refusal, simPassTurn, simServeC)
+	if simSelf >= FirstHelper {
+		simConnectStandardStreams()
+	}
 	return true
 }
 

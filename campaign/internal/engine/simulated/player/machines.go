@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"net"
-	"os/exec"
+	"os"
+	"sync/atomic"
 	"time"
 
 	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/record"
 	"conan.example/conan/internal/sim/driver"
 	"conan.example/conan/internal/system"
@@ -44,9 +47,26 @@ func (machines) Dial(ctx context.Context, address string) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, "tcp", address)
 }
 
-// Command gives a process that the simulation refuses to start. A system that needs one runs live.
-func (machines) Command(ctx context.Context, args ...string) *exec.Cmd {
-	return exec.CommandContext(ctx, args[0], args[1:]...)
+// commands counts those started, to give each a log of its own.
+var commands atomic.Int64
+
+// StartCommand runs one of the system's helpers, in the world's folder.
+func (machines) StartCommand(command system.Command) (*child.Piped, error) {
+	log := fmt.Sprintf("%s/command%d.log", driver.Root, commands.Add(1))
+	helper, err := driver.StartHelper(driver.Command{Program: command.Args[0], Args: command.Args[1:], Env: command.Env, Log: log})
+	if err != nil {
+		return nil, err
+	}
+	return &child.Piped{
+		Input: helper.Input, Output: helper.Output, Done: helper.Done(), Kill: helper.Kill,
+		Ending: func() child.Ending {
+			exit := helper.Wait()
+			var stderr child.Tail
+			text, _ := os.ReadFile(log) // the ending counts without it
+			_, _ = stderr.Write(text)
+			return child.Ending{How: exit.String(), Code: exit.Status.ExitStatus(), LastErrors: stderr.String()}
+		},
+	}, nil
 }
 
 func (machines) Disturb(d engine.Disturbance) (heal func()) {

@@ -23,7 +23,10 @@ func play(text []byte) ([]byte, error) {
 	if order.Target.System, err = targets.FromSpec(order.Spec); err != nil {
 		return nil, err
 	}
-	order.Target.Binary = engine.NodeProgram
+	order.Target.Binary, order.Target.Helpers = engine.NodeProgram, map[string]string{}
+	for name := range order.Target.System.Helpers {
+		order.Target.Helpers[name] = engine.HelperProgram(name)
+	}
 	var encoded bytes.Buffer
 	err = gob.NewEncoder(&encoded).Encode(round.Play(context.Background(), machines{}, order.Target, order.Input))
 	return encoded.Bytes(), err

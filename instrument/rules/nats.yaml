@@ -1,0 +1,173 @@
+# The Raft of NATS JetStream, from v2.10 on. A server runs one group for the cluster's metadata, and one for each stream.
+version: 1
+name: nats
+group: n.group
+# None is duplicable, because NATS delivers a message at most once.
+messages:
+  - {name: AppendEntry, value: conanAppend, term: true}
+  - {name: Heartbeat, value: conanHeartbeat, term: true}
+  - {name: CatchupEntry, value: conanCatchup, term: true}
+  - {name: AppendEntryResponse, value: conanAppendResponse, term: true}
+  - {name: VoteRequest, value: conanVoteRequest, term: true}
+  - {name: VoteResponse, value: conanVoteResponse, term: true}
+  - {name: Proposal, value: conanProposal}
+# Appends and vote requests are published once for all peers, so a fault at the sender strikes every peer's copy.
+send:
+  - function: raft.sendRPC
+    type: conanTypeOf(subject, msg)
+    leader: n.State() == Leader
+    candidate: n.State() == Candidate
+    term: msg = conanAddToTerm(conanTypeOf(subject, msg), msg, {{by}})
+    later: conanHold({{nanos}}, msg, func(held []byte) { n.sendRPC(subject, reply, held) })
+    drop: return
+  - function: raft.sendReply
+    message: VoteResponse
+    only: len(msg) == voteResponseLen
+    leader: n.State() == Leader
+    candidate: n.State() == Candidate
+    term: msg = conanAddToTerm(conanVoteResponse, msg, {{by}})
+    later: conanHold({{nanos}}, msg, func(held []byte) { n.sendReply(subject, held) })
+    drop: return
+receive:
+  - function: raft.handleAppendEntry
+    type: conanTypeOf(string(sub.subject), msg)
+    leader: n.State() == Leader
+    candidate: n.State() == Candidate
+    peer: conanSender(msg, 0)
+    term: msg = conanAddToTerm(conanAppend, msg, {{by}})
+    later: conanHold({{nanos}}, msg, func(held []byte) { n.handleAppendEntry(sub, c, nil, "", reply, held) })
+    drop: return
+  - function: raft.handleAppendEntryResponse
+    message: AppendEntryResponse
+    leader: n.State() == Leader
+    candidate: n.State() == Candidate
+    peer: conanSender(msg, 16)
+    term: msg = conanAddToTerm(conanAppendResponse, msg, {{by}})
+    later: conanHold({{nanos}}, msg, func(held []byte) { n.handleAppendEntryResponse(sub, c, nil, "", reply, held) })
+    drop: return
+  - function: raft.handleVoteRequest
+    message: VoteRequest
+    leader: n.State() == Leader
+    candidate: n.State() == Candidate
+    peer: conanSender(msg, 24)
+    term: msg = conanAddToTerm(conanVoteRequest, msg, {{by}})
+    later: conanHold({{nanos}}, msg, func(held []byte) { n.handleVoteRequest(sub, c, nil, "", reply, held) })
+    drop: return
+  - function: raft.handleVoteResponse
+    message: VoteResponse
+    leader: n.State() == Leader
+    candidate: n.State() == Candidate
+    peer: conanSender(msg, 8)
+    term: msg = conanAddToTerm(conanVoteResponse, msg, {{by}})
+    later: conanHold({{nanos}}, msg, func(held []byte) { n.handleVoteResponse(sub, c, nil, "", reply, held) })
+    drop: return
+became:
+  # Its callers hold the node's lock, so the role and the term belong together.
+  - {function: raft.switchState, only: n.State() != Closed, leader: n.State() == Leader, candidate: n.State() == Candidate, term: n.term}
+committed:
+  - {function: raft.applyCommit, statement: n.commit = index, index: index, term: ae.term, checksum: conanChecksum(ae)}
+identity:
+  - {function: raft.createInternalSubs, id: n.id}
+hooks:
+  # No request of NATS's own reads the copy of a stream that one particular server holds.
+  - {function: Server.HandleRoot, before: 'if r.URL.Query().Has("stream") { s.conanServeCopy(w, r.URL.Query().Get("stream")); return }'}
+helpers:
+  - function: raft.sendRPC
+    code: |
+      import (
+      	"encoding/binary"
+      	"encoding/json"
+      	"hash/crc32"
+      	"net/http"
+      	"strings"
+      	"time"
+      )
+
+      const (
+      	conanOther = iota
+      	conanAppend
+      	conanHeartbeat
+      	conanCatchup
+      	conanAppendResponse
+      	conanVoteRequest
+      	conanVoteResponse
+      	conanProposal
+      )
+
+      func conanTypeOf(subject string, msg []byte) int {
+      	const entryCountAt = 40
+      	isAppend := len(msg) >= appendEntryBaseLen
+      	switch {
+      	case strings.HasPrefix(subject, "$NRG.AE.") && isAppend && binary.LittleEndian.Uint16(msg[entryCountAt:]) == 0:
+      		return conanHeartbeat
+      	case strings.HasPrefix(subject, "$NRG.AE.") && isAppend:
+      		return conanAppend
+      	case strings.HasPrefix(subject, "$NRG.CR.") && isAppend:
+      		return conanCatchup
+      	case strings.HasPrefix(subject, "$NRG.V."):
+      		return conanVoteRequest
+      	case strings.HasPrefix(subject, "$NRG.P."):
+      		return conanProposal
+      	case len(msg) == appendEntryResponseLen && (strings.HasPrefix(subject, "$NRG.R.") || strings.HasPrefix(subject, "$NRG.CP.")):
+      		return conanAppendResponse
+      	}
+      	return conanOther
+      }
+
+      func conanSender(msg []byte, at int) []byte {
+      	if len(msg) < at+idLen {
+      		return nil
+      	}
+      	return msg[at : at+idLen]
+      }
+
+      // The sender may keep the message for its log, so the term changes in a copy.
+      func conanAddToTerm(kind int, msg []byte, by int64) []byte {
+      	msg = copyBytes(msg)
+      	term := msg
+      	if kind == conanAppend || kind == conanHeartbeat || kind == conanCatchup {
+      		term = msg[idLen:]
+      	}
+      	binary.LittleEndian.PutUint64(term, binary.LittleEndian.Uint64(term)+uint64(by))
+      	return msg
+      }
+
+      // The caller uses the message's buffer again.
+      func conanHold(delay time.Duration, msg []byte, deliver func([]byte)) {
+      	held := copyBytes(msg)
+      	conanclient.Later(delay, func() { deliver(held) })
+      }
+
+      func conanChecksum(ae *appendEntry) (sum uint32) {
+      	for _, entry := range ae.entries {
+      		sum = crc32.Update(sum+uint32(entry.Type), crc32.IEEETable, entry.Data)
+      	}
+      	return sum
+      }
+
+      func (s *Server) conanServeCopy(w http.ResponseWriter, name string) {
+      	mset, err := s.GlobalAccount().lookupStream(name)
+      	if err != nil {
+      		http.Error(w, err.Error(), http.StatusNotFound)
+      		return
+      	}
+      	mset.mu.RLock()
+      	store := mset.store
+      	mset.mu.RUnlock()
+      	type message struct {
+      		Sequence      uint64
+      		Subject, Data string
+      	}
+      	messages := []message{}
+      	for sequence := uint64(1); store != nil; sequence++ {
+      		stored, at, err := store.LoadNextMsg(fwcs, true, sequence, new(StoreMsg))
+      		if err == ErrStoreEOF {
+      			break
+      		} else if err != nil {
+      			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+      			return
+      		}
+      		messages, sequence = append(messages, message{at, stored.subj, string(stored.msg)}), at
+      	}
+      	_ = json.NewEncoder(w).Encode(messages)
+      }
