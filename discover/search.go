@@ -25,7 +25,7 @@ type Request struct {
 	Env []string
 	// Main is an optional Go package pattern. With it, only the packages that it imports are searched.
 	Main string
-	// Modules are Go dependencies to search besides those named for a consensus protocol.
+	// Modules are Go dependencies to search besides those that are named for a consensus protocol or hold a Raft.
 	Modules []string
 	// All keeps tests, generated files and vendored code.
 	All bool
@@ -39,6 +39,8 @@ type Result struct {
 	Functions int              `json:"functions"`
 	Points    []artifact.Point `json:"points"`
 	Skipped   []Skip           `json:"skipped"`
+	// Advice says why Static found no points, and what to do next. It is empty if there are points.
+	Advice string `json:"advice,omitempty"`
 	// Usage and Asked are set by WithModel.
 	Usage *usage `json:"usage,omitempty"`
 	Asked []Span `json:"asked,omitempty"`

@@ -34,5 +34,8 @@ func Static(ctx context.Context, request Request) (Result, error) {
 	}
 	slices.SortStableFunc(points, byPosition)
 	result.Points = points
+	if len(points) == 0 {
+		result.Advice = advise(request, result)
+	}
 	return result, nil
 }

@@ -69,6 +69,21 @@ func (f moduleFinder) around(dir string) *module {
 	return found
 }
 
+// OutsideModules reports whether the listing has Go files, and none of them has a go.mod to name its dependencies.
+func (l *Listing) OutsideModules() (outside bool) {
+	modules := moduleFinder{}
+	for _, file := range l.Files {
+		if file.Package == "" {
+			continue
+		}
+		if modules.around(filepath.Dir(file.Path)).path != "" {
+			return false
+		}
+		outside = true
+	}
+	return outside
+}
+
 // addProgram adds the packages that the scope's main program imports.
 func (l *Listing) addProgram(ctx context.Context) error {
 	roots, err := l.load(ctx, l.scope.Dir, l.scope.Main)
@@ -78,16 +93,41 @@ func (l *Listing) addProgram(ctx context.Context) error {
 	if !slices.ContainsFunc(roots, func(root *packages.Package) bool { return len(root.GoFiles) > 0 }) {
 		return exit.Inputf("%s names no Go package in %s", l.scope.Main, l.scope.Dir)
 	}
-	for pkg := range packages.Postorder(roots) {
-		l.addPackage(pkg)
-	}
+	l.addPackages(roots)
 	return nil
 }
 
-func (l *Listing) addPackage(pkg *packages.Package) {
-	if pkg.Module == nil {
-		return
+// addPackages adds what is wanted of the packages and of all that they import. A dependency is wanted
+// for its name, or because its source shows a Raft: a fork or a library may have any name.
+func (l *Listing) addPackages(roots []*packages.Package) {
+	withRaft := map[string]bool{} // by module
+	var libraries []string        // import paths
+	for pkg := range packages.Postorder(roots) {
+		if pkg.Module == nil || pkg.Module.Main || isConsensusModule(pkg.Module.Path) {
+			continue
+		}
+		found := judgePackage(pkg.GoFiles)
+		if found != noRaft {
+			withRaft[pkg.Module.Path] = true
+		}
+		if found == isRaft {
+			libraries = append(libraries, pkg.PkgPath)
+		}
 	}
+	for pkg := range packages.Postorder(roots) {
+		if pkg.Module != nil {
+			library := isConsensusModule(pkg.Module.Path) || withRaft[pkg.Module.Path] && within(pkg.PkgPath, libraries)
+			l.addPackage(pkg, l.wants(pkg.Module.Path) || withRaft[pkg.Module.Path], library)
+		}
+	}
+}
+
+// within reports whether an import path is one of the parents, or lies under one.
+func within(importPath string, parents []string) bool {
+	return slices.ContainsFunc(parents, func(parent string) bool { return strings.HasPrefix(importPath+"/", parent+"/") })
+}
+
+func (l *Listing) addPackage(pkg *packages.Package, wanted, library bool) {
 	for _, file := range pkg.GoFiles {
 		name, under := l.relative(file)
 		// A module cache or a vendor folder may lie under the searched folder too.
@@ -95,27 +135,38 @@ func (l *Listing) addPackage(pkg *packages.Package) {
 		if !own {
 			name = pkg.PkgPath + "/" + filepath.Base(file)
 		}
-		if own && l.scope.Main != "" || !own && l.wants(pkg.Module.Path) {
-			l.add(File{Name: name, Path: file, Package: pkg.PkgPath, Library: isConsensusModule(pkg.Module.Path)})
+		// A wanted module may be replaced by a folder such as third_party, which the walk has left out.
+		if own && l.scope.Main != "" || wanted && (!own || !pkg.Module.Main) {
+			l.add(File{Name: name, Path: file, Package: pkg.PkgPath, Library: library})
 		}
 	}
 }
 
-// addDependencies adds the wanted packages that the Go files listed so far import.
-// One that cannot be had is named, and the rest of the search goes on.
+// addDependencies adds the wanted packages that the Go files listed so far import. Looking into every
+// dependency may mean downloading it, so that happens only when names have led to no Raft.
 func (l *Listing) addDependencies(ctx context.Context) {
+	own := slices.Clone(l.Files)
+	if complete := l.addImports(ctx, own, l.wants); complete && len(l.RaftPackages()) == 0 {
+		l.addImports(ctx, own, func(module string) bool { return !l.wants(module) })
+	}
+}
+
+// addImports looks into what the files import from the chosen modules, and reports whether it found all of that.
+// A package that cannot be had is named, and the rest of the search goes on.
+func (l *Listing) addImports(ctx context.Context, files []File, chosen func(module string) bool) (complete bool) {
+	complete = true
 	modules := moduleFinder{}
 	listed := map[string]bool{}
 	for _, file := range l.Files {
 		listed[file.Package] = true
 	}
 	imports := map[string][]string{} // by the folder of the importing module
-	for _, file := range l.Files {
+	for _, file := range files {
 		if file.Package == "" {
 			continue
 		}
 		module := modules.around(filepath.Dir(file.Path))
-		for _, imported := range l.wantedImports(file, module) {
+		for _, imported := range importsFrom(file, module, chosen) {
 			if !listed[imported] {
 				listed[imported] = true
 				imports[module.dir] = append(imports[module.dir], imported)
@@ -134,16 +185,16 @@ func (l *Listing) addDependencies(ctx context.Context) {
 			} else if cause == nil {
 				cause = errors.New("the go command did not list it")
 			}
-			l.skip(imported+"/", fmt.Sprintf("dependency not found (%s); run \"go mod download\" in %s", strings.Join(strings.Fields(cause.Error()), " "), dir))
+			complete = false
+			l.skip(imported+"/", fmt.Sprintf("%s (%s); run \"go mod download\" in %s", Missing, strings.Join(strings.Fields(cause.Error()), " "), dir))
 		}
-		for pkg := range packages.Postorder(roots) {
-			l.addPackage(pkg)
-		}
+		l.addPackages(roots)
 	}
+	return complete
 }
 
-func (l *Listing) wantedImports(file File, module *module) []string {
-	wanted := slices.DeleteFunc(slices.Clone(module.requires), func(required string) bool { return !l.wants(required) })
+func importsFrom(file File, module *module, chosen func(module string) bool) []string {
+	wanted := slices.DeleteFunc(slices.Clone(module.requires), func(required string) bool { return !chosen(required) })
 	if len(wanted) == 0 {
 		return nil
 	}
@@ -154,7 +205,7 @@ func (l *Listing) wantedImports(file File, module *module) []string {
 	var imports []string
 	for _, spec := range parsed.Imports {
 		imported := strings.Trim(spec.Path.Value, "\"`")
-		if slices.ContainsFunc(wanted, func(required string) bool { return strings.HasPrefix(imported+"/", required+"/") }) {
+		if within(imported, wanted) {
 			imports = append(imports, imported)
 		}
 	}

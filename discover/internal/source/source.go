@@ -40,7 +40,7 @@ type File struct {
 	Name    string // as a point names it
 	Path    string
 	Package string // the import path, for Go
-	Library bool   // it belongs to a module named for consensus
+	Library bool   // it belongs to a module named for consensus, or to a dependency's package that implements Raft
 }
 
 // A Skip is something that was not searched.
@@ -56,6 +56,9 @@ const (
 	Generated = "generated"
 	Vendored  = "vendored"
 )
+
+// Missing starts the reason for skipping a Go dependency that the go command could not get.
+const Missing = "dependency not found"
 
 // A Listing is the files in scope, sorted by name.
 type Listing struct {
