@@ -72,7 +72,7 @@ func (j judge) concerns(statement *syntax.Statement) bool {
 
 func isFatal(statement *syntax.Statement) bool {
 	return len(statement.Nested) == 0 && slices.ContainsFunc(statement.Calls, func(call syntax.Call) bool {
-		name, whole := words(last(call.Callee).Text), joined(call.Callee)
+		name, whole := Words(last(call.Callee).Text), joined(call.Callee)
 		return len(name) <= 2 && fatalWords.any(name) && !changeVerbs.any(name) || whole == "abort" || whole == "unreachable"
 	})
 }
@@ -83,7 +83,7 @@ func (j judge) signOfFailure(statement *syntax.Statement) (weight float64, reaso
 		return 6, "a broken invariant stops the node"
 	}
 	guard := statement.Block.Guard
-	message := words(protocolTag.ReplaceAllString(strings.Join(quoted.FindAllString(statement.Text, -1), " "), ""))
+	message := Words(protocolTag.ReplaceAllString(strings.Join(quoted.FindAllString(statement.Text, -1), " "), ""))
 	named := namedError.FindString(statement.Text)
 	if len(statement.Calls) > 0 && named == last(statement.Calls[0].Callee).Text {
 		named = "" // a macro such as RETURN_IF_ERROR, which runs on success too
@@ -94,7 +94,7 @@ func (j judge) signOfFailure(statement *syntax.Statement) (weight float64, reaso
 	}
 	logs := false
 	for _, call := range statement.Calls {
-		callee := words(joined(call.Callee))
+		callee := Words(joined(call.Callee))
 		warns := warningWords.in(last(call.Callee).Text) && len(message) > 0 && !statement.Returns && !errorMakers.any(callee[:1])
 		logs = logs || warns || loggingWords.any(callee) || j.Language != syntax.Go && len(call.Callee) == 1 && len(message) > 2
 		if warns {

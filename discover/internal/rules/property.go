@@ -46,7 +46,7 @@ func (j judge) written(target []syntax.Name, indirect bool) *concept {
 		return nil
 	}
 	field := last(target)
-	name, fact := words(field.Text), j.Facts[field.Offset]
+	name, fact := Words(field.Text), j.Facts[field.Offset]
 	owner := fact.Owner
 	if owner == "" && (len(target) == 1 && j.Language != syntax.Go || len(target) == 2 && isSelf(target[0])) {
 		owner = j.function.Owner
@@ -64,13 +64,13 @@ func (j judge) written(target []syntax.Name, indirect bool) *concept {
 	}
 	if len(target) == 1 {
 		variable := j.function.Variables[field.Text]
-		return conceptOf(words(cmp.Or(variable.Type, fact.Type)), true)
+		return conceptOf(Words(cmp.Or(variable.Type, fact.Type)), true)
 	}
 	// A plain field of a part of the state, as in "snapshot.data".
-	if c := conceptOf(words(target[len(target)-2].Text), true); c != nil && c != role && c != leader && len(target) > 2 {
+	if c := conceptOf(Words(target[len(target)-2].Text), true); c != nil && c != role && c != leader && len(target) > 2 {
 		return c
 	}
-	return conceptOf(words(fact.Type), false)
+	return conceptOf(Words(fact.Type), false)
 }
 
 func tracksProgress(typeName string) bool { return endsIn(progressTypes, typeName) }
@@ -163,7 +163,7 @@ func (j judge) mutatorCalled(call syntax.Call) *concept {
 		return j.mutators[fact.Owner+"."+callee.Text]
 	case len(call.Callee) == 1 && j.Language != syntax.Rust || len(call.Callee) == 2 && isSelf(call.Callee[0]):
 		return cmp.Or(j.mutators[j.function.Owner+"."+callee.Text], j.mutators["."+callee.Text])
-	case len(call.Callee) > 1 && len(words(callee.Text)) > 1 && j.lasts(call.Callee, true):
+	case len(call.Callee) > 1 && len(Words(callee.Text)) > 1 && j.lasts(call.Callee, true):
 		return j.mutators["*."+callee.Text]
 	}
 	return nil
@@ -173,7 +173,7 @@ func (j judge) mutatorCalled(call syntax.Call) *concept {
 func (j judge) changedByVerb(verb string, object []string, receiver []syntax.Name, owner string) *concept {
 	c := conceptOf(object, j.Protocol)
 	if c == nil && len(receiver) > 0 && j.Protocol && !bookkeeping.in(last(receiver).Text) {
-		c = conceptOf(words(last(receiver).Text+" "+owner), true)
+		c = conceptOf(Words(last(receiver).Text+" "+owner), true)
 	}
 	if (verb == "create" || verb == "take") && c != snapshot {
 		return nil
@@ -188,7 +188,7 @@ func fillsCarrier(call syntax.Call) bool {
 
 // verbFirst returns the words of a function's name from its verb on. C puts a module's prefix before that.
 func verbFirst(function string, language syntax.Language) []string {
-	name := words(function)
+	name := Words(function)
 	for len(name) > 1 && hedges[name[0]] {
 		name = name[1:]
 	}
@@ -202,7 +202,7 @@ func verbFirst(function string, language syntax.Language) []string {
 
 // endsIn looks at the last word of a name, which says what the thing is.
 func endsIn(set wordSet, name string) bool {
-	all := words(name)
+	all := Words(name)
 	if len(all) > 1 && (last(all) == "t" || last(all) == "ptr") {
 		all = all[:len(all)-1]
 	}

@@ -88,7 +88,7 @@ func (f *File) Find(function *syntax.Function) []Match {
 func Mentions(functions ...*syntax.Function) int {
 	seen := wordSet{}
 	note := func(text string) {
-		for _, word := range words(text) {
+		for _, word := range Words(text) {
 			if protocolWords[word] {
 				seen[strings.TrimSuffix(word, "s")] = true
 			}

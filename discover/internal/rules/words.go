@@ -5,8 +5,8 @@ import (
 	"unicode"
 )
 
-// words splits text into lower-case words, at punctuation and inside camelCase.
-func words(text string) []string {
+// Words splits text into lower-case words, at punctuation and inside camelCase.
+func Words(text string) []string {
 	var all []string
 	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }) {
 		start := 0
@@ -46,4 +46,4 @@ func (s wordSet) find(words []string) string {
 
 func (s wordSet) any(words []string) bool { return s.find(words) != "" }
 
-func (s wordSet) in(text string) bool { return s.any(words(text)) }
+func (s wordSet) in(text string) bool { return s.any(Words(text)) }
