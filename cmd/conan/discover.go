@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -39,7 +40,8 @@ func newDiscover(out *console) *cobra.Command {
 		Short: "Find the state change points in a system's source",
 		Long: "Find the statements in Go, C, C++, Java or Rust source where consensus state changes or the protocol\n" +
 			"meets a failure, and write them to a points file. Your edits to that file survive a later run.\n" +
-			"If DIR has, or is, a conan.yaml with build.sources, those are searched too.",
+			"If DIR has, or is, a conan.yaml with build.sources, those are searched too.\n" +
+			"For a Go program with a Raft of its own, also suggest the functions for a hook rule.",
 		Example: "  conan discover ./etcd\n" +
 			"  conan discover ./etcd --llm --dry-run\n" +
 			"  conan discover ./etcd --llm --base-url http://127.0.0.1:8080/v1 --model local --max-requests 200",
@@ -137,10 +139,26 @@ func (d *discoverCommand) run(cmd *cobra.Command) error {
 	if usage := result.Usage; usage != nil && usage.Unanswered > 0 {
 		incomplete = fmt.Errorf("the model server did not answer %d of %d requests, so points may be missing; the same command asks for those again", usage.Unanswered, usage.Requests)
 	}
+	hooks := folder.Hooks(result)
 	return errors.Join(incomplete, d.console.print(struct {
 		discover.Result
-		Out string `json:"out"`
-	}{result, d.out}, d.summary(result, review)))
+		Hooks []discover.Hook `json:"hooks"`
+		Out   string          `json:"out"`
+	}{result, hooks, d.out}, d.summary(result, review)+describeHooks(hooks)))
+}
+
+func describeHooks(hooks []discover.Hook) string {
+	if len(hooks) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString("\nConan has no hook rule for this Raft, and message faults need one. The likeliest places, best first:\n")
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, hook := range hooks {
+		fmt.Fprintf(table, "  %s\t%s\t%s:%d\t%s\n", hook.Kind, hook.Function, hook.File, hook.Line, hook.Why)
+	}
+	_ = table.Flush() // a strings.Builder takes every write
+	return text.String() + "\"conan init\" drafts a build.rule from them; see docs/hook-rules.md.\n"
 }
 
 func (d *discoverCommand) search(cmd *cobra.Command) (discover.Result, error) {
@@ -209,6 +227,9 @@ func (d *discoverCommand) summary(result discover.Result, review discover.Review
 		categories[point.Category]++
 	}
 	fmt.Fprintf(&text, "Points: %d (%d property, %d error)\n", len(result.Points), categories[artifact.Property], categories[artifact.Error])
+	if len(result.Points) == 0 && result.Advice != "" {
+		fmt.Fprintln(&text, result.Advice)
+	}
 	switch {
 	case d.model.DryRun:
 		text.WriteString("Dry run: nothing was written.\n")

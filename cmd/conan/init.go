@@ -19,7 +19,7 @@ func newInit(out *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init DIR",
 		Short: "Write a conan.yaml for a new system",
-		Long: "Find the main package and the Raft library in DIR, and write a commented conan.yaml to finish by hand.\n" +
+		Long: "Find the main package, its flags and its Raft in DIR, and write a commented conan.yaml to finish by hand.\n" +
 			"No file is overwritten.",
 		Example: "  conan init ./myserver\n  conan init ./theirserver --out conan.yaml   # leaves the checkout as it is",
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -54,10 +54,15 @@ func describeDraft(draft *folder.Draft, dir string) string {
 	found := fmt.Sprintf("The program in %q uses %s.", main, draft.Library)
 	if draft.Main == "" {
 		found = "Found no Go program, so Conan will run a binary that you build."
+	} else if len(draft.Hooks) > 0 {
+		found = fmt.Sprintf("The program in %q has a Raft that Conan has no hook rule for. For message faults, finish the build.rule in the file's comments.", main)
 	} else if draft.Library == "" {
 		found = fmt.Sprintf("The program in %q uses no Raft library that Conan hooks, so it will get no message faults.", main)
 	}
-	next := "Edit the lines marked GUESS, then run"
+	if draft.Advice != "" {
+		found += "\n" + draft.Advice
+	}
+	next := "Edit the lines marked TODO, then run"
 	if draft.Complete {
 		next = "Conan knows this system, so the file is complete. Try it with"
 	}

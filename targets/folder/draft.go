@@ -4,20 +4,20 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template"
+	"time"
+	"unicode"
 
-	"conan.example/conan/instrument"
+	"conan.example/conan/discover"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/targets/folder/internal/flags"
 	"conan.example/conan/targets/internal/config"
 	"conan.example/conan/targets/internal/etcd"
 	"conan.example/conan/targets/internal/rqlite"
@@ -33,6 +33,10 @@ type Draft struct {
 	Library string `json:"library"`
 	// Complete says that Conan knows the system, and guessed nothing.
 	Complete bool `json:"complete"`
+	// Hooks are the suggestions for a hook rule, for a Go program without a Library.
+	Hooks []discover.Hook `json:"hooks"`
+	// Advice says what stands in the way of a useful campaign, such as a program with no state change points.
+	Advice string `json:"advice,omitempty"`
 }
 
 // Schema returns the JSON Schema of a conan.yaml.
@@ -43,7 +47,8 @@ var draftSource string
 
 var draftTemplate = template.Must(template.New("draft").Delims("<<", ">>").Funcs(template.FuncMap{
 	"quote": strconv.Quote,
-	"join":  func(words []string) string { return strings.Join(strings.Fields(strings.Join(words, ", ")), " ") },
+	"join":  func(words []string) string { return oneLine(strings.Join(words, ", ")) },
+	"brief": brief,
 }).Parse(draftSource))
 
 // Init writes a conan.yaml for the source in dir: at path, or else in dir. It overwrites nothing.
@@ -60,7 +65,7 @@ func Init(ctx context.Context, dir, path string) (*Draft, error) {
 	if exists(path) {
 		return nil, exit.Inputf("%s exists; edit it, or give another file with --out", path)
 	}
-	draft := &Draft{File: path, OtherMains: []string{}}
+	draft := &Draft{File: path, OtherMains: []string{}, Hooks: []discover.Hook{}}
 	text, err := draft.compose(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -84,84 +89,94 @@ func (d *Draft) compose(ctx context.Context, dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := d.findMain(ctx, source); err != nil {
+	server, err := d.findServer(ctx, dir, source)
+	if err != nil {
 		return nil, err
 	}
 	if known := rqlite.File(source); known != nil {
 		d.Complete = true
 		return bytes.Replace(known, []byte("build: {"), fmt.Appendf(nil, "build: {dir: %q, ", fromFile), 1), nil
 	}
-	fields := struct {
-		*Draft
-		Name, Dir string
-		Flags     []string
-	}{Draft: d, Name: strings.TrimLeft(filepath.Base(source), "./")}
-	if fromFile != "." {
-		fields.Dir = fromFile
+	fields := draftFields{Draft: d, Launch: server.launch, Name: strings.TrimLeft(filepath.Base(source), "./"), Package: server.main}
+	if buildIn := filepath.Join(fromFile, server.module); buildIn != "." {
+		fields.Dir = buildIn
 	}
-	if d.Main != "" {
-		fields.Flags = flagsIn(filepath.Join(source, d.Main))
+	if d.Main != "" && d.Library == "" {
+		found, err := discover.Static(ctx, discover.Request{Dir: filepath.Join(source, server.module), Main: "./" + filepath.ToSlash(server.main)})
+		if err != nil {
+			return nil, err
+		}
+		d.Hooks = Hooks(found)
+		fields.Rule = ruleSkeleton(fields.Name, d.Hooks)
+		if found.Advice != "" {
+			d.Advice = "It has no state change points. " + found.Advice
+		}
 	}
 	var text bytes.Buffer
 	err = draftTemplate.Execute(&text, fields)
 	return text.Bytes(), err
 }
 
-// findMain picks the program with the most dependencies among those on a Raft library: a server
-// has more than the tools beside it.
-func (d *Draft) findMain(ctx context.Context, dir string) error {
-	if !inGoModule(dir) {
-		return nil
+// findServer notes the Go programs in source, which the user calls dir, and returns the likeliest server.
+func (d *Draft) findServer(ctx context.Context, dir, source string) (program, error) {
+	none := program{launch: flags.Plan(nil)}
+	if !inGoModule(source) {
+		if exists(filepath.Join(source, "main.go")) {
+			return none, exit.Inputf(`%s has Go code but no go.mod, which Conan needs to build it; run "go mod init NAME" and "go mod tidy" there`, dir)
+		}
+		return none, nil
 	}
-	var problems bytes.Buffer
-	cmd := exec.CommandContext(ctx, "go", "list", "-e", "-mod=readonly", "-buildvcs=false", "-json=Name,Dir,Deps", "./...")
-	cmd.Dir, cmd.Stderr = dir, &problems
-	output, err := cmd.Output()
+	programs, err := programsIn(ctx, source)
 	if err != nil {
-		return fmt.Errorf("listing the Go packages in %s: %w\n%s", dir, err, &problems)
+		return none, err
 	}
-	best := -1
-	for packages := json.NewDecoder(bytes.NewReader(output)); packages.More(); {
-		var pkg struct {
-			Name, Dir string
-			Deps      []string
+	if len(programs) == 0 {
+		if exists(filepath.Join(source, "go.mod")) {
+			d.Advice = `This Go module has no main package. To test a library, write a small server on it, such as Conan's examples/kv, and run "conan init" on that.`
 		}
-		if err := packages.Decode(&pkg); err != nil {
-			return fmt.Errorf("reading the output of go list: %w", err)
-		}
-		main, err := filepath.Rel(dir, pkg.Dir)
-		if err != nil || pkg.Name != "main" {
-			continue
-		}
-		d.OtherMains = append(d.OtherMains, main)
-		library := instrument.HookedLibrary(pkg.Deps)
-		if hooked, had := library != "", d.Library != ""; hooked && !had || hooked == had && len(pkg.Deps) > best {
-			d.Main, d.Library, best = main, library, len(pkg.Deps)
-		}
+		return none, nil
 	}
-	d.OtherMains = slices.DeleteFunc(d.OtherMains, func(main string) bool { return main == d.Main })
-	return nil
+	server := programs[0]
+	d.Main, d.Library = filepath.Join(server.module, server.main), server.library
+	for _, other := range programs[1:] {
+		d.OtherMains = append(d.OtherMains, filepath.Join(other.module, other.main))
+	}
+	slices.Sort(d.OtherMains)
+	return server, nil
 }
 
-func inGoModule(dir string) bool {
-	if exists(filepath.Join(dir, "go.mod")) || exists(filepath.Join(dir, "go.work")) {
-		return true
-	}
-	return filepath.Dir(dir) != dir && inGoModule(filepath.Dir(dir))
+// draftFields is what the template fills in.
+type draftFields struct {
+	*Draft
+	flags.Launch
+	Name string
+	// Dir and Package are build.dir and build.main.
+	Dir, Package string
+	Rule         []string
 }
 
-var flagDefinition = regexp.MustCompile(`(?i:flags?|fs|flagset|flags\(\))\.(?:String|Bool|Duration|Float64|Func|U?[Ii]nt(?:64)?)(?:Var)?P?\((?:&[\w.]+, )?"([\w.-]+)"`)
+// shortElection suits the live engine, where a round lasts about 20 election timeouts.
+const shortElection = 100 * time.Millisecond
 
-// flagsIn is a hint for the reader, so it may miss some.
-func flagsIn(dir string) (flags []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
-			source, _ := os.ReadFile(filepath.Join(dir, name))
-			for _, match := range flagDefinition.FindAllSubmatch(source, -1) {
-				flags = append(flags, "--"+string(match[1]))
-			}
-		}
+// Timing returns the timing section for a program whose election timeout is a flag.
+func (f draftFields) Timing() string {
+	if f.Stock > shortElection {
+		return fmt.Sprintf("{election: %v, stock: %v}", shortElection, f.Stock)
 	}
-	return flags
+	return fmt.Sprintf("{election: %v}", shortElection)
+}
+
+// oneLine makes text from the source safe in a YAML comment.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, " "), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+}
+
+// brief is oneLine, cut to fit beside an argument.
+func brief(text string) string {
+	const most = 100
+	letters := []rune(oneLine(text))
+	if len(letters) > most {
+		return string(letters[:most]) + "..."
+	}
+	return string(letters)
 }
