@@ -58,7 +58,9 @@ func (j *job) instrument(ctx context.Context, r *rewrite) error {
 		if err != nil {
 			return err
 		}
-		points = found.Points
+		if points = found.Points; found.Advice != "" {
+			j.options.Progress.Logf("%s", found.Advice)
+		}
 	}
 	if err := j.refuseGo(r, points); err != nil {
 		return err

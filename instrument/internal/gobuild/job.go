@@ -157,9 +157,8 @@ func (j *job) instrument(ctx context.Context, r *rewrite) error {
 	switch skipped := len(points) - len(r.build.Points); {
 	case len(j.options.Points) > 0 && len(r.build.Points) == 0:
 		return exit.Inputf("none of the %d points is in a file that is part of %s; check --points", len(points), j.recipe.Name)
-	case len(r.build.Points) == 0 && j.options.Points == nil:
-		j.options.Progress.Logf("No state change point was found in what %s is built from, so the search has no feedback. "+
-			"If its consensus code is a dependency, name that module in build.search; \"conan discover\" says more", j.recipe.Name)
+	case len(r.build.Points) == 0 && skipped > 0:
+		j.options.Progress.Logf("All %d points are in files that %s is not built from, so it has none; check build.main", skipped, j.recipe.Name)
 	case skipped > 0 && j.options.Points != nil:
 		j.options.Progress.Logf("Skipping %d points in files that are not part of %s", skipped, j.recipe.Name)
 	}
@@ -182,6 +181,9 @@ func (j *job) points(ctx context.Context) ([]artifact.Point, error) {
 		request.Main = "./" + filepath.ToSlash(filepath.Clean(j.recipe.Main))
 	}
 	found, err := discover.Static(ctx, request)
+	if found.Advice != "" {
+		j.options.Progress.Logf("%s", found.Advice)
+	}
 	return found.Points, err
 }
 
