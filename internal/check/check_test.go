@@ -98,6 +98,27 @@ func TestJudge(t *testing.T) {
 		"two leaders in a term": {func(r *Round) {
 			r.Roles = []record.RoleChange{{Node: 1, Role: record.Leader, Term: 2}, {Node: 2, Role: record.Leader, Term: 2}}
 		}, "cluster-status: two leaders in one term"},
+		"two leaders in a term of a quiet group": {func(r *Round) {
+			r.OtherGroups = []record.Group{{GroupName: "b", Roles: []record.RoleChange{{Node: 1, Role: record.Leader, Term: 2}, {Node: 2, Role: record.Leader, Term: 2}}}}
+		}, "cluster-status: two leaders in one term"},
+		"a leader of each of two groups in a term": {func(r *Round) {
+			r.Roles = []record.RoleChange{{Node: 1, Role: record.Leader, Term: 2}}
+			r.OtherGroups = []record.Group{{GroupName: "b", Roles: []record.RoleChange{{Node: 2, Role: record.Leader, Term: 2}}}}
+		}, pass},
+		"two leaders in a term, by status requests": {func(r *Round) {
+			r.Roles, r.RolesFromStatus = []record.RoleChange{{Node: 1, Role: record.Leader}, {Node: 2, Role: record.Leader}}, true
+		}, pass},
+		"a failed assertion": {func(r *Round) { r.Logs[1] = []byte(`conan: assertion failed: "terms \"grow\"" map[term:3]`) },
+			`unexpected-output: assertion failed: terms \"grow\"`},
+		"a failed assertion on a bad disk": {func(r *Round) { r.Logs[1], r.BadDisks = []byte(`conan: assertion failed: "writes work"`), []int{2} }, pass},
+		"data that is gone": {func(r *Round) {
+			r.LossErrors = []*regexp.Regexp{regexp.MustCompile("no table \\d+")}
+			r.Recovery.Nodes[1].Served, r.Recovery.Nodes[1].WriteError = false, "HTTP 404: no table 7 here"
+		}, "inconsistency: no table N"},
+		"another error than that of lost data": {func(r *Round) {
+			r.LossErrors = []*regexp.Regexp{regexp.MustCompile("no table")}
+			r.Recovery.Nodes[1].Served, r.Recovery.Nodes[1].WriteError = false, "timeout"
+		}, "out-of-service: writes fail"},
 		"two votes in a term": {func(r *Round) {
 			r.Votes = []record.Vote{{Voter: 3, Candidate: 1, Term: 2}, {Voter: 3, Candidate: 2, Term: 2}}
 		}, "cluster-status: two votes in one term"},

@@ -58,6 +58,10 @@ func inventedValues(h history.History) []Violation {
 			continue
 		}
 		if start, ok := firstWrite[history.Version{Key: read.Key, Value: read.Read}]; !ok || read.End < start {
+			if i := slices.IndexFunc(h, func(op history.Operation) bool { return op.Key == read.Key && op.Value == read.Read && op.Start <= read.End }); i >= 0 {
+				return []Violation{violation(WrongAnswer, "a refused write is stored", "A client read the value of a write that had been refused",
+					"A write that is refused has no effect.", fmt.Sprintf("In the key %s:\n  %s\n  %s", read.Key, h[i], read)).seenIn(history.History{read})}
+			}
 			return []Violation{violation(WrongAnswer, "a value that nobody wrote", "A client read a value that no write can have stored",
 				"A read may be stale, but returns only what was written to its key.", fmt.Sprintf("In the key %s:\n  %s", read.Key, read))}
 		}

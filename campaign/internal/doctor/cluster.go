@@ -153,16 +153,24 @@ func (e *examination) hooks() (string, error) {
 		reached += int(min(count, 1))
 	}
 	var silent []string
+	fired := map[fault.Op]bool{}
 	for number, site := range fault.Sites() {
-		if site.Role != fault.Candidate && e.input.Nodes > 1 && slices.Max(counts.Messages[number][:]) == 0 {
+		if slices.Max(counts.Messages[number][:]) > 0 {
+			fired[site.Op] = true
+		} else if site.Role != fault.Candidate && e.input.Nodes > 1 {
 			silent = append(silent, fmt.Sprintf("%s %s %s", site.When, site.Role, site.Op))
 		}
 	}
-	if len(e.Monitor.Roles()) == 0 {
-		silent = append(silent, "role changes")
-	}
-	if len(silent) > 0 {
+	rule := e.lab.System.Recipe.Rule
+	// A rule of the user's need not cover every trigger point. One that hooks only requests has no follower that sends.
+	partial := rule != nil && len(fired) > 0 && fired[fault.Send] == (len(rule.Send) > 0) && fired[fault.Receive] == (len(rule.Receive) > 0)
+	switch {
+	case len(silent) > 0 && !partial:
 		return "", fmt.Errorf("these hooks in %s never fired: %s\nnode.command must run {{binary}}, and any wrapper must pass the CONAN_ variables on", build.Library, strings.Join(silent, ", "))
+	case len(e.Monitor.Roles()) == 0 && (rule == nil || len(rule.Became) > 0):
+		return "", fmt.Errorf("the hooks in %s never reported a role; a rule's became must be at a place that every election passes", build.Library)
+	case len(silent) > 0:
+		return fmt.Sprintf("the hooks in %s fired, though no message passed %s; %d of %d points were reached", build.Library, strings.Join(silent, ", "), reached, len(build.Points)), nil
 	}
 	return fmt.Sprintf("every trigger point in %s fired, and %d of %d points were reached", build.Library, reached, len(build.Points)), nil
 }

@@ -32,6 +32,7 @@ func TestDriverReplies(t *testing.T) {
 		{history.Put, `echo '{"id":1,"outcome":"failed","error":"no leader"}'`, history.Failed, "no leader"},
 		{history.Put, `echo '{"id":1,"outcome":"unknown","error":"timeout"}'`, history.Unknown, "timeout"},
 		{history.CAS, `echo '{"id":1,"outcome":"ok"}'`, history.Unknown, `needs "swapped"`},
+		{history.CAS, `echo '{"id":1,"outcome":"conflict"}'`, history.Failed, history.Conflict},
 		{history.Put, `echo '{"id":1}'`, history.Unknown, "an outcome of"},
 		{history.Put, `echo connecting`, history.Unknown, "standard error"},
 		{history.Put, `echo no such module >&2; exit 4`, history.Unknown, "exit status 4: no such module"},
@@ -135,6 +136,19 @@ func TestOracleCommand(t *testing.T) {
 		complaint, err := described.Oracle(t.Context(), clusterAt(t, system.Address{}), history.History{{Call: put}})
 		if complaint != want[0] || (err == nil) != (want[1] == "") || err != nil && !strings.Contains(err.Error(), want[1]) {
 			t.Errorf("%s: got %q, %v", text, complaint, err)
+		}
+	}
+}
+
+func TestOnlyCommandsThatRunGoSourceAreBuilt(t *testing.T) {
+	for line, want := range map[string]string{
+		`go, run, ./driver, x.go`: "./driver", `go, run, a.go, b.go, ./x`: "a.go b.go", `go, run, .`: ".",
+		`go, run, -race, ./driver`: "", `go, run, example.com/x@v1.0.0`: "", `go, run, "{{root}}/x.go"`: "", `python3, run, ./x`: "",
+	} {
+		described := describe(t, head+"node: {command: [\"{{binary}}\"]}\nworkload: {driver: {operations: [put], command: ["+line+"]}}")
+		got := strings.Join(described.Helpers[driverCommand].Sources, " ")
+		if got != want || (described.LiveOnly == "") != (want != "") {
+			t.Errorf("%s: builds %q, and is live because %q", line, got, described.LiveOnly)
 		}
 	}
 }
