@@ -46,6 +46,7 @@ func (l Linearizability) Violations() (violations []Violation, undecided string)
 
 // inventedValues finds a read that no staleness explains.
 func inventedValues(h history.History) []Violation {
+	const invented = "a value that nobody wrote"
 	firstWrite := map[history.Version]time.Duration{}
 	for _, op := range matching(h, func(op *history.Operation) bool { return op.Kind.OnRegister() && mayWrite(op) }) {
 		written := history.Version{Key: op.Key, Value: op.Value}
@@ -59,10 +60,10 @@ func inventedValues(h history.History) []Violation {
 		}
 		if start, ok := firstWrite[history.Version{Key: read.Key, Value: read.Read}]; !ok || read.End < start {
 			if i := slices.IndexFunc(h, func(op history.Operation) bool { return op.Key == read.Key && op.Value == read.Read && op.Start <= read.End }); i >= 0 {
-				return []Violation{violation(WrongAnswer, "a refused write is stored", "A client read the value of a write that had been refused",
-					"A write that is refused has no effect.", fmt.Sprintf("In the key %s:\n  %s\n  %s", read.Key, h[i], read)).seenIn(history.History{read})}
+				return []Violation{violation(WrongAnswer, invented, "A client read the value of a write that had been refused",
+					"A write that is refused has no effect.", fmt.Sprintf("In the key %s:\n  %s\n  %s", read.Key, h[i], read)).withDetail("its write was refused")}
 			}
-			return []Violation{violation(WrongAnswer, "a value that nobody wrote", "A client read a value that no write can have stored",
+			return []Violation{violation(WrongAnswer, invented, "A client read a value that no write can have stored",
 				"A read may be stale, but returns only what was written to its key.", fmt.Sprintf("In the key %s:\n  %s", read.Key, read))}
 		}
 	}
