@@ -29,7 +29,6 @@ import (
 )
 
 // Report writes report.html in the folder of a campaign that has been closed, and returns its path.
-// Its replay commands name the folder as dir does.
 func Report(dir string) (string, error) {
 	campaign, err := results.ReadCampaign(dir)
 	if err != nil {
@@ -144,7 +143,7 @@ func writeReports(ctx context.Context, entries []study.Entry, out string) (brief
 }
 
 func writeReport(campaign *study.Campaign, path string) error {
-	page, err := report.Campaign(campaign)
+	page, err := report.Campaign(campaign, filepath.Dir(path))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"conan.example/conan/campaign/internal/debugger"
 	"conan.example/conan/campaign/internal/doctor"
 	"conan.example/conan/campaign/internal/finding"
 	"conan.example/conan/campaign/internal/lab"
@@ -23,6 +24,8 @@ type Finding = finding.Finding
 type (
 	ReplayOptions  = replay.Options
 	ReplaySummary  = replay.Summary
+	RegressOptions = replay.RegressOptions
+	DebugOptions   = debugger.Options
 	ShrinkOptions  = replay.ShrinkOptions
 	DoctorOptions  = doctor.Options
 	MonitorOptions = observe.Options
@@ -32,6 +35,8 @@ type (
 // The commands beside Run, and the names that Options.Baseline takes.
 var (
 	Replay    = replay.Run
+	Regress   = replay.Regress
+	Debug     = debugger.Run
 	Shrink    = replay.Shrink
 	Doctor    = doctor.Run
 	Monitor   = observe.Run

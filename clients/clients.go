@@ -8,7 +8,7 @@ import "embed"
 
 // Go holds the Go client, in the folder "go".
 //
-//go:embed go/conan.go go/mapped.go go/mapped_unix.go go/mapped_other.go go/group.go go/rpc.go go/rule.go go/live.go go/simulated.go
+//go:embed go/conan.go go/mapped.go go/mapped_unix.go go/mapped_other.go go/group.go go/rpc.go go/rule.go go/trace.go go/live.go go/simulated.go
 var Go embed.FS
 
 // C holds the C client, a CMake project, in the folder "c".

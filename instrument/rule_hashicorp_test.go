@@ -94,7 +94,7 @@ func checkHashicorpReports(t *testing.T, seen *monitor.Monitor) {
 	if !slices.ContainsFunc(events.Commits, func(c record.Commit) bool { return c.Checksum == first && slices.Contains(led, c.Term) }) {
 		t.Errorf("the first write is not among the commits %v", events.Commits)
 	}
-	for _, violation := range check.Safety(record.Events{Commits: events.Commits}) {
+	for _, violation := range check.Safety(record.Events{Group: record.Group{Commits: events.Commits}}) {
 		t.Errorf("false alarm: %s\n%s", violation.Title, violation.Evidence)
 	}
 }

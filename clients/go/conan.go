@@ -68,6 +68,7 @@ func connect() (*connection, *mapping) {
 // Hit counts a state change point. It blocks while a stall lasts.
 func Hit(point int) {
 	yield()
+	trace.point(point)
 	count(point)
 }
 
@@ -145,26 +146,57 @@ func (i *Instance) report(event, subject, term, checksum uint64) {
 		atomic.CompareAndSwapUint32(&i.number, 0, shared.newInstance())
 	}
 	shared.log(uint64(atomic.LoadUint32(&i.number))<<32|event, subject, term, checksum)
+	trace.event(event, i.group(), subject, term, checksum)
+}
+
+// A Message is what a hook knows of one. Only Type and Peer bear on faults, and the rest is for the trace.
+type Message struct {
+	// Type is the type's place in the hook rule's list.
+	Type int
+	// Peer is the id of the node at its other end, or 0.
+	Peer uint64
+	// Index and LogTerm name the entry that it follows, answers or offers.
+	Term, Index, LogTerm, Commit, Entries uint64
+	Reject                                bool
 }
 
 // Trigger marks a trigger point, and returns what to do with the message. It blocks while a stall
 // lasts. The message is the type's place in the hook rule's list, and the peer is the id of the node
 // at its other end, or 0.
 func Trigger(when When, role Role, op Op, message int, peer uint64) Action {
-	return only.Trigger(when, role, op, message, peer)
+	return only.TriggerOn(when, role, op, Message{Type: message, Peer: peer})
 }
 
-func (i *Instance) Trigger(when When, role Role, op Op, message int, peer uint64) Action {
-	if server == nil || when > After || role > Candidate || op > Receive || uint(message) >= messageTypes {
+// TriggerOn is Trigger for a hook that knows more of the message.
+func TriggerOn(when When, role Role, op Op, m Message) Action {
+	return only.TriggerOn(when, role, op, m)
+}
+
+// Released tells the trace that a message which had been held, or its copy, now goes on.
+func Released(role Role, op Op, m Message) {
+	if uint(m.Type) < messageTypes {
+		trace.message(fateReleased, 0, role, op, m, 0)
+	}
+}
+
+func (i *Instance) TriggerOn(when When, role Role, op Op, m Message) (action Action) {
+	if server == nil || when > After || role > Candidate || op > Receive || uint(m.Type) >= messageTypes {
 		return Action{}
 	}
 	if when == Before && isHeldMessage() {
+		trace.message(fateReleased, i.group(), role, op, m, 0)
 		return Action{}
 	}
-	if shared != nil && !shared.pass((int(when)*3+int(role))*2+int(op), message) {
-		return Action{}
+	if shared == nil || shared.pass((int(when)*3+int(role))*2+int(op), m.Type) {
+		reply := server.call("Trigger", uint64(when), uint64(role), uint64(op), uint64(m.Type), counted(), m.Peer, uint64(i.group()))
+		time.Sleep(time.Duration(reply[1]))
+		action = Action{Drop: reply[2] != 0, TermBy: int64(reply[3]), Delay: time.Duration(reply[4]), Duplicate: time.Duration(reply[5])}
 	}
-	reply := server.call("Trigger", uint64(when), uint64(role), uint64(op), uint64(message), counted(), peer, uint64(i.group()))
-	time.Sleep(time.Duration(reply[1]))
-	return Action{Drop: reply[2] != 0, TermBy: int64(reply[3]), Delay: time.Duration(reply[4]), Duplicate: time.Duration(reply[5])}
+	if when == Before {
+		if op == Send {
+			m.Term += uint64(action.TermBy) // as its receiver will see it
+		}
+		trace.message(action.fate(), i.group(), role, op, m, action.Delay)
+	}
+	return action
 }

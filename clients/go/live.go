@@ -2,6 +2,8 @@
 
 package conan
 
+import "time"
+
 func yield() {}
 
-func clockError() int64 { return 0 }
+func now() int64 { return time.Now().UnixNano() }

@@ -2,7 +2,6 @@ package conan
 
 import (
 	"sync/atomic"
-	"time"
 	"unsafe"
 )
 
@@ -69,7 +68,7 @@ func (m *mapping) log(event, subject, term, checksum uint64) {
 		return
 	}
 	record := m.events[at : at+eventWords]
-	record[1], record[2], record[3], record[4] = uint64(time.Now().UnixNano()-clockError()), subject, term, checksum
+	record[1], record[2], record[3], record[4] = uint64(now()), subject, term, checksum
 	// Last, so that a kill leaves either a whole record or an empty one.
 	atomic.StoreUint64(&record[0], event)
 }

@@ -22,7 +22,7 @@ func describeFindings(findings []campaign.Finding) string {
 	}
 	return listFindings("Findings:", byzantine(false)) +
 		listFindings("Byzantine findings, seen only with a forged term or a corrupt file, which are outside Raft's fault model:", byzantine(true)) +
-		"\nBeside each sequence is an explanation.md. \"conan replay FILE\" runs one again.\n"
+		"\nBeside each sequence are an explanation.md and a report.html. \"conan replay FILE\" runs one again.\n"
 }
 
 func describeKnown(s *campaign.Summary) string {

@@ -30,7 +30,7 @@ func newReplay(out *console) *cobra.Command {
 			}
 			out.found = len(s.Findings) > 0
 			text := fmt.Sprintf("Reproduced in %d of %d runs, %d inconclusive; %d got to the faults, and the furthest reached step %d of %d\nFaults fired in all: %s\n%s",
-				s.Reproduced, s.Runs, s.Inconclusive, s.Reached, s.StepsReached, s.Steps, describeFired(s.FaultsFired), describeChecks(s.Checks, s.ChecksOff)+describeFindings(s.Findings))
+				s.Reproduced, s.Runs, s.Inconclusive, s.Reached, s.StepsReached, s.Steps, describeFired(s.FaultsFired), describeChecks(s.Checks, s.ChecksOff)+describeKept(s)+describeFindings(s.Findings))
 			return errors.Join(out.outrank(err), out.print(s, text))
 		},
 	}
@@ -40,7 +40,14 @@ func newReplay(out *console) *cobra.Command {
 	addEngineFlags(cmd, &options.Engine, &options.Network)
 	cmd.Flags().BoolVar(&options.Stock, "stock", false, "use the timers that the target ships with, without its timing patch, and stretch the sequence to match")
 	cmd.Flags().IntVar(&options.Jobs, "jobs", 0, "runs side by side (default: one for each core under sim, and two when live)")
-	cmd.Flags().StringVar(&options.Out, "out", "", "write any findings to `DIR` (default: a new folder in ./conan-out)")
+	cmd.Flags().StringVar(&options.Out, "out", "", "keep a run's logs, trace, data and report.html in `DIR`, with any findings (default: a new folder in ./conan-out)")
 	cmd.Flags().StringVar(&options.JUnit, "junit", "", junitUsage)
 	return cmd
+}
+
+func describeKept(s *campaign.ReplaySummary) string {
+	if s.Kept == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The logs, trace, data and report.html of run %d: %s\n", s.Kept, s.Out)
 }

@@ -58,7 +58,7 @@ func (b *Bug) Check(ctx context.Context, options CheckOptions) (proof Proof, err
 		return proof, err
 	}
 	defer os.RemoveAll(dir)
-	replay := campaign.ReplayOptions{Times: options.Times}
+	replay := campaign.ReplayOptions{Times: options.Times, OnlyFindings: true}
 	replay.Source, replay.File, replay.Engine, replay.Progress = buggy, filepath.Join(dir, "sequence.yaml"), options.Engine, options.Progress
 	if err := os.WriteFile(replay.File, b.sequence, 0o600); err != nil {
 		return proof, err

@@ -17,6 +17,7 @@ send:
     type: conanTypeOf(subject, msg)
     leader: n.State() == Leader
     candidate: n.State() == Candidate
+    trace: conanDescribe(conanTypeOf(subject, msg), msg)
     term: msg = conanAddToTerm(conanTypeOf(subject, msg), msg, {{by}})
     later: conanHold({{nanos}}, msg, func(held []byte) { n.sendRPC(subject, reply, held) })
     drop: return
@@ -25,6 +26,7 @@ send:
     only: len(msg) == voteResponseLen
     leader: n.State() == Leader
     candidate: n.State() == Candidate
+    trace: conanDescribe(conanVoteResponse, msg)
     term: msg = conanAddToTerm(conanVoteResponse, msg, {{by}})
     later: conanHold({{nanos}}, msg, func(held []byte) { n.sendReply(subject, held) })
     drop: return
@@ -34,6 +36,7 @@ receive:
     leader: n.State() == Leader
     candidate: n.State() == Candidate
     peer: conanSender(msg, 0)
+    trace: conanDescribe(conanAppend, msg)
     term: msg = conanAddToTerm(conanAppend, msg, {{by}})
     later: conanHold({{nanos}}, msg, func(held []byte) { n.handleAppendEntry(sub, c, nil, "", reply, held) })
     drop: return
@@ -42,6 +45,7 @@ receive:
     leader: n.State() == Leader
     candidate: n.State() == Candidate
     peer: conanSender(msg, 16)
+    trace: conanDescribe(conanAppendResponse, msg)
     term: msg = conanAddToTerm(conanAppendResponse, msg, {{by}})
     later: conanHold({{nanos}}, msg, func(held []byte) { n.handleAppendEntryResponse(sub, c, nil, "", reply, held) })
     drop: return
@@ -50,6 +54,7 @@ receive:
     leader: n.State() == Leader
     candidate: n.State() == Candidate
     peer: conanSender(msg, 24)
+    trace: conanDescribe(conanVoteRequest, msg)
     term: msg = conanAddToTerm(conanVoteRequest, msg, {{by}})
     later: conanHold({{nanos}}, msg, func(held []byte) { n.handleVoteRequest(sub, c, nil, "", reply, held) })
     drop: return
@@ -58,6 +63,7 @@ receive:
     leader: n.State() == Leader
     candidate: n.State() == Candidate
     peer: conanSender(msg, 8)
+    trace: conanDescribe(conanVoteResponse, msg)
     term: msg = conanAddToTerm(conanVoteResponse, msg, {{by}})
     later: conanHold({{nanos}}, msg, func(held []byte) { n.handleVoteResponse(sub, c, nil, "", reply, held) })
     drop: return
@@ -94,11 +100,12 @@ helpers:
       	conanProposal
       )
 
+      const conanEntryCountAt = 40
+
       func conanTypeOf(subject string, msg []byte) int {
-      	const entryCountAt = 40
       	isAppend := len(msg) >= appendEntryBaseLen
       	switch {
-      	case strings.HasPrefix(subject, "$NRG.AE.") && isAppend && binary.LittleEndian.Uint16(msg[entryCountAt:]) == 0:
+      	case strings.HasPrefix(subject, "$NRG.AE.") && isAppend && binary.LittleEndian.Uint16(msg[conanEntryCountAt:]) == 0:
       		return conanHeartbeat
       	case strings.HasPrefix(subject, "$NRG.AE.") && isAppend:
       		return conanAppend
@@ -112,6 +119,22 @@ helpers:
       		return conanAppendResponse
       	}
       	return conanOther
+      }
+
+      func conanDescribe(kind int, msg []byte) conanclient.Message {
+      	number := func(at int) uint64 { return binary.LittleEndian.Uint64(msg[at:]) }
+      	switch {
+      	case (kind == conanAppend || kind == conanHeartbeat || kind == conanCatchup) && len(msg) >= appendEntryBaseLen:
+      		entries := uint64(binary.LittleEndian.Uint16(msg[conanEntryCountAt:]))
+      		return conanclient.Message{Term: number(8), Commit: number(16), LogTerm: number(24), Index: number(32), Entries: entries}
+      	case kind == conanAppendResponse && len(msg) >= appendEntryResponseLen:
+      		return conanclient.Message{Term: number(0), Index: number(8), Reject: msg[24]&1 == 0}
+      	case kind == conanVoteRequest && len(msg) >= voteRequestLen:
+      		return conanclient.Message{Term: number(0), LogTerm: number(8), Index: number(16)}
+      	case kind == conanVoteResponse && len(msg) >= voteResponseLen:
+      		return conanclient.Message{Term: number(0), Reject: msg[16]&1 == 0}
+      	}
+      	return conanclient.Message{}
       }
 
       func conanSender(msg []byte, at int) []byte {

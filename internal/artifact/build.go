@@ -37,6 +37,14 @@ type Build struct {
 	// HookLines is the most lines added to any one function that a hook rule names.
 	HookLines int    `json:"hook_lines"`
 	GoVersion string `json:"go_version"`
+	// Modules says where the source of a Go program lies on this machine. The standard library comes last.
+	Modules []SourceModule `json:"-"`
+}
+
+// A SourceModule is the folder of one Go module.
+type SourceModule struct {
+	// Prefix begins the names of its files in the binary, and is empty for the standard library.
+	Prefix, Dir string
 }
 
 // A Message is a type of message that a library sends over the network.

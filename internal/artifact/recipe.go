@@ -91,7 +91,9 @@ type Options struct {
 	Race bool
 	// Simulated compiles a Go program for the simulation engine. It then runs nowhere else.
 	Simulated bool
-	Progress  *progress.Display `json:"-"`
+	// Debuggable keeps a Go program's debug information, which changes nothing that runs.
+	Debuggable bool
+	Progress   *progress.Display `json:"-"`
 }
 
 // A Copy says how a program in C, C++, Java or Rust is instrumented. The recipe's Command then runs

@@ -10,6 +10,11 @@ import (
 // A round keeps this much of the end of each log.
 const maxLogBytes = 8 << 20
 
+const leftOutMark = "[Conan left out lines here]\n"
+
+// IsAbridged reports whether Abridge has taken lines out of a log.
+func IsAbridged(log []byte) bool { return bytes.Contains(log, []byte(leftOutMark)) }
+
 // Abridge shortens a long log to its end, and to whatever before that may be a finding.
 func Abridge(log []byte, fatal []*regexp.Regexp) []byte {
 	if len(log) <= maxLogBytes {
@@ -35,7 +40,7 @@ func Abridge(log []byte, fatal []*regexp.Regexp) []byte {
 		if due > 0 {
 			kept, due, skipping = append(append(kept, line...), '\n'), due-1, false
 		} else if !skipping {
-			kept, skipping = append(kept, "[Conan left out lines here]\n"...), true
+			kept, skipping = append(kept, leftOutMark...), true
 		}
 	}
 	return kept

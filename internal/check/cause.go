@@ -76,6 +76,14 @@ type Cause struct {
 	Detail string
 }
 
+// StoredCause returns the cause of a finding in the results. Those of format version 1 have only its signature.
+func StoredCause(kind, name, detail, signature string) Cause {
+	if kind == "" {
+		return CauseOfVersion1(signature)
+	}
+	return Cause{Kind(kind), name, detail}
+}
+
 // Signature is how people and files name the cause.
 func (c Cause) Signature() string {
 	return strings.TrimSuffix(string(c.Kind.Oracle())+": "+c.Name+": "+c.Detail, ": ")

@@ -22,6 +22,19 @@ type Violation struct {
 	Evidence string
 	// Seen is the time of the workload by which clients had seen all of the evidence, or 0 if that is not known.
 	Seen time.Duration
+	// Term or Index is where one of Raft's safety rules was broken, in the Group of that name.
+	Term, Index uint64
+	Group       string
+}
+
+func (v Violation) inTerm(term uint64) []Violation {
+	v.Term = term
+	return []Violation{v}
+}
+
+func (v Violation) atIndex(index uint64) []Violation {
+	v.Index = index
+	return []Violation{v}
 }
 
 func violation(kind Kind, name, title, expected, evidence string) Violation {
@@ -107,7 +120,7 @@ func Safety(events record.Events) (found []Violation) {
 	for _, g := range events.Groups() {
 		for _, v := range slices.Concat(wrappedTerm(g.Roles), forgottenVotes(g.Votes, g.Restores), twoVotes(g.Votes),
 			twoLeaders(g.Roles), removedCommits(g.Truncations), divergentCommits(g.Commits)) {
-			if g.GroupName != "" {
+			if v.Group = g.GroupName; v.Group != "" {
 				v.Evidence = "In the Raft group " + g.GroupName + ":\n" + v.Evidence
 			}
 			found = append(found, v)

@@ -59,7 +59,9 @@ func inventedValues(h history.History) []Violation {
 			continue
 		}
 		if start, ok := firstWrite[history.Version{Key: read.Key, Value: read.Read}]; !ok || read.End < start {
-			if i := slices.IndexFunc(h, func(op history.Operation) bool { return op.Key == read.Key && op.Value == read.Read && op.Start <= read.End }); i >= 0 {
+			if i := slices.IndexFunc(h, func(op history.Operation) bool {
+				return op.Key == read.Key && op.Value == read.Read && op.Start <= read.End
+			}); i >= 0 {
 				return []Violation{violation(WrongAnswer, invented, "A client read the value of a write that had been refused",
 					"A write that is refused has no effect.", fmt.Sprintf("In the key %s:\n  %s\n  %s", read.Key, h[i], read)).withDetail("its write was refused")}
 			}

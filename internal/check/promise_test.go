@@ -55,7 +55,7 @@ func TestHistoryIsHeldToItsPromise(t *testing.T) {
 		"put ok a; put ok b; get ok a":               {unordered + "lost write"},
 		"put ok a; get ok":                           {unordered + "lost write"},
 		"put ok a; cas ok b":                         {unordered + "cas on a wrong value", unordered + "cas on a wrong value"},
-		"put failed a; get ok a":                     {unordered + "failed write is seen", invented, invented},
+		"put failed a; get ok a":                     {unordered + "failed write is seen", invented + ": its write was refused", invented + ": its write was refused"},
 		"get ok a; put ok a":                         {unordered + "unwritten value", invented, invented},
 		"put ok a; get ok b; insert ok b; list ok b": {unordered + "unwritten value", invented, invented},
 	} {

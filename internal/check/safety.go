@@ -15,9 +15,9 @@ func twoLeaders(roles []record.RoleChange) []Violation {
 			continue
 		}
 		if other, ok := leaders[change.Term]; ok && other != change.Node {
-			return []Violation{violation(TwoLeaders, "two leaders in one term", "Two nodes became leader in the same term",
+			return violation(TwoLeaders, "two leaders in one term", "Two nodes became leader in the same term",
 				"At most one node is elected in a term.",
-				fmt.Sprintf("n%d became leader in term %d, and so did n%d.", other, change.Term, change.Node))}
+				fmt.Sprintf("n%d became leader in term %d, and so did n%d.", other, change.Term, change.Node)).inTerm(change.Term)
 		}
 		leaders[change.Term] = change.Node
 	}
@@ -34,9 +34,9 @@ func twoVotes(votes []record.Vote) []Violation {
 		}
 		ballot := record.Vote{Voter: vote.Voter, Term: vote.Term}
 		if other, ok := chosen[ballot]; ok && other != vote.Candidate {
-			return []Violation{violation(TwoVotes, "two votes in one term", "A node voted for two candidates in the same term",
+			return violation(TwoVotes, "two votes in one term", "A node voted for two candidates in the same term",
 				"A node votes for at most one candidate in a term, across restarts too.",
-				fmt.Sprintf("n%d had the vote of n%d in term %d, and so did n%d.", other, vote.Voter, vote.Term, vote.Candidate))}
+				fmt.Sprintf("n%d had the vote of n%d in term %d, and so did n%d.", other, vote.Voter, vote.Term, vote.Candidate)).inTerm(vote.Term)
 		}
 		chosen[ballot] = vote.Candidate
 	}
@@ -52,9 +52,9 @@ func forgottenVotes(votes []record.Vote, restores []record.Restore) []Violation 
 				continue
 			}
 			if start.Term < vote.Term || (start.Term == vote.Term && !start.Voted) {
-				return []Violation{violation(VoteForgotten, "a vote is forgotten", "A node restarted without a vote that it had given",
+				return violation(VoteForgotten, "a vote is forgotten", "A node restarted without a vote that it had given",
 					"A node saves its term and its vote before it answers, and has both after a restart.",
-					fmt.Sprintf("n%d had the vote of n%d in term %d. Then n%d restarted in term %d, without it.", vote.Candidate, vote.Voter, vote.Term, start.Node, start.Term))}
+					fmt.Sprintf("n%d had the vote of n%d in term %d. Then n%d restarted in term %d, without it.", vote.Candidate, vote.Voter, vote.Term, start.Node, start.Term)).inTerm(vote.Term)
 			}
 		}
 	}
@@ -65,9 +65,9 @@ func forgottenVotes(votes []record.Vote, restores []record.Restore) []Violation 
 func removedCommits(truncations []record.Truncation) []Violation {
 	for _, cut := range truncations {
 		if cut.Last < cut.Committed {
-			return []Violation{violation(CommitsRemoved, "committed entries removed from a log", "A node removed committed entries from its log",
+			return violation(CommitsRemoved, "committed entries removed from a log", "A node removed committed entries from its log",
 				"A node cuts its log only at a conflict, and a committed entry never conflicts.",
-				fmt.Sprintf("n%d had committed up to index %d, and then cut its log back to index %d.", cut.Node, cut.Committed, cut.Last))}
+				fmt.Sprintf("n%d had committed up to index %d, and then cut its log back to index %d.", cut.Node, cut.Committed, cut.Last)).atIndex(cut.Committed)
 		}
 	}
 	return nil
@@ -79,9 +79,9 @@ func wrappedTerm(roles []record.RoleChange) []Violation {
 	last := map[int]uint64{}
 	for _, change := range roles {
 		if last[change.Node] == math.MaxUint64 && change.Term == 0 {
-			return []Violation{violation(TermWraps, "a term wraps around", "A node's term wrapped around to 0",
+			return violation(TermWraps, "a term wraps around", "A node's term wrapped around to 0",
 				"Terms only grow, so that each election has a term of its own.",
-				fmt.Sprintf("n%d went from term %d to term 0.", change.Node, last[change.Node]))}
+				fmt.Sprintf("n%d went from term %d to term 0.", change.Node, last[change.Node])).inTerm(math.MaxUint64)
 		}
 		last[change.Node] = change.Term
 	}
@@ -100,11 +100,11 @@ func divergentCommits(commits []record.Commit) []Violation {
 			if other.Term == commit.Term { // no log matching can find these, so the cause is another
 				cause += ", in one term"
 			}
-			return []Violation{violation(CommitsDiffer, cause,
+			return violation(CommitsDiffer, cause,
 				"Different entries were committed at the same index",
 				"Once an entry is committed at an index, no node commits another there.",
 				fmt.Sprintf("At index %d:\n  n%d committed an entry of term %d with checksum %08x\n  n%d committed an entry of term %d with checksum %08x",
-					commit.Index, other.Node, other.Term, other.Checksum, commit.Node, commit.Term, commit.Checksum))}
+					commit.Index, other.Node, other.Term, other.Checksum, commit.Node, commit.Term, commit.Checksum)).atIndex(commit.Index)
 		}
 	}
 	return nil

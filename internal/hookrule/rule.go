@@ -89,6 +89,8 @@ type Trigger struct {
 	Drop    string `yaml:"drop"`
 	Lost    string `yaml:"lost"`
 	When    When   `yaml:"when"`
+	// Trace is an expression for what the trace shows of the message, in a rule for Go.
+	Trace string `yaml:"trace" json:",omitempty"`
 }
 
 // A RoleReport is a place after which the node has a new role.

@@ -37,7 +37,7 @@ func (m *Monitor) Events(origin time.Time) record.Events {
 var roles = []record.Role{record.Follower, record.Leader, record.Candidate}
 
 func (g groupLog) decode(origin time.Time) record.Group {
-	logs, events := g.nodes, record.Group{GroupName: g.name}
+	logs, events := g.nodes, record.Group{GroupName: g.name, GroupNumber: g.number}
 	nodes := map[uint64]int{}
 	for i, log := range logs {
 		nodes[identityIn(log)] = i + 1

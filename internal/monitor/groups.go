@@ -18,8 +18,9 @@ func (m *Monitor) Starting(node int) {
 
 // A groupLog is one Raft group's events on each node.
 type groupLog struct {
-	name  string
-	nodes [][]entry
+	name   string
+	number uint32
+	nodes  [][]entry
 }
 
 // groupLogs splits the nodes' logs by group. The first has the events that name none, and mixed says
@@ -40,7 +41,7 @@ func (m *Monitor) groupLogs() (groups []groupLog, mixed bool) {
 	}
 	mixed = keepClusterInstances(byNumber[0])
 	for _, number := range slices.Sorted(maps.Keys(byNumber)) {
-		groups = append(groups, groupLog{nameIn(byNumber[number], number), byNumber[number]})
+		groups = append(groups, groupLog{nameIn(byNumber[number], number), number, byNumber[number]})
 	}
 	return groups, mixed
 }

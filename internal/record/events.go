@@ -34,7 +34,9 @@ func (e Events) Groups() []Group { return append([]Group{e.Group}, e.OtherGroups
 // A Group is the events of one Raft group.
 type Group struct {
 	// GroupName is empty unless the hook rule names groups.
-	GroupName   string
+	GroupName string
+	// GroupNumber is what the trace knows it by.
+	GroupNumber uint32
 	Roles       []RoleChange
 	Commits     []Commit
 	Votes       []Vote

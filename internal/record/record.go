@@ -16,6 +16,8 @@ type Round struct {
 	Events
 	Exits []Exit
 	Logs  [][]byte
+	// RawTrace is what the nodes wrote to the trace. Only a round that someone may look into keeps it.
+	RawTrace []byte
 	// Recovery is the best state that the cluster reached after healing, or while booting.
 	Recovery Recovery
 	// Abandoned says that the cluster was not given its time to recover.
@@ -56,6 +58,7 @@ type Round struct {
 // An Exit is the end of a node's process, other than by a kill of Conan's.
 type Exit struct {
 	Node int
+	At   time.Time
 	How  string
 	// External says that the node is not to blame.
 	External bool
@@ -76,8 +79,10 @@ type Exit struct {
 
 // Fired is a fault that took effect. A burst is one.
 type Fired struct {
-	Step       int // its index in the sequence
-	Node       int // for a message fault, where the first message was
+	Step int // its index in the sequence
+	Node int // for a message fault, where the first message was
+	// Others are the further nodes of a power cut.
+	Others     []int
 	Start, End time.Duration
 	Messages   int // how many it acted on
 	// Damage says what it did to the nodes' files.

@@ -5,7 +5,6 @@ import (
 	"debug/buildinfo"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,9 +12,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
-	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"conan.example/conan/internal/sim/wire"
 )
@@ -143,10 +139,9 @@ func (h *host) bury(p *process) {
 	atomic.CompareAndSwapUint32(&h.board.Holder, uint32(p.machine), 0)
 
 	// Ring whoever holds the turn now, in case the process was killed between handing it over and ringing.
-	const futexWake = 1
 	bell := &h.board.Seats[atomic.LoadUint32(&h.board.Holder)%wire.Seats].Bell
 	atomic.AddUint32(bell, 1)
-	_, _, _ = unix.Syscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(bell)), futexWake, math.MaxInt32)
+	wake(bell)
 }
 
 // kill returns when the process is gone, and its file locks with it.

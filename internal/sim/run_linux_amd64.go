@@ -38,6 +38,9 @@ type host struct {
 	exits     chan *process
 	cpu       time.Duration
 
+	// detached gets what the debugger returns. It is nil while none runs.
+	detached chan bool
+
 	cleanups []func()
 }
 
@@ -86,6 +89,9 @@ func (h *host) closeLater(file *os.File) { h.cleanups = append(h.cleanups, func(
 
 func (h *host) close() {
 	h.killAll()
+	if h.detached != nil {
+		<-h.detached // it may still touch the board
+	}
 	for _, cleanup := range h.cleanups {
 		cleanup()
 	}
@@ -117,6 +123,9 @@ func (h *host) shareMemory() (err error) {
 	h.board = (*wire.Board)(unsafe.Pointer(&mapped[0]))
 	h.board.Seed, h.board.Now = h.Seed, wire.Dawn
 	h.board.Retransmit = int64(cmp.Or(h.Retransmit, 200*time.Millisecond))
+	if d := h.Debugger; d != nil {
+		h.board.Halt = wire.Halt{Machine: uint32(d.Machine), From: max(0, d.From.Sub(time.Unix(wire.Epoch, 0)).Nanoseconds())}
+	}
 	return nil
 }
 
@@ -176,7 +185,10 @@ func (h *host) serve(ctx context.Context) (*Result, error) {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
+		case again := <-h.detached:
+			h.afterDebugger(again)
 		case <-ticker.C:
+			h.callDebugger()
 			if refusal := h.watch(); refusal != nil {
 				return nil, refusal
 			}

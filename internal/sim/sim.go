@@ -28,6 +28,18 @@ type World struct {
 	SpinLimit time.Duration
 	// BlockLimit is the real time that a process may sleep in the kernel during its turn. Zero means 3 s.
 	BlockLimit time.Duration
+
+	// Debugger, if set, gets to stop one machine's processes.
+	Debugger *Debugger
+}
+
+// A Debugger is called for each process of its machine. While it keeps that process stopped, the whole world waits.
+type Debugger struct {
+	Machine int
+	// From is a time by the world's wall clock. A process waits in its first turn at or after that.
+	From time.Time
+	// Attach runs on a goroutine of its own. The process waits until it calls release. If it returns false, no later process waits.
+	Attach func(pid int, release func()) (again bool)
 }
 
 // A Result is what a world left when its driver returned.

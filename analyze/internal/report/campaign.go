@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"maps"
 	"math"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -18,22 +19,34 @@ import (
 
 type campaignPage struct {
 	*study.Campaign
-	Title, Verdict      string
-	Alarming            bool
-	Facts               [][2]string
-	Charts              template.URL
-	Findings            []finding
-	Tables              []table.Table
-	Checks, Missed, Hit table.Table
+	Title, Verdict string
+	Alarming       bool
+	Facts          [][2]string
+	Charts         template.URL
+	Findings       []finding
+	Tables         []table.Table
+	Checks, Hit    table.Table
+	Missed         []missedFile
+	MissedCount    int
 }
 
-// Campaign returns the report of c.
-func Campaign(c *study.Campaign) ([]byte, error) {
-	page := campaignPage{Campaign: c, Title: c.Target + ", " + study.StrategyTitle(c.Strategy), Facts: facts(c), Findings: findings(c)}
+// A missedFile has the points of one file that no round reached.
+type missedFile struct {
+	Name   string
+	Points int
+	table.Table
+}
+
+// Campaign returns the report of c, which is to lie in the folder pageDir.
+func Campaign(c *study.Campaign, pageDir string) ([]byte, error) {
+	page := campaignPage{Campaign: c, Title: c.Target + ", " + study.StrategyTitle(c.Strategy), Facts: facts(c), Findings: findings(c, pageDir)}
 	page.Verdict, page.Alarming = verdict(c, page.Findings)
 	page.Checks = checks(c)
 	page.Tables = []table.Table{operators(c), faultsFired(c), inconclusive(c)}
 	page.Missed, page.Hit = points(c)
+	for _, file := range page.Missed {
+		page.MissedCount += len(file.Rows)
+	}
 	if len(c.Rounds) > 0 {
 		svg, err := charts(c).Draw("svg")
 		if err != nil {
@@ -198,15 +211,26 @@ func counts(out table.Table, byName map[string]int) table.Table {
 	return out
 }
 
-func points(c *study.Campaign) (missed, hit table.Table) {
-	missed.Header = []string{"Where", "Function", "Category", "Why it is a point"}
+// points puts the files with the most unreached points first.
+func points(c *study.Campaign) (missed []missedFile, hit table.Table) {
 	hit.Header = []string{"Where", "Function", "Weight", "First round", "Times"}
+	files := map[string]*missedFile{}
 	for _, p := range c.Points {
-		if where := fmt.Sprintf("%s:%d", p.File, p.Line); p.First == 0 {
-			missed.Add(where, p.Function, p.Category, p.Reason)
+		if files[p.File] == nil {
+			files[p.File] = &missedFile{Name: p.File, Table: table.Table{Header: []string{"Where", "Function", "Category", "Why it is a point"}}}
+		}
+		files[p.File].Points++
+		if p.First == 0 {
+			files[p.File].Add(fmt.Sprintf("%s:%d", path.Base(p.File), p.Line), p.Function, p.Category, p.Reason)
 		} else {
-			hit.Add(where, p.Function, fmt.Sprintf("%.3g", p.Weight), c.Rounds[p.First-1].Round, p.Count)
+			hit.Add(fmt.Sprintf("%s:%d", p.File, p.Line), p.Function, fmt.Sprintf("%.3g", p.Weight), c.Rounds[p.First-1].Round, p.Count)
 		}
 	}
+	for _, file := range files {
+		if len(file.Rows) > 0 {
+			missed = append(missed, *file)
+		}
+	}
+	slices.SortFunc(missed, func(a, b missedFile) int { return cmp.Or(len(b.Rows)-len(a.Rows), cmp.Compare(a.Name, b.Name)) })
 	return missed, hit
 }

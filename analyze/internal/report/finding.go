@@ -2,6 +2,8 @@ package report
 
 import (
 	"cmp"
+	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -27,6 +29,8 @@ type finding struct {
 	First    int64
 	Rounds   string
 	Replay   string
+	Page     string // the link to the finding's own page, if it has one
+	Symptoms []finding
 	Edits    string // what the build had that Replay cannot name
 	Sequence string
 	Rows     *results.Rows
@@ -36,8 +40,9 @@ type finding struct {
 	NoView   string // why there is none
 }
 
-// findings puts the byzantine ones last, and otherwise goes by the round that first showed each.
-func findings(c *study.Campaign) []finding {
+// findings lists each cause with its symptoms. It puts the byzantine ones last, and otherwise goes by the round that
+// first showed each. Links start from the folder pageDir.
+func findings(c *study.Campaign, pageDir string) []finding {
 	var all []finding
 	places, rounds := map[string]int{}, map[string]int{}
 	// A round with evidence tells more than one without, and then one with no forged term more than one with.
@@ -55,9 +60,22 @@ func findings(c *study.Campaign) []finding {
 			all[at].Finding = f
 		}
 	}
+	roots := rootsOf(c.AllFindings, honest)
+	for i := range all {
+		f := &all[i]
+		f.Rounds, f.Byzantine = Count(rounds[f.Signature], "round"), !honest[f.Signature]
+		f.locate(c, pageDir)
+	}
+	for _, f := range all {
+		if root, isSymptom := roots[f.Signature]; isSymptom {
+			all[places[root]].Symptoms = append(all[places[root]].Symptoms, f)
+		}
+	}
 	var plain, byzantine []finding
 	for _, f := range all {
-		f.Rounds, f.Byzantine = Count(rounds[f.Signature], "round"), !honest[f.Signature]
+		if _, isSymptom := roots[f.Signature]; isSymptom {
+			continue
+		}
 		f.describe(c)
 		if f.Byzantine {
 			byzantine = append(byzantine, f)
@@ -68,16 +86,29 @@ func findings(c *study.Campaign) []finding {
 	return append(plain, byzantine...)
 }
 
+// locate fills in what leads to the finding's folder.
+func (f *finding) locate(c *study.Campaign, pageDir string) {
+	if f.File == "" {
+		return
+	}
+	// Whoever opens the page may be in any folder.
+	file, _ := filepath.Abs(filepath.Join(c.Dir, f.File))
+	flags := replaceFlags(c.Replace)
+	if f.Replay = replayCommand(file, c, flags); flags == nil {
+		f.Edits = c.Replace
+	}
+	page := filepath.Join(filepath.Dir(file), "report.html")
+	from, _ := filepath.Abs(pageDir)
+	if link, err := filepath.Rel(from, page); err == nil {
+		if _, err := os.Stat(page); err == nil {
+			f.Page = (&url.URL{Path: filepath.ToSlash(link)}).String()
+		}
+	}
+}
+
 func (f *finding) describe(c *study.Campaign) {
 	f.Rows = c.Saved[f.Round]
 	f.Sequence = strings.ReplaceAll(f.Rows.Round.Sequence, "}, {", "},\n {") // a step a line, and still YAML
-	if f.File != "" {
-		flags := replaceFlags(c.Replace)
-		f.Replay = replayCommand(filepath.Join(c.Dir, f.File), flags)
-		if flags == nil {
-			f.Edits = c.Replace
-		}
-	}
 	f.Faults.Header = []string{"Step", "Fault", "Node", "From", "To", "Detail"}
 	for _, fault := range f.Rows.Faults {
 		f.Faults.Add(fault.Step, fault.Kind, nodeName(fault.Node), seconds(fault.Start), seconds(fault.End), fault.Detail)
@@ -131,13 +162,17 @@ func replaceFlags(replace string) []string {
 	return flags
 }
 
-func replayCommand(file string, replaces []string) string {
-	if strings.HasPrefix(file, "-") {
-		file = "./" + file
-	}
+func replayCommand(file string, c *study.Campaign, replaces []string) string {
 	words := []string{"conan", "replay", file}
+	// A sequence file cannot make Conan build a folder by itself.
+	if filepath.IsAbs(c.Target) {
+		words = append(words, "--target", c.Target)
+	}
 	for _, flag := range replaces {
 		words = append(words, "--replace", flag)
+	}
+	if points := gjson.Get(c.Settings, "points").String(); points != "" {
+		words = append(words, "--points", points)
 	}
 	return shellquote.Join(words...)
 }

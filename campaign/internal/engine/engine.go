@@ -64,6 +64,9 @@ type Input struct {
 	// Impatient gives up early on a cluster that does not recover, for a caller that looks for something else.
 	// The simulation ignores it, so that it cannot change a run.
 	Impatient bool `yaml:"-" json:"-"`
+	// KeepTrace keeps the trace even of a round with no finding. KeepIn, if set, is a folder to copy the nodes' data to.
+	KeepTrace bool   `yaml:"-" json:"-"`
+	KeepIn    string `yaml:"-" json:"-"`
 }
 
 // At returns the same round for other timers. Every time in it changes as the election timeout does.

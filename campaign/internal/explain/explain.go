@@ -1,19 +1,21 @@
-// Package explain writes a round that failed as a report for people. It imports seqfile, lab, fault, targets and the ground floor.
+// Package explain writes a round up for people: as text, and as a page. It imports trace, seqfile, lab, fault, targets and the ground floor.
 package explain
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/kballard/go-shellquote"
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/seqfile"
+	"conan.example/conan/campaign/internal/trace"
+	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/record"
 	"conan.example/conan/internal/version"
 	"conan.example/conan/targets"
@@ -25,32 +27,59 @@ type document struct{ strings.Builder }
 var markup = strings.NewReplacer(`\`, `\\`, "<", `\<`, "[", `\[`, "*", `\*`, "_", `\_`, "`", "\\`", "@", `\@`, "&", `\&`, "\n", " ")
 
 func (d *document) heading(level int, text string) {
-	fmt.Fprintf(d, "%s %s\n\n", strings.Repeat("#", level), markup.Replace(Printable(text)))
+	fmt.Fprintf(d, "%s %s\n\n", strings.Repeat("#", level), markup.Replace(trace.Printable(text)))
 }
 
 func (d *document) say(format string, args ...any) { fmt.Fprintf(d, format+"\n\n", args...) }
 
 // quote indents, because text could close a fence.
 func (d *document) quote(lines ...string) {
-	for line := range strings.SplitSeq(Printable(strings.TrimRight(strings.Join(lines, "\n"), "\n")), "\n") {
+	for line := range strings.SplitSeq(trace.Printable(strings.TrimRight(strings.Join(lines, "\n"), "\n")), "\n") {
 		d.WriteString(strings.TrimRight("    "+line, " ") + "\n")
 	}
 	d.WriteString("\n")
 }
 
-// Printable takes out what would act on a terminal.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, colourCode.ReplaceAllString(text, ""))
+// An Account is one run, with what is known of why it failed.
+type Account struct {
+	*lab.Result
+	// File replays it, and lies at Path.
+	File seqfile.File
+	Path string
+	// Violation is the one that the file names. It is empty if the run passed.
+	Violation   check.Violation
+	Trace       *trace.Trace
+	Differences []trace.Difference
+	focus       []*trace.Event
 }
 
-// Round writes the round as a report of the file's signature, which could be pasted into a bug tracker.
-func Round(result *lab.Result, file seqfile.File, path string) string {
-	violation, _ := result.Violation(file.Signature)
+// New looks into a run.
+func New(result *lab.Result, file seqfile.File, path string) *Account {
+	a := &Account{Result: result, File: file, Path: path, Trace: trace.Of(result)}
+	if file.Signature != "" {
+		a.Violation, _ = result.Violation(file.Signature)
+	}
+	return a
+}
+
+// CompareWithoutEachFault runs a simulated round that failed again, once for each of its faults.
+func (a *Account) CompareWithoutEachFault(ctx context.Context) {
+	if a.Violation.Kind != "" {
+		a.Differences = trace.Differences(ctx, a.Result, a.Trace, a.File.Signature)
+	}
+}
+
+// Focus returns the few events that led to the failure, and marks them in the trace.
+func (a *Account) Focus() []*trace.Event {
+	if a.focus == nil {
+		a.focus = a.Trace.Focus(a.Violation, a.Differences)
+	}
+	return a.focus
+}
+
+// Markdown returns a report of a run that failed, which could be pasted into a bug tracker.
+func (a *Account) Markdown() string {
+	result, file, violation := a.Result, a.File, a.Violation
 	var d document
 	d.heading(1, violation.Title)
 	if result.Byzantine() {
@@ -75,12 +104,25 @@ func Round(result *lab.Result, file seqfile.File, path string) string {
 	d.say("Times count from the start of the workload.")
 	d.quote(timeline(result)...)
 
+	if len(result.RawTrace) > 0 {
+		d.heading(2, "The events that led to it")
+		d.quote(lines(a.Focus())...)
+	}
+	if len(a.Differences) > 0 {
+		d.heading(2, "What made the difference")
+	}
+	for _, difference := range a.Differences {
+		verdict, details := a.describe(difference)
+		d.say("%s", markup.Replace(verdict))
+		d.quote(details...)
+	}
+
 	around := surroundingsOf(result, violation)
 	if operations := around.operations(); len(operations) > 0 {
 		d.heading(2, "Client calls around it")
 		d.quote(operations...)
 	}
-	if lines := around.logLines(); len(lines) > 0 {
+	if lines := around.logLines(a.Trace.Events); len(lines) > 0 {
 		d.heading(2, "Log lines around it")
 		d.quote(lines...)
 	}
@@ -89,11 +131,41 @@ func Round(result *lab.Result, file seqfile.File, path string) string {
 	d.quote("target     "+file.Target, "library    "+cmp.Or(build.Library, "none that Conan hooks"),
 		"built with "+cmp.Or(build.GoVersion, "the target's own build"), "Conan      "+version.String())
 	d.heading(2, "Replay")
-	d.quote(replayCommand(file, path))
+	d.quote(Command("replay", file, a.Path))
 	d.say("%s The file has every setting of the round:", describeRate(file))
 	d.quote(file.String())
-	d.WriteString("Beside it are the clients' whole history and each node's log.\n")
+	d.WriteString("Beside it are report.html, which draws the whole run, its trace, the clients' history and each node's log.\n")
 	return d.String()
+}
+
+const eventRunes = 240
+
+func lines(events []*trace.Event) (lines []string) {
+	for _, e := range events {
+		first, _, _ := strings.Cut(e.String(), "\n")
+		lines = append(lines, fmt.Sprintf("%.*s", eventRunes, first))
+	}
+	return lines
+}
+
+func (a *Account) describe(d trace.Difference) (verdict string, details []string) {
+	verdict = fmt.Sprintf("Without step %d, %s, the finding does not show.", d.Step+1, a.Sequence[d.Step])
+	if d.StillShows {
+		verdict = fmt.Sprintf("Without step %d, %s, the finding shows all the same.", d.Step+1, a.Sequence[d.Step])
+	}
+	section := func(title string, events ...*trace.Event) {
+		if len(events) > 0 && events[0] != nil {
+			details = slices.Concat(details, []string{title}, lines(events))
+		}
+	}
+	section("The runs part here. With it:", d.With)
+	section("Without it:", d.Without)
+	section("Only with it, the first of their sort:", d.OnlyWith...)
+	section("Only without it:", d.OnlyWithout...)
+	if len(details) == 0 {
+		details = []string{"The nodes do the same in both runs."}
+	}
+	return verdict, details
 }
 
 func describeRate(file seqfile.File) string {
@@ -106,11 +178,12 @@ func describeRate(file seqfile.File) string {
 	return fmt.Sprintf("It reproduced in %d of %d fresh runs.", file.Replays.Reproduced, file.Replays.Runs)
 }
 
-func replayCommand(file seqfile.File, path string) string {
+// Command returns the line that runs one of Conan's commands on a sequence file.
+func Command(name string, file seqfile.File, path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	command := []string{"conan", "replay", path}
+	command := []string{"conan", name, path}
 	if !targets.IsBuiltIn(file.Target) {
 		command = append(command, "--target", file.Target)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/round"
+	"conan.example/conan/campaign/internal/trace"
 	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/record"
@@ -99,9 +100,7 @@ func (s surroundings) operations() []string {
 }
 
 var (
-	colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
-	timestamp  = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+(Z|[+-]\d\d:?\d\d)`)
-	digits     = regexp.MustCompile(`[0-9a-f]*\d[0-9a-f]*`)
+	digits = regexp.MustCompile(`[0-9a-f]*\d[0-9a-f]*`)
 	// A consensus log has these words where something changes hands, most telling first.
 	telling = []*regexp.Regexp{
 		regexp.MustCompile(`(?i)conflict|truncat|corrupt|mismatch|restor|install|(became|entering|become) (leader|follower)|step(ped|ping) down`),
@@ -111,38 +110,27 @@ var (
 )
 
 // logLines returns a few lines from each node that the evidence names or a fault hit.
-func (s surroundings) logLines() []string {
+func (s surroundings) logLines(events []*trace.Event) []string {
 	var shown []string
 	for _, node := range slices.Sorted(slices.Values(s.nodes)) {
-		if lines := pickLines(s.linesWithin(s.result.Logs[node-1])); len(lines) > 0 {
+		if lines := pickLines(s.linesWithin(events, node)); len(lines) > 0 {
 			shown = append(append(shown, round.LogPath("", node)+":"), lines...)
 		}
 	}
 	return shown
 }
 
-// linesWithin takes a log whose times it cannot read as a whole.
-func (s surroundings) linesWithin(log []byte) []string {
-	lines := strings.Split(Printable(string(log)), "\n")
-	var within []string
-	from, to := s.result.Began.Add(s.from).Truncate(time.Millisecond), s.result.Began.Add(s.to)
-	timed := slices.ContainsFunc(lines, timestamp.MatchString)
-	for _, line := range lines {
-		short := strings.TrimSpace(fmt.Sprintf("%.*s", logLineRunes, line))
-		if at := timeOf(line); (!timed || (!at.Before(from) && !at.After(to))) && !strings.Contains(s.quoted, short) {
+// linesWithin leaves out the lines that the evidence has.
+func (s surroundings) linesWithin(events []*trace.Event, node int) (within []string) {
+	for _, e := range events {
+		if at := time.Duration(e.Time * float64(time.Second)); e.Kind != trace.Log || e.Node != int64(node) || at < s.from.Truncate(time.Millisecond) || at > s.to {
+			continue
+		}
+		if short := strings.TrimSpace(fmt.Sprintf("%.*s", logLineRunes, e.Text)); !strings.Contains(s.quoted, short) {
 			within = append(within, "  "+short)
 		}
 	}
 	return within
-}
-
-func timeOf(line string) time.Time {
-	text := timestamp.FindString(line)
-	at, err := time.Parse(time.RFC3339Nano, text)
-	if err != nil {
-		at, _ = time.Parse("2006-01-02T15:04:05Z0700", text) // the zero time is in no stretch
-	}
-	return at
 }
 
 // pickLines takes the last of the most telling lines, and no two that begin alike but for their numbers.

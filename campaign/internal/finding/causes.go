@@ -61,10 +61,7 @@ func (f Finding) Signatures() []string {
 
 // causeOf reads the cause of a stored finding.
 func causeOf(f results.Finding) check.Cause {
-	if f.Kind == "" {
-		return check.CauseOfVersion1(f.Signature)
-	}
-	return check.Cause{Kind: check.Kind(f.Kind), Name: f.Name, Detail: f.Detail}
+	return check.StoredCause(f.Kind, f.Name, f.Detail, f.Signature)
 }
 
 // An attributed finding is a cause in one round, with its place among the round's others.

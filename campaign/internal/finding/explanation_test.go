@@ -45,11 +45,11 @@ func lostWrite(t *testing.T) *lab.Result {
 	return l.Judge(input, &record.Round{
 		Began: start, Duration: 2 * time.Second, StepsReached: len(sequence),
 		Fired:  []record.Fired{{Step: 1, Node: 1, Start: at(100), End: at(400)}, {Step: 3, Node: 3, Start: at(500), End: at(500)}},
-		Booted: true, Exits: []record.Exit{{Node: 1, How: "exit status 2", Output: "panic: x"}},
-		Events: record.Events{
+		Booted: true, Exits: []record.Exit{{Node: 1, At: start.Add(at(450)), How: "exit status 2", Output: "panic: x"}},
+		Events: record.Events{Group: record.Group{
 			Roles:   []record.RoleChange{{Node: 1, Time: at(-200), Role: record.Leader, Term: 2}, {Node: 2, Time: at(250), Role: record.Leader, Term: 3}},
 			Commits: []record.Commit{{Node: 1, Index: 9, Term: 2, Checksum: 1}, {Node: 2, Index: 9, Term: 3, Checksum: 2}},
-		},
+		}},
 		History: history.History{
 			{Node: 1, Call: history.Call{Kind: history.Put, Key: "k1", Value: "c0-1"}, Reply: history.Reply{Outcome: history.OK}, Start: 110e6, End: 120e6},
 			{Client: 2, Node: 2, Call: history.Call{Kind: history.Get, Key: "k1"}, Reply: history.Reply{Outcome: history.OK}, Start: 420e6, End: 430e6},
@@ -82,7 +82,7 @@ func TestExplanation(t *testing.T) {
 	for name, signature := range map[string]string{"explanation-root.md": signatureOf["commits"], "explanation-crash.md": result.Violations[0].Signature()} {
 		file := seqfile.Of(result, signature)
 		file.Replays = seqfile.Replays{Reproduced: 9, Runs: 10}
-		text := strings.Replace(explain.Round(result, file, "out/sequence.yaml"), "Conan      "+version.String(), "Conan      VERSION", 1)
+		text := strings.Replace(explain.New(result, file, "out/sequence.yaml").Markdown(), "Conan      "+version.String(), "Conan      VERSION", 1)
 		compareWithGolden(t, name, text)
 	}
 }

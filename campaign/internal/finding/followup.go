@@ -209,7 +209,7 @@ func (f *FollowUp) shrinkFinding(ctx context.Context, e *entry, share time.Durat
 	file := s.File(best)
 	e.Shrunk = new(Compare(*found, file, original))
 	f.Display.Logf("Shrunk from %d faults to %d, which reproduced in %d of %d runs: %s", e.Shrunk.FaultsBefore, e.Shrunk.FaultsAfter, e.Shrunk.Reproduced, e.Shrunk.Runs, e.Title)
-	return writeFolder(dir, file, best.Witness)
+	return KeepRun(ctx, dir, file, best.Witness)
 }
 
 // Compare sums up a shrinking.

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"conan.example/conan/campaign/internal/explain"
+	"conan.example/conan/campaign/internal/trace"
 	"conan.example/conan/internal/exit"
 )
 
@@ -78,11 +78,13 @@ func FailJUnit(path, command string, failure error) error {
 }
 
 // Write does nothing if path is empty.
-func (r JUnit) Write(path string) error {
+func (r JUnit) Write(path string) error { return r.suite().write(path) }
+
+func (s junitSuite) write(path string) error {
 	if path == "" {
 		return nil
 	}
-	text, err := xml.MarshalIndent(junitSuites{Suite: r.suite()}, "", "  ")
+	text, err := xml.MarshalIndent(junitSuites{Suite: s}, "", "  ")
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o755)
 	}
@@ -101,13 +103,13 @@ func (r JUnit) suite() junitSuite {
 	whole := junitCase{Class: "conan", Name: r.Command, Time: suite.Time, Output: fmt.Sprintf("%d rounds, %d inconclusive; %d operations ok; %d faults fired",
 		t.Rounds, t.Inconclusive, t.Operations, t.Fired())}
 	for _, check := range t.ChecksOff {
-		whole.Output += "\nNot checked: " + check.Name + ", because " + explain.Printable(check.Why)
+		whole.Output += "\nNot checked: " + check.Name + ", because " + trace.Printable(check.Why)
 	}
 	for _, signature := range t.KnownNotSeen {
 		whole.Output += "\nKnown, but not seen: " + signature
 	}
 	if r.Failure != nil {
-		text := explain.Printable(r.Failure.Error())
+		text := trace.Printable(r.Failure.Error())
 		message, _, _ := strings.Cut(text, "\n")
 		whole.Error, suite.Errors = &junitOutcome{message, text}, 1
 	}
@@ -118,14 +120,14 @@ func (r JUnit) suite() junitSuite {
 			c.Skipped = &junitOutcome{Message: "byzantine: seen only with a forged term or a corrupt file"}
 			suite.Skipped++
 		} else {
-			c.Failure, c.Output = &junitOutcome{explain.Printable(f.Title), c.Output}, ""
+			c.Failure, c.Output = &junitOutcome{trace.Printable(f.Title), c.Output}, ""
 			suite.Failures++
 		}
 		suite.Cases = append(suite.Cases, c)
 	}
 	for _, f := range t.KnownFindings {
 		c := junitCaseOf(f, "conan.known")
-		c.Skipped = &junitOutcome{Message: explain.Printable(strings.TrimSuffix("known: "+f.Note, ": "))}
+		c.Skipped = &junitOutcome{Message: trace.Printable(strings.TrimSuffix("known: "+f.Note, ": "))}
 		suite.Skipped++
 		suite.Cases = append(suite.Cases, c)
 	}
@@ -139,5 +141,5 @@ func junitCaseOf(f Finding, class string) junitCase {
 	if err != nil {
 		explanation = []byte(f.Title + "\n" + f.File)
 	}
-	return junitCase{Class: class, Name: explain.Printable(f.Signature), Time: "0", Output: explain.Printable(string(explanation))}
+	return junitCase{Class: class, Name: trace.Printable(f.Signature), Time: "0", Output: trace.Printable(string(explanation))}
 }

@@ -2,6 +2,7 @@ package finding
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -34,6 +35,7 @@ const (
 	sequenceName    = "sequence.yaml"
 	originalName    = "original.yaml"
 	explanationName = "explanation.md"
+	pageName        = "report.html"
 
 	// Shrinking starts from at most this many rounds of a finding.
 	maxShrinkStarts = 6
@@ -112,16 +114,38 @@ func (t *Tally) announce(shown attributed, number int64) {
 
 // writeFolder writes a round that showed the file's signature.
 func writeFolder(dir string, file seqfile.File, result *lab.Result) error {
+	return writeAccount(accountOf(dir, file, result))
+}
+
+func accountOf(dir string, file seqfile.File, result *lab.Result) *explain.Account {
 	if !result.Byzantine() && !result.Lab.Exact() {
 		// A byzantine fault that did not fire here must not make a replay, or a known entry, byzantine.
 		result, file.Sequence = withoutByzantineSteps(result), withoutByzantine(file.Sequence)
 	}
-	sequence := filepath.Join(dir, sequenceName)
-	if err := writeRound(dir, result, map[string][]byte{explanationName: []byte(explain.Round(result, file, sequence))}); err != nil {
+	return explain.New(result, file, filepath.Join(dir, sequenceName))
+}
+
+// KeepRun writes a run to a folder, whether it failed or not. Of one that showed the signature, it also says what each fault did.
+func KeepRun(ctx context.Context, dir string, file seqfile.File, result *lab.Result) error {
+	account := accountOf(dir, file, result)
+	account.CompareWithoutEachFault(ctx)
+	return writeAccount(account)
+}
+
+func writeAccount(account *explain.Account) error {
+	page, err := account.Page()
+	if err != nil {
+		return err
+	}
+	dir, files := filepath.Dir(account.Path), map[string][]byte{pageName: page}
+	if account.Violation.Kind != "" {
+		files[explanationName] = []byte(account.Markdown())
+	}
+	if err := writeRound(dir, account.Result, files); err != nil {
 		return err
 	}
 	// In one step, since it may replace the only copy of a finding.
-	return renameio.WriteFile(sequence, []byte(file.String()), 0o644)
+	return errors.Join(renameio.WriteFile(account.Path, []byte(account.File.String()), 0o644), results.Trace.Write(dir, account.Trace.Rows()))
 }
 
 // withoutByzantineSteps numbers the steps of a round in which no byzantine fault fired as if it had had none.
@@ -155,7 +179,7 @@ func writeRound(dir string, result *lab.Result, files map[string][]byte) error {
 	return err
 }
 
-// keepFirstRound moves a finding's history and logs aside, since the run that replaces them could be of another bug with its signature.
+// keepFirstRound moves a finding's history, trace and logs aside, since the run that replaces them could be of another bug with its signature.
 func keepFirstRound(dir string) error {
 	files, err := os.ReadDir(dir)
 	err = errors.Join(err, os.MkdirAll(filepath.Join(dir, firstRoundDir), 0o755))
@@ -163,7 +187,7 @@ func keepFirstRound(dir string) error {
 		name := file.Name()
 		// If it is there already, an earlier run was killed while it replaced the files.
 		_, missing := os.Stat(filepath.Join(dir, firstRoundDir, name))
-		if err == nil && missing != nil && (strings.HasPrefix(name, "history.") || strings.HasSuffix(name, ".log")) {
+		if err == nil && missing != nil && (strings.HasPrefix(name, "history.") || strings.HasSuffix(name, ".log") || name == results.Trace.File()) {
 			err = os.Rename(filepath.Join(dir, name), filepath.Join(dir, firstRoundDir, name))
 		}
 	}

@@ -62,6 +62,7 @@ func (in *Injector) runMachineFaults(from, to, self int) {
 		node, lasts := in.resolve(step.Node, self), step.Duration
 		var undo func()
 		var damage []string
+		var others []int
 		switch step.Kind {
 		case fault.Restart:
 			undo, lasts = in.machines.Kill(node), step.Down
@@ -80,7 +81,7 @@ func (in *Injector) runMachineFaults(from, to, self int) {
 		case fault.PowerLoss:
 			nodes := in.group(step, node, self)
 			undo, damage = in.machines.CutPower(nodes)
-			node, lasts = nodes[0], step.Down
+			node, others, lasts = nodes[0], nodes[1:], step.Down
 		case fault.Corrupt:
 			undo, damage = in.machines.Corrupt(node)
 		case fault.SlowDisk:
@@ -95,7 +96,8 @@ func (in *Injector) runMachineFaults(from, to, self int) {
 		if undo == nil {
 			continue
 		}
-		in.noteFired(i, node, lasts).Damage = damage
+		fired := in.noteFired(i, node, lasts)
+		fired.Damage, fired.Others = damage, others
 		if in.stayBusy(lasts); step.Kind == fault.Clock && lasts == 0 {
 			lasts = untilHealed
 		}

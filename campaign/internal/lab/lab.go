@@ -52,8 +52,10 @@ type Options struct {
 	Oracles []string
 	Jobs    int
 	// Plain leaves all points and hooks out of the build.
-	Plain   bool
-	Display *progress.Display
+	Plain bool
+	// Debuggable keeps the debug information in it.
+	Debuggable bool
+	Display    *progress.Display
 }
 
 // build builds the target for an engine.
@@ -68,7 +70,8 @@ func build(ctx context.Context, o Options, choice Choice) (*Lab, error) {
 	}
 	// At the timers that the system ships with, no timing patch belongs in the build.
 	stock := o.Timing.Election == o.System.StockTiming.Election && o.Timing.Election != o.System.Timing.Election
-	options.Progress, options.Stock, options.Plain, options.Simulated = o.Display, stock, o.Plain, choice.Exact()
+	options.Progress, options.Stock, options.Simulated = o.Display, stock, choice.Exact()
+	options.Plain, options.Debuggable = o.Plain, o.Debuggable
 	build, err := instrument.Compile(ctx, o.System.Recipe, options)
 	if err != nil {
 		return nil, err

@@ -45,7 +45,9 @@ func (p *Pool) Start(input engine.Input) {
 		began := time.Now()
 		if played := p.lab.Engine.Run(p.ctx, input); played != nil {
 			run.result = p.lab.Judge(input, played)
-			run.result.Took = time.Since(began)
+			if run.result.Took = time.Since(began); len(run.result.Violations) == 0 && !input.KeepTrace {
+				played.RawTrace = nil // it can be tens of megabytes
+			}
 		}
 		p.done <- run
 	}()

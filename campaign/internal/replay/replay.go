@@ -1,4 +1,4 @@
-// Package replay runs a sequence file again, or shrinks it. It imports finding, shrink, seqfile, rows, lab and the ground floor.
+// Package replay runs sequence files again, or shrinks one. It imports finding, shrink, engine, seqfile, rows, lab and the ground floor.
 package replay
 
 import (
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/finding"
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/rows"
@@ -30,8 +31,10 @@ type Options struct {
 	Times int
 	// Skip leaves out so many simulated schedules, the file's own first.
 	Skip int
-	// Out is the folder for findings, if there are any.
+	// Out is the folder for one of the runs, and for any findings.
 	Out string
+	// OnlyFindings keeps no run for its own sake.
+	OnlyFindings bool
 	// JUnit is a file to write the findings to, for a CI server.
 	JUnit string
 }
@@ -52,6 +55,9 @@ type Summary struct {
 	// Digests has that of each simulated run. Exact says that the first was the very run that the file was saved from.
 	Digests []string `json:"digests,omitempty"`
 	Exact   bool     `json:"exact"`
+	// Out has the run numbered Kept, from 1: the first that reproduced, or else the first of all. Kept is 0 if it has none.
+	Out  string `json:"out"`
+	Kept int    `json:"kept_run"`
 	finding.Coverage
 	Findings []finding.Finding `json:"findings"`
 }
@@ -81,11 +87,14 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 	}
 	t := finding.NewTally(options.Out, len(l.Build.Points), nil)
 	t.Display, t.Unit = display, "run"
-	summary := &Summary{Steps: len(file.Sequence), Choice: l.Choice}
+	summary := &Summary{Steps: len(file.Sequence), Choice: l.Choice, Out: options.Out}
 	began := time.Now()
-	for _, result := range l.Repeat(ctx, l.Reschedule(file.Input, options.Skip), times) {
+	keeper := keeper{out: options.Out, signature: file.Signature, idle: options.OnlyFindings}
+	for _, result := range l.NewPool(ctx).Each(func(number int) (engine.Input, bool) {
+		return keeper.prepare(l.Reschedule(file.Input, options.Skip+number), number), number < times
+	}) {
 		saved := rows.Of(t.Rounds+1, result)
-		err = t.Save(&saved, result)
+		err = errors.Join(t.Save(&saved, result), keeper.offer(result, t.Rounds+1))
 		t.Add(saved)
 		if l.Exact() {
 			summary.noteDigest(result.Digest, file, display)
@@ -103,7 +112,8 @@ func Run(ctx context.Context, options Options) (*Summary, error) {
 			break
 		}
 	}
-	err = cmp.Or(err, ctx.Err())
+	err = cmp.Or(errors.Join(err, keeper.finish(ctx)), ctx.Err())
+	summary.Kept = keeper.number
 	summary.Runs, summary.Inconclusive, summary.Operations = t.Rounds, t.Inconclusive, t.Operations
 	summary.FaultsFired, summary.Findings, summary.Coverage = t.FaultsFired, t.Findings, t.Coverage
 	if err == nil && len(t.Findings) == 0 {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -34,9 +33,11 @@ type Cluster struct {
 	view   system.Cluster
 	// injectorAddress is what the nodes' hooks are told.
 	injectorAddress string
-	nodes           []*node
-	closers         []func() error
-	setUp           bool
+	// trace is the path of the file that they trace to. An overhead measurement has none.
+	trace   string
+	nodes   []*node
+	closers []func() error
+	setUp   bool
 
 	// hardware is nil unless the machines are simulated.
 	hardware engine.Hardware
@@ -73,6 +74,11 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 		return err
 	}
 	c.closers = append(c.closers, c.Monitor.Close)
+	if !c.target.Untuned {
+		if c.trace, err = monitor.CreateTrace(c.Dir()); err != nil {
+			return fmt.Errorf("creating the trace: %w", err)
+		}
+	}
 	listener, address, err := c.Listen()
 	if err != nil {
 		return err
@@ -91,7 +97,7 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 	maps.Copy(c.view.Knobs, c.input.Knobs)
 	for number := 1; number <= c.input.Nodes; number++ {
 		name := string(fault.NodeNumbered(number))
-		n := &node{Node: system.Node{Number: number, Name: name, Dir: filepath.Join(c.Dir(), name), Addresses: c.Addresses(number)}}
+		n := &node{Node: system.Node{Number: number, Name: name, Dir: DataPath(c.Dir(), number), Addresses: c.Addresses(number)}}
 		if err := os.Mkdir(n.Dir, 0o700); err != nil {
 			return err
 		}

@@ -34,6 +34,9 @@ type node struct {
 // LogPath returns the file in a round's folder that has what a node printed, over all its restarts.
 func LogPath(dir string, node int) string { return filepath.Join(dir, fmt.Sprintf("n%d.log", node)) }
 
+// DataPath returns a node's own folder in a round's folder.
+func DataPath(dir string, node int) string { return filepath.Join(dir, fmt.Sprint("n", node)) }
+
 // launchUnlessUp is safe for all the faults that may want a node started at the same time.
 func (c *Cluster) launchUnlessUp(n *node) error {
 	c.starting.Lock()
@@ -56,7 +59,7 @@ func (c *Cluster) launch(n *node) error {
 	}
 	launch.Env = append(launch.Env, "CONAN_ADDRESS="+c.injectorAddress, "CONAN_NODE="+strconv.Itoa(n.Number))
 	if !c.target.GRPCOnly {
-		launch.Env = append(launch.Env, "CONAN_MAP="+c.Monitor.Path(n.Number))
+		launch.Env = append(launch.Env, "CONAN_MAP="+c.Monitor.Path(n.Number), "CONAN_TRACE="+c.trace)
 	}
 	if first := slices.Index(c.target.Points, fault.DiskMarkers()[0]); first >= 0 {
 		launch.Env = append(launch.Env, "CONAN_DISK_MARKERS="+strconv.Itoa(first))
@@ -110,7 +113,7 @@ func (c *Cluster) recordExit(n *node, process engine.Process, started time.Time,
 	if n.process == process {
 		n.process = nil
 	}
-	exit.Node = n.Number
+	exit.Node, exit.At = n.Number, time.Now()
 	if process != nil && (process == n.terminated || n.passage == leaving) {
 		exit.Requested, exit.External = true, false
 	}

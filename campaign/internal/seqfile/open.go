@@ -25,8 +25,10 @@ type Options struct {
 	// Engine is "sim" or "live", and Network "packet" or "proxy". Empty or "auto" means the file's, if this machine allows it.
 	Engine, Network string
 	// Stock runs with the timers that the target ships with, and stretches the file's times to match.
-	Stock    bool
-	Progress io.Writer
+	Stock bool
+	// Debuggable builds the target with its debug information.
+	Debuggable bool
+	Progress   io.Writer
 }
 
 // Open reads a file, fills in its defaults, and builds the lab that runs it.
@@ -56,7 +58,7 @@ func Open(ctx context.Context, o Options, display *progress.Display) (*File, *la
 	}
 	o.Race = o.Race || file.Race
 	l, err := lab.Open(ctx, lab.Options{
-		Source: o.Source, System: target, Timing: file.Timing, Oracles: file.Oracles, Jobs: o.Jobs, Display: display,
+		Source: o.Source, System: target, Timing: file.Timing, Oracles: file.Oracles, Jobs: o.Jobs, Debuggable: o.Debuggable, Display: display,
 		Wish: lab.Wish{Engine: o.Engine, Network: o.Network, Earlier: lab.Choice{Kind: file.Engine, Network: file.Network}, Paper: file.Profile == engine.PaperProfile},
 	})
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/cache"
@@ -61,7 +63,11 @@ func Compile(ctx context.Context, recipe artifact.Recipe, options artifact.Optio
 	if err != nil {
 		return nil, err
 	}
-	return artifact.Open(dir)
+	build, err := artifact.Open(dir)
+	if err == nil {
+		build.Modules, err = j.sourceModules(ctx)
+	}
+	return build, err
 }
 
 func (j *job) build(ctx context.Context, dir string) (*artifact.Build, []change, error) {
@@ -72,4 +78,21 @@ func (j *job) build(ctx context.Context, dir string) (*artifact.Build, []change,
 	j.options.Progress.Logf("Compiling %s with %d points; the first build takes a minute or two", j.recipe.Name, len(build.Points))
 	build.Binary, err = j.compile(ctx, changes, dir)
 	return build, changes, err
+}
+
+// sourceModules follows -trimpath, which names a file after its module's path, and its version unless it is a main module.
+func (j *job) sourceModules(ctx context.Context) (modules []artifact.SourceModule, err error) {
+	for _, pkg := range j.program.packages {
+		module := artifact.SourceModule{Prefix: pkg.Module.Path, Dir: pkg.Module.Dir}
+		if pkg.Module.Version != "" {
+			module.Prefix += "@" + pkg.Module.Version
+		}
+		if pkg.Module.Path != clientModule && !slices.Contains(modules, module) {
+			modules = append(modules, module)
+		}
+	}
+	// One module's path may begin with another's.
+	slices.SortFunc(modules, func(a, b artifact.SourceModule) int { return strings.Compare(b.Prefix, a.Prefix) })
+	root, err := goCommand(ctx, j.dir(), j.recipe.Env, "env", "GOROOT")
+	return append(modules, artifact.SourceModule{Dir: filepath.Join(strings.TrimSpace(string(root)), "src")}), err
 }

@@ -110,7 +110,7 @@ func (j *job) key(ctx context.Context) (key, goVersion string, err error) {
 	recipe := j.recipe
 	recipe.Dir, recipe.Edits, recipe.TimingEdits = "", recipe.EditsFor(j.options), nil
 	goVersion, _, _ = strings.Cut(string(toolchain), "\n")
-	return cache.Key(rewriterVersion, discover.Version, content, toolchain, client, rules, assertionsSource, insert.Version, recipe, j.options.Points, j.options.Plain, j.options.Race), goVersion, err
+	return cache.Key(rewriterVersion, discover.Version, content, toolchain, client, rules, assertionsSource, insert.Version, recipe, j.options.Points, j.options.Plain, j.options.Race, j.options.Debuggable), goVersion, err
 }
 
 func (j *job) rewrite(ctx context.Context) (*artifact.Build, []change, error) {
@@ -213,7 +213,7 @@ func (j *job) compile(ctx context.Context, changes []change, dir string) (binary
 	}
 	args := []string{overlay, "-o", output}
 	// Without DWARF the link takes half as long, and tracebacks do not use it. But -ldflags here would replace the user's.
-	if _, given := j.flags.Value("ldflags"); !given {
+	if _, given := j.flags.Value("ldflags"); !given && !j.options.Debuggable {
 		args = append(args, "-ldflags=-w")
 	}
 	if _, err := j.run(ctx, "build", append(args, j.pattern())...); err != nil {

@@ -32,7 +32,7 @@ const GoClient = "conanclient"
 const goClient = GoClient + "."
 
 var goDialect = dialect{
-	trigger: goClient + "Trigger", became: goClient + "Became", committed: goClient + "Committed", identify: goClient + "Identify",
+	trigger: goClient + "TriggerOn", became: goClient + "Became", committed: goClient + "Committed", identify: goClient + "Identify",
 	before: goClient + "Before", after: goClient + "After", send: goClient + "Send", receive: goClient + "Receive",
 	follower: goClient + "Follower", leader: goClient + "Leader", candidate: goClient + "Candidate",
 	none: "64", choose: "func() uint64 { if (%s) { return uint64(%s) }; return uint64(%s) }()", when: "if (%s) { %s };", wide: goClient + "Number(%s)",
@@ -190,13 +190,21 @@ func (w writer) triggerLines(t hookrule.Trigger, op string, suffix int) (before,
 		fmt.Sprintf(w.declareRole, role, w.either(listed, w.role(t.Role), w.follower)),
 		fmt.Sprintf(w.declarePeer, peer, w.either(listed, w.widened(cmp.Or(t.Peer, "0")), "0")),
 	}, " ")}
-	trigger := w.trigger
+	trigger, message := w.trigger, kind+", "+peer
+	if w.language == syntax.Go {
+		message = fmt.Sprint("conan_message", suffix)
+		lines[0] += fmt.Sprintf(" var %s %sMessage; ", message, goClient)
+		if t.Trace != "" {
+			lines[0] += fmt.Sprintf(w.when, listed, message+" = "+w.line(t.Trace))
+		}
+		lines[0] += fmt.Sprintf("%[1]s.Type, %[1]s.Peer = %s, %s;", message, kind, peer)
+	}
 	if group := w.groupOf(t.Group); group != "" {
 		lines[0] += fmt.Sprintf(" conan_group%d := %s;", suffix, group)
 		trigger = in(fmt.Sprint("conan_group", suffix), trigger)
 	}
 	if t.When != hookrule.Before {
-		after = w.call(trigger, w.after, role, op, kind, peer) + ";"
+		after = w.call(trigger, w.after, role, op, message) + ";"
 	}
 	if t.When == hookrule.After {
 		return lines[0], after
@@ -206,7 +214,7 @@ func (w writer) triggerLines(t hookrule.Trigger, op string, suffix int) (before,
 	onlyKept := func(value, code string) string {
 		return fmt.Sprintf(w.when, "!"+drop+" && "+value+" != 0", code)
 	}
-	lines = append(lines, fmt.Sprintf(w.declareAction, action, w.call(trigger, w.before, role, op, kind, peer)),
+	lines = append(lines, fmt.Sprintf(w.declareAction, action, w.call(trigger, w.before, role, op, message)),
 		fmt.Sprintf(w.when, drop, w.statement(t.Lost, "")+" "+w.statement(t.Drop, "")))
 	if t.Term != "" {
 		lines[2] += " " + onlyKept(termBy, w.statement(t.Term, termBy))

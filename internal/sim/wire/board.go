@@ -40,7 +40,20 @@ type Board struct {
 	// Refusal is "kind: detail" and a zero byte, left by a process that ended because it could not be served.
 	Refusal [512]byte
 	Seats   [Seats]Seat
+	Halt    Halt
 }
+
+// A Halt asks each process of one machine to wait for a debugger, once, in its first turn at or after a time.
+type Halt struct {
+	// Machine is 0 for none.
+	Machine uint32
+	// Waiting is a futex. The process sets it to 1, and the host back to 0.
+	Waiting uint32
+	From    int64
+}
+
+// Epoch is the wall clock, in Unix seconds, when the world's clock reads zero. The runtime has the same number.
+const Epoch = 1_800_000_000
 
 // Dawn is the clock's first reading. The runtime takes a reading of zero to mean "not read yet".
 const Dawn = 1e9

@@ -59,7 +59,7 @@ func TestEtcdServesEveryFeatureWithinItsPromises(t *testing.T) {
 		}
 	}
 	load.Stop()
-	load.ReadAll(t.Context())
+	load.ReadAll(t.Context(), 0)
 	h := load.History()
 
 	for _, found := range check.Features(h) {

@@ -14,7 +14,7 @@ import (
 
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/engine/live/network"
-	"conan.example/conan/campaign/internal/engine/logs"
+	"conan.example/conan/campaign/internal/engine/remains"
 	"conan.example/conan/campaign/internal/round"
 	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/record"
@@ -39,7 +39,7 @@ func (e Engine) Run(ctx context.Context, input engine.Input) *record.Round {
 	if ctx.Err() != nil {
 		return nil
 	}
-	return m.complete(played, input.Nodes, e.System)
+	return m.complete(played, input, e.System)
 }
 
 // A Cluster is one that its caller drives by hand.
@@ -65,7 +65,7 @@ func (e Engine) Start(ctx context.Context, input engine.Input) (*Cluster, error)
 
 // Stop kills every node, and returns the record of all that the cluster did.
 func (c *Cluster) Stop() *record.Round {
-	return c.machines.complete(c.Cluster.Stop(), len(c.Clients), c.system)
+	return c.machines.complete(c.Cluster.Stop(), engine.Input{Nodes: len(c.Clients)}, c.system)
 }
 
 // Log returns what a node has printed so far.
@@ -120,7 +120,7 @@ func (m *machines) StartCommand(command system.Command) (*child.Piped, error) {
 }
 
 // complete adds to a record what only the real machine knows.
-func (m *machines) complete(played *record.Round, nodes int, described *system.System) *record.Round {
+func (m *machines) complete(played *record.Round, input engine.Input, described *system.System) *record.Round {
 	if err := m.Err(); err != nil {
 		m.trouble.CompareAndSwap(nil, new("the nodes lost their network: "+err.Error()))
 	}
@@ -130,6 +130,6 @@ func (m *machines) complete(played *record.Round, nodes int, described *system.S
 	for i := range played.Exits {
 		played.Exits[i].Site, played.Exits[i].Output = signalSite(played.Exits[i].Output)
 	}
-	logs.Attach(played, m.dir, nodes, described.FatalLogs)
+	remains.Attach(played, m.dir, input, described.FatalLogs)
 	return played
 }

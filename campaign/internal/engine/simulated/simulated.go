@@ -1,5 +1,5 @@
 // Package simulated is the engine that runs a round in lockstep on a virtual clock, so that the same input gives the
-// same record. It imports engine, logs, fault and the ground floor.
+// same record. It imports engine, remains, fault and the ground floor.
 package simulated
 
 import (
@@ -13,7 +13,7 @@ import (
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/engine"
-	"conan.example/conan/campaign/internal/engine/logs"
+	"conan.example/conan/campaign/internal/engine/remains"
 	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/progress"
@@ -27,12 +27,14 @@ const playerPackage = "campaign/internal/engine/simulated/player"
 type Engine struct {
 	target engine.Target
 	player string
+	// Debugger, if set, gets to stop one node in each round.
+	Debugger *sim.Debugger
 }
 
 // New takes a target that was built for the simulation.
 func New(ctx context.Context, target engine.Target, display *progress.Display) (Engine, error) {
 	player, err := sim.CompileOwn(ctx, playerPackage, display)
-	return Engine{target, player}, err
+	return Engine{target: target, player: player}, err
 }
 
 // Run implements engine.Engine.
@@ -64,6 +66,7 @@ func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, er
 	result, err := sim.Run(ctx, sim.World{
 		Driver: e.player, Programs: programs,
 		Seed: rand.NewPCG(input.Seed, input.Schedule).Uint64(), Dir: dir, Input: order, Retransmit: engine.Retransmit(input.Timing.Election),
+		Debugger: e.Debugger,
 	})
 	if refusal, ok := errors.AsType[*sim.Refusal](err); ok {
 		// The history went with the world, but a crash before the refusal still counts.
@@ -74,7 +77,7 @@ func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, er
 				cut.BadDisks = append(cut.BadDisks, node+1) // it may have been any
 			}
 		}
-		logs.Attach(cut, dir, input.Nodes, e.target.System.FatalLogs)
+		remains.Attach(cut, dir, input, e.target.System.FatalLogs)
 		cut.Failure = refusal.Error()
 		return cut, nil
 	} else if err != nil {
@@ -87,7 +90,7 @@ func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, er
 	if child.DiskFull(dir) {
 		played.MachineTrouble = "the disk that holds the nodes' data is full"
 	}
-	logs.Attach(played, dir, input.Nodes, e.target.System.FatalLogs)
+	remains.Attach(played, dir, input, e.target.System.FatalLogs)
 	played.Digest, err = digest(result.Digest, played)
 	return played, err
 }

@@ -70,8 +70,8 @@ func SimMonotonic() int64 { return simProcess.skew.at(*simProcess.clock) }
 // SimWall reads this machine's wall clock, in Unix nanoseconds.
 func SimWall() int64 { return SimEpoch*1e9 + SimMonotonic() + simProcess.skew.jump }
 
-// ConanClockError returns the nanoseconds by which faults have put this machine's wall clock ahead.
-func ConanClockError() int64 { return SimWall() - SimEpoch*1e9 - *simProcess.clock }
+// ConanNow reads the world's wall clock, which no fault moves, in Unix nanoseconds. That takes no virtual time.
+func ConanNow() int64 { return SimEpoch*1e9 + *simProcess.clock }
 
 // SimSleep blocks the calling goroutine for that many virtual nanoseconds.
 func SimSleep(ns int64) { timeSleep(ns) }

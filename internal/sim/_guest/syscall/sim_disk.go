@@ -17,7 +17,8 @@ var (
 )
 
 // ConanOnDisk, if set, is called before each change that Go code makes to the disk, with its kind. It may block.
-var ConanOnDisk func(kind int)
+// The path is that after Root, and is valid only until it does. A write has none.
+var ConanOnDisk func(kind int, path string)
 
 func simMyDisk() *Disk { return &simWorld.machines[simSelf].disk }
 
@@ -25,7 +26,7 @@ func simHasDisk() bool { return simMyDisk().Folder[0] != 0 }
 
 // announce calls the hook, and reports whether anything else has run meanwhile. C code must not block, since it
 // may hold a mutex of its own, on which another goroutine would then block the only thread.
-func (c *simCall) announce(kind int64) (blocked bool) {
+func (c *simCall) announce(kind int64, path string) (blocked bool) {
 	if ConanOnDisk == nil || c.fromC {
 		return false
 	}
@@ -33,7 +34,7 @@ func (c *simCall) announce(kind int64) (blocked bool) {
 		kind = ChangeWrite
 	}
 	before := simWorld.Now
-	ConanOnDisk(int(kind))
+	ConanOnDisk(int(kind), path)
 	return simWorld.Now != before
 }
 
@@ -43,7 +44,7 @@ func (c *simCall) serveDisk() (int, Errno) {
 		return c.serveFiles()
 	}
 	change, ok := c.describeChange()
-	if ok && c.announce(change.Kind) {
+	if ok && c.announce(change.Kind, change.path) {
 		change, ok = c.describeChange()
 	}
 	if !ok {
@@ -74,7 +75,7 @@ func (c *simCall) serveDisk() (int, Errno) {
 }
 
 func simFail(errno Errno) Errno {
-	simMyDisk().LastFailure = runtime.SimEpoch*1e9 + simWorld.Now
+	simMyDisk().LastFailure = runtime.ConanNow()
 	return errno
 }
 
@@ -86,7 +87,8 @@ func (c *simCall) sync(fd int, all bool) Errno {
 	disk, onDisk := simMyDisk(), simHasDisk() && (all || c.isOnDisk(fd))
 	var change simChange
 	if onDisk {
-		c.announce(ChangeSync)
+		path, _ := simLocate(fd, nil, true)
+		c.announce(ChangeSync, path)
 		change.Kind, change.Offset = ChangeSyncAll, disk.JournalSize
 		if disk.Journaled && !all {
 			change = simSyncOf(fd)

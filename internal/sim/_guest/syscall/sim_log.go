@@ -29,7 +29,13 @@ func (l *simLog) open() {
 	l.printed = 0
 }
 
+// ConanOnLog, if set, is told where in the log each write begins and ends. It must not block or allocate.
+var ConanOnLog func(from, to int64)
+
 func (l *simLog) grow(bytes int) {
+	if ConanOnLog != nil {
+		ConanOnLog(l.size, l.size+int64(bytes))
+	}
 	l.size, l.modified = l.size+int64(bytes), simTrueWallClock()
 	if l.printed += bytes; l.printed > simMostLogBytes {
 		runtime.SimRefuse("limit", "wrote over 128 MiB of log")

@@ -63,6 +63,7 @@ func simJoin() bool {
 	simWorld = (*simMemory)(unsafe.Pointer(address))
 	simResetInheritance()
 	simAwaitTurn()
+	simHaltIfAsked()
 	simWorld.machines[simSelf].running = true
 	simWorld.machines[simSelf].log.open()
 	simTakeSignal()
@@ -91,6 +92,7 @@ func simPassTurn(timer int64, busy bool) {
 		simHandTo(next)
 		simAwaitTurn()
 	}
+	simHaltIfAsked()
 	if simSelf == 0 {
 		SimReap()
 	}
@@ -162,6 +164,27 @@ func simAwaitTurn() {
 			break
 		}
 		simReal(SYS_FUTEX, uintptr(unsafe.Pointer(&seat.Bell)), futexWait, uintptr(rung), 0, 0, 0)
+	}
+	atomic.StoreUint32(&seat.Waiting, 0)
+}
+
+var simHasHalted bool
+
+// simHaltIfAsked keeps the turn until the host has attached a debugger. Nothing in the world can tell.
+func simHaltIfAsked() {
+	const futexWait, allowTracer = 0, 0x59616d61 // PR_SET_PTRACER
+	halt, seat := &simWorld.Halt, &simWorld.Seats[simSelf]
+	if simSelf == 0 || atomic.LoadUint32(&halt.Machine) != uint32(simSelf) || simHasHalted || simWorld.Now < halt.From {
+		return
+	}
+	simHasHalted = true
+	// Many kernels let only a process's ancestors trace it, unless it names another. The debugger is a child of the host's too.
+	host, _ := simReal(SYS_GETPPID, 0, 0, 0, 0, 0, 0)
+	simReal(SYS_PRCTL, allowTracer, host, 0, 0, 0, 0)
+	atomic.StoreUint32(&seat.Waiting, 1)
+	atomic.StoreUint32(&halt.Waiting, 1)
+	for atomic.LoadUint32(&halt.Waiting) != 0 {
+		simReal(SYS_FUTEX, uintptr(unsafe.Pointer(&halt.Waiting)), futexWait, 1, 0, 0, 0)
 	}
 	atomic.StoreUint32(&seat.Waiting, 0)
 }

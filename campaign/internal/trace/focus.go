@@ -1,0 +1,173 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"conan.example/conan/internal/check"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/record"
+)
+
+// Focus marks the few events that led to a violation, and returns them. They are its evidence, the faults before that and
+// the messages that those touched, the changes of leader, and the code that ran only rarely. With no violation they are
+// those of the whole round.
+func (t *Trace) Focus(v check.Violation, differences []Difference) []*Event {
+	evidence := t.evidenceOf(v)
+	before := t.Events
+	if len(evidence) > 0 {
+		before = t.Events[:evidence[len(evidence)-1].Seq]
+	}
+	// Before the first fault, and before the workload, all went as usual.
+	first := slices.IndexFunc(before, func(e *Event) bool { return e.Kind == Fault })
+	if first < 0 {
+		first = max(0, slices.IndexFunc(before, func(e *Event) bool { return e.at >= 0 }))
+	}
+	calm, troubled := before[:first], before[first:]
+
+	inGroup := func(e *Event) bool { return v.Group == "" || e.Group == v.Group }
+	leads := func(e *Event) bool { return e.Kind == Role && e.Name == string(record.Leader) && inGroup(e) }
+	chosen := slices.Concat(
+		ends(evidence, 16), last(where(calm, leads), 1), ends(where(troubled, leads), 6),
+		ends(where(troubled, func(e *Event) bool { return e.Kind == Fault || e.Kind == FaultEnd || e.Kind == Exit }), 24),
+		ends(where(troubled, func(e *Event) bool { return e.Kind == Held || e.Kind == Lost }), 4),
+		ends(where(troubled, func(e *Event) bool { return e.released }), 2),
+		last(where(troubled, func(e *Event) bool { return e.Kind == Truncation || e.Kind == Restore }), 4),
+		rarePoints(calm, troubled, differences))
+	if len(evidence) > 0 && evidence[0].Kind == Log {
+		// A node that crashes has often just been told something.
+		atNode := t.Events[:evidence[0].Seq]
+		for _, kind := range []string{Received, Point} {
+			chosen = append(chosen, last(where(atNode, func(e *Event) bool { return e.Kind == kind && e.Node == evidence[0].Node && !e.Heartbeat }), 2)...)
+		}
+	}
+	for _, e := range chosen {
+		for ; e != nil; e = e.cause {
+			e.Focus = true
+		}
+	}
+	return where(t.Events, func(e *Event) bool { return e.Focus })
+}
+
+// evidenceOf returns the events that the violation itself names.
+func (t *Trace) evidenceOf(v check.Violation) []*Event {
+	if line := t.reportedLine(v); line != nil {
+		return []*Event{line}
+	}
+	type commit struct {
+		node int64
+		text string
+	}
+	committed := map[commit]bool{}
+	quoted := map[*history.Operation]bool{}
+	for _, e := range t.Events {
+		if e.Kind == Call && strings.Contains(v.Evidence, e.operation.String()) {
+			quoted[e.operation] = true
+		}
+	}
+	return where(t.Events, func(e *Event) bool {
+		switch {
+		case e.Kind == Reply:
+			// A call that timed out says little by its end, which may be much later.
+			return quoted[e.operation] && e.operation.Outcome != history.Unknown
+		case e.Kind == Call:
+			return quoted[e.operation]
+		case e.Group != v.Group:
+			return false
+		case v.Term != 0 && e.Term == v.Term:
+			isVote := e.Kind == Received && strings.Contains(e.Name, "Vote") && !strings.Contains(e.Name, "PreVote")
+			return isVote || e.Kind == Restore || e.Kind == Role && e.Name != string(record.Follower)
+		case v.Index == 0:
+			return false
+		case e.Kind == Commit && e.Index == v.Index && !committed[commit{e.Node, e.Text}]:
+			committed[commit{e.Node, e.Text}] = true
+			return true
+		}
+		carries := e.Kind == Received && e.Index < v.Index && v.Index <= e.Index+uint64(e.Entries)
+		return carries || e.Kind == Truncation && e.Index < v.Index
+	})
+}
+
+// reportedLine returns the line of a log with which a crash, a fatal error or a failed assertion was reported.
+func (t *Trace) reportedLine(v check.Violation) *Event {
+	head, quote, _ := strings.Cut(v.Evidence, ".log:\n")
+	node, fromLog := strings.CutPrefix(head, "From n")
+	if !fromLog {
+		return nil
+	}
+	lines := strings.Split(quote, "\n")
+	wanted := lines[len(lines)-1]
+	if v.Kind == check.Crash && !strings.HasPrefix(v.Name, "exit (") {
+		wanted = lines[0]
+	}
+	wanted = Printable(strings.ToValidUTF8(wanted, "?"))
+	i := slices.IndexFunc(t.Events, func(e *Event) bool {
+		return e.Kind == Log && strings.HasPrefix(e.Text, wanted) && strconv.FormatInt(e.Node, 10) == node
+	})
+	if i < 0 || wanted == "" {
+		return nil
+	}
+	return t.Events[i]
+}
+
+// FailedAt returns the node and the time of the last event that the violation names, or false if it names none.
+func (t *Trace) FailedAt(v check.Violation) (node int, at time.Duration, ok bool) {
+	evidence := t.evidenceOf(v)
+	if len(evidence) == 0 {
+		return 0, 0, false
+	}
+	e := evidence[len(evidence)-1]
+	return int(e.Node), e.at, true
+}
+
+const rarePointsShown = 8
+
+// rarePoints returns one hit of each of a few points that only the trouble reached. Those that a run without one of the faults
+// never reached come first, and then those that were reached least often.
+func rarePoints(calm, troubled []*Event, differences []Difference) []*Event {
+	usual, hits, special := map[string]bool{}, map[string]int{}, map[string]int{}
+	for _, e := range calm {
+		usual[e.Name] = usual[e.Name] || e.Kind == Point
+	}
+	var firsts []*Event
+	for _, e := range troubled {
+		if e.Kind == Point && !usual[e.Name] {
+			if hits[e.Name]++; hits[e.Name] == 1 {
+				firsts = append(firsts, e)
+			}
+		}
+	}
+	for _, d := range differences {
+		for _, e := range firsts {
+			if !d.reached[e.Name] {
+				special[e.Name]++
+			}
+		}
+	}
+	slices.SortStableFunc(firsts, func(a, b *Event) int {
+		return cmp.Or(special[b.Name]-special[a.Name], hits[a.Name]-hits[b.Name], cmp.Compare(b.Seq, a.Seq))
+	})
+	return firsts[:min(len(firsts), rarePointsShown)]
+}
+
+func where(events []*Event, holds func(*Event) bool) (found []*Event) {
+	for _, e := range events {
+		if holds(e) {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+func last(events []*Event, most int) []*Event { return events[max(0, len(events)-most):] }
+
+// ends returns the first and the last events, so many in all.
+func ends(events []*Event, most int) []*Event {
+	if len(events) <= most {
+		return events
+	}
+	return slices.Concat(events[:most/2], last(events, most-most/2))
+}

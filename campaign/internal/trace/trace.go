@@ -1,0 +1,145 @@
+// Package trace puts all that happened in a round in one order, picks the few events that led to a finding, and says
+// where two runs part. It imports lab, fault and the ground floor.
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/monitor"
+	"conan.example/conan/internal/record"
+	"conan.example/conan/internal/results"
+)
+
+// The kinds of event.
+const (
+	Sent, Received, Held, Lost        = "sent", "received", "held", "lost"
+	Role, Commit, Truncation, Restore = "role", "commit", "truncation", "restore"
+	Point, Disk, Log, Exit            = "point", "disk", "log", "exit"
+	Fault, FaultEnd                   = "fault", "fault-end"
+	Call, Reply                       = "call", "reply"
+)
+
+// A Trace is the events of one round, in order.
+type Trace struct {
+	Events []*Event
+	// LeftOut says what the trace had no room for, if anything.
+	LeftOut string
+}
+
+// An Event is a row of the table, with what it was made from.
+type Event struct {
+	results.Event
+	at    time.Duration
+	cause *Event
+	// inbound says that the node is the message's receiver, and released that the message had been held there.
+	inbound, released bool
+	operation         *history.Operation
+}
+
+func newEvent(kind string, node int, at time.Duration, name, text string) *Event {
+	return &Event{Event: results.Event{Kind: kind, Node: int64(node), Name: name, Text: text}, at: at}
+}
+
+// IsMessage reports whether the event is one in a message's way.
+func (e *Event) IsMessage() bool {
+	return e.Kind == Sent || e.Kind == Received || e.Kind == Held || e.Kind == Lost
+}
+
+// String returns the event as one line.
+func (e *Event) String() string {
+	line := fmt.Sprintf("%11.6fs  n%d  %s", e.at.Seconds(), e.Node, e.Text)
+	if e.Group != "" {
+		line += " (group " + e.Group + ")"
+	}
+	return line
+}
+
+// Of returns the trace of a round.
+func Of(result *lab.Result) *Trace {
+	traced, leftOut := monitor.DecodeTrace(result.RawTrace, result.Began)
+	events := slices.Concat(faultEvents(result), callEvents(result.History), nodeEvents(result, traced), exitEvents(result))
+	// The nodes' own events are in their true order already. Those of one instant keep it.
+	slices.SortStableFunc(events, func(a, b *Event) int { return cmp.Compare(a.at, b.at) })
+	linkMessages(events)
+	for i, e := range events {
+		e.Seq, e.Time = int64(i+1), e.at.Seconds()
+	}
+	for _, e := range events {
+		if e.cause != nil {
+			e.Cause = e.cause.Seq
+		}
+	}
+	return &Trace{events, leftOut}
+}
+
+// Rows returns the events as the table has them.
+func (t *Trace) Rows() []results.Event {
+	rows := make([]results.Event, len(t.Events))
+	for i, e := range t.Events {
+		rows[i] = e.Event
+	}
+	return rows
+}
+
+func faultEvents(result *lab.Result) (events []*Event) {
+	for _, fired := range result.Fired {
+		kind := result.Sequence[fired.Step].Kind
+		text := fmt.Sprintf("step %d, %s", fired.Step+1, result.Describe(fired))
+		for _, node := range append([]int{fired.Node}, fired.Others...) {
+			start := newEvent(Fault, node, fired.Start, string(kind), strings.Join(append([]string{text}, fired.Damage...), "\n"))
+			end := newEvent(FaultEnd, node, fired.End, string(kind), fmt.Sprintf("step %d, %s, is over", fired.Step+1, kind))
+			events, end.cause = append(events, start), start
+			switch {
+			case kind.Kills() || kind == fault.Stop:
+				end.Text = "starts again"
+			case fired.End-fired.Start < time.Millisecond || kind.ActsOnMessage() && kind != fault.Stall:
+				continue
+			}
+			events = append(events, end)
+		}
+	}
+	return events
+}
+
+func callEvents(h history.History) (events []*Event) {
+	for i := range h {
+		op := &h[i]
+		asked, answer, _ := strings.Cut(op.Summary(), " -> ")
+		asked = fmt.Sprintf("client %d: %s", op.Client, strings.TrimSpace(strings.Replace(asked, string(op.Kind), string(op.Kind)+" "+op.Key, 1)))
+		call := newEvent(Call, op.Node, op.Start, string(op.Kind), asked)
+		reply := newEvent(Reply, op.Node, op.End, string(op.Kind), strings.TrimSuffix(asked+" -> "+answer+"\n"+op.Error, "\n"))
+		call.operation, reply.operation, reply.cause, reply.Reject = op, op, call, op.Outcome != history.OK
+		events = append(events, call, reply)
+	}
+	return events
+}
+
+func exitEvents(result *lab.Result) (events []*Event) {
+	for _, exit := range result.Exits {
+		e := newEvent(Exit, exit.Node, exit.At.Sub(result.Began), exit.How, "ends with "+exit.How)
+		e.Reject = !exit.Requested
+		events = append(events, e)
+	}
+	return events
+}
+
+// rolesWithoutTrace stands in where the nodes trace nothing, or where their roles come from status requests.
+func rolesWithoutTrace(changes []record.RoleChange) (events []*Event) {
+	for _, change := range changes {
+		events = append(events, roleEvent(change.Node, change.Time, change.Role, change.Term))
+	}
+	return events
+}
+
+func roleEvent(node int, at time.Duration, role record.Role, term uint64) *Event {
+	e := newEvent(Role, node, at, string(role), fmt.Sprintf("becomes %s in term %d", role, term))
+	e.Role, e.Term = string(role), term
+	return e
+}
