@@ -52,6 +52,16 @@ func TestByzantineFindingsComeLast(t *testing.T) {
 	}
 }
 
+func TestSymptomsGoUnderTheirCause(t *testing.T) {
+	page := reportText(t, madeUp{Campaign: results.Campaign{ID: "c"}, rounds: 1, finding: &results.Rows{Findings: []results.Finding{
+		{Kind: "stale-read", Name: "stale", Signature: "inconsistency: stale", Title: "a stale read"},
+		{Kind: "two-leaders", Name: "two", Signature: "cluster-status: two", Title: "two leaders"},
+	}}})
+	if !strings.Contains(page, "1 finding in") || !strings.Contains(page, `"finding-0">Finding: two leaders`) || !strings.Contains(page, "<summary>a stale read") {
+		t.Errorf("got %s", page)
+	}
+}
+
 func TestABugsDescriptionIsNoReplaceFlag(t *testing.T) {
 	page := reportText(t, madeUp{Campaign: results.Campaign{ID: "c", Replace: "seeded bug stale"}, rounds: 1, finding: staleRead("k")})
 	if !strings.Contains(page, "sequence.yaml</pre>") || !strings.Contains(page, "edited (seeded bug stale)") {

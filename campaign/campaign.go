@@ -24,6 +24,8 @@ const (
 	calibrationRounds = 2
 	// This many inconclusive rounds in a row mean that something is broken for good.
 	maxInconclusiveStreak = 10
+	// A simulated round usually takes about a second.
+	slowRound = 8 * time.Second
 )
 
 // A runner is a campaign under way.
@@ -169,6 +171,10 @@ func (r *runner) calibrate(ctx context.Context) (failures []*lab.Result, healthy
 			r.tally.Calls.Add(rows.Of(0, result).Round.Calls)
 		}
 		trouble = cmp.Or(trouble, result.Inconclusive)
+	}
+	if len(calm) > 0 && r.lab.Exact() && calm[0].Took > max(slowRound, calm[0].Duration/2) {
+		r.display.Logf("A round with no fault took %s, for %s on the virtual clock. If this machine is not busy, a node is computing while it "+
+			"waits. A build.patch that adds a sleep to that loop makes rounds quick", calm[0].Took.Round(time.Second), calm[0].Duration.Round(time.Second))
 	}
 	if ctx.Err() != nil {
 		return nil, false, ctx.Err()

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -52,6 +53,14 @@ type RoleChange struct {
 	Term uint64
 	// Behind is how many entries the node had committed fewer than the one furthest ahead.
 	Behind uint64
+}
+
+// String leaves out a term that is not known.
+func (c RoleChange) String() string {
+	if c.Term == 0 {
+		return "becomes " + string(c.Role)
+	}
+	return fmt.Sprintf("becomes %s in term %d", c.Role, c.Term)
 }
 
 // A Commit is a log entry that a node has committed and saved.

@@ -51,6 +51,7 @@ var edits = []edit{
 	replace("runtime/proc.go", "\tnewg.startpc = fn.fn\n", "\tnewg.startpc = fn.fn; simNewGoroutine(newg, callergp)\n"),
 	begin("runtime/proc.go", "runqput(pp *p, gp *g, next bool)", "next = false"),
 	begin("runtime/proc.go", "runqget(pp *p) (gp *g, inheritTime bool)", "return simNextGoroutine(pp), false"),
+	begin("runtime/proc.go", "Gosched()", "simGosched()"),
 	begin("runtime/mgcpacer.go", "readGOGC() int32", "return simGCPercent"),
 	begin("runtime/chan.go", "chansend1(c *hchan, elem unsafe.Pointer)", "simSwitchPoint()"),
 	begin("runtime/chan.go", "chanrecv1(c *hchan, elem unsafe.Pointer)", "simSwitchPoint()"),

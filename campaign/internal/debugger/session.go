@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/term"
+
 	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/progress"
@@ -101,6 +103,9 @@ func (s *session) prompt(address string) error {
 	s.display.Logf("n%d is stopped, and the cluster waits for it. \"continue\" goes on, and \"exit -c\" lets the run finish", s.node)
 	cmd := exec.CommandContext(s.ctx, s.delve, "connect", address, "--init", script, "--allow-non-terminal-interactive")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = s.Input, s.Output, s.Output, time.Second
+	if file, ok := s.Output.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+		cmd.Env = append(cmd.Environ(), "TERM=dumb") // no colours
+	}
 	s.Prompting(true)
 	defer s.Prompting(false)
 	if err := cmd.Start(); err != nil {

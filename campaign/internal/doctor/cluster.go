@@ -13,6 +13,7 @@ import (
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/engine/live"
 	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/campaign/internal/trace"
 	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/results"
 )
@@ -25,6 +26,8 @@ type examination struct {
 	input   engine.Input
 	began   time.Time
 	history history.History
+	// leaderUnknown says that neither hooks nor requests tell who leads.
+	leaderUnknown bool
 }
 
 func examine(ctx context.Context, d *Diagnosis, l *lab.Lab, input engine.Input) {
@@ -44,7 +47,7 @@ func examine(ctx context.Context, d *Diagnosis, l *lab.Lab, input engine.Input) 
 		}
 	}
 	d.note("hooks", e.hooks)
-	if input.Nodes >= 3 && !d.note("partition", e.partition) {
+	if input.Nodes >= 3 && !e.leaderUnknown && !d.note("partition", e.partition) {
 		return
 	}
 	if d.note("restart", e.restart) {
@@ -72,13 +75,14 @@ func (e *examination) boot() (_ string, err error) {
 	if e.Cluster, err = e.lab.Start(e.ctx, e.input); err != nil {
 		return "", err
 	}
-	ctx, cancel := context.WithTimeout(e.ctx, e.input.Timing.Election)
-	defer cancel()
-	if _, err := e.Clients[0].Status(ctx); errors.Is(err, errors.ErrUnsupported) && len(e.lab.Build.Points) == 0 && e.lab.Build.Library == "" {
-		return "", errors.New("nothing tells Conan who leads: the program has no hooks, so conan.yaml needs a status request")
-	}
 	if err := e.recovers(false); err != nil {
 		return "", err
+	}
+	ctx, cancel := context.WithTimeout(e.ctx, e.input.Timing.Election)
+	defer cancel()
+	if _, guessed, _ := e.Status(ctx, 1); guessed && !e.lab.System.LeaderOnly {
+		e.leaderUnknown = true
+		return "", limitedf("the cluster takes writes, but nothing tells Conan who leads, so a fault on the leader strikes n1; give conan.yaml a status request, or a hook rule with became")
 	}
 	return fmt.Sprintf("the cluster had a leader and took writes after %s", time.Since(e.began).Round(10*time.Millisecond)), nil
 }
@@ -105,13 +109,17 @@ func (e *examination) recovers(booted bool) error {
 	case strings.Contains(problem, "same data"):
 		hint = "Check that replica reads nothing that is particular to a node."
 	default:
-		hint += "\nIf they do, check status: its path, role and leader."
+		if hint += "\nIf they do, check "; e.lab.RuleReportsRoles && e.lab.System.Recipe.Rule != nil {
+			hint += "the rule's became, and any status request."
+		} else {
+			hint += "status: its path, role and leader."
+		}
 	}
 	log, _ := e.Log(1)
 	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
 	for _, line := range lines[max(0, len(lines)-5):] {
 		if line != "" {
-			hint += fmt.Sprintf("\nn1.log: %.200s", line)
+			hint += fmt.Sprintf("\nn1.log: %.200s", trace.Printable(line))
 		}
 	}
 	return fmt.Errorf("%w\n%s", err, hint)
@@ -136,7 +144,7 @@ func (e *examination) leaderBut(ctx context.Context, excluded int) int {
 		if node == excluded {
 			continue
 		}
-		if status, err := e.Status(ctx, node); err == nil && status.Leader {
+		if status, _, err := e.Status(ctx, node); err == nil && status.Leader {
 			return node
 		}
 	}
@@ -194,7 +202,7 @@ func (e *examination) partition() (string, error) {
 	took := time.Since(began)
 	if heal(); err != nil {
 		return "", limitedf("%w in %s while the leader n%d was cut off\nNetwork faults act only if nodes dial each other at {{advertise}}. "+
-			"If they do, timing.election is shorter than the program's real timeout", err, took.Round(time.Second), old)
+			"If they do, timing.election is shorter than the program's real timeout, or the program itself does not get over a partition", err, took.Round(time.Second), old)
 	}
 	return fmt.Sprintf("n%d took over %s after the leader n%d was cut off", successor, took.Round(10*time.Millisecond), old), e.recovers(true)
 }
@@ -205,8 +213,10 @@ func (e *examination) restart() (string, error) {
 		if start := e.Kill(node); start != nil {
 			start()
 		}
-		if err := e.recovers(true); err != nil {
+		if err := e.recovers(true); err != nil && len(e.Record.Exits) > 0 {
 			return "", fmt.Errorf("after n%d was killed and started again: %w\nArguments for a first start only belong in node.bootstrap and node.join", node, err)
+		} else if err != nil {
+			return "", fmt.Errorf("after n%d was killed and started again: %w", node, err)
 		}
 	}
 	return "nodes serve again after SIGKILL", nil

@@ -107,11 +107,14 @@ func Run(ctx context.Context, options Options) (*Diagnosis, error) {
 	}) {
 		input := l.Input(cmp.Or(options.Nodes, target.Nodes))
 		display.Logf("Booting %d nodes of %s", input.Nodes, target.Name)
+		wish.Quiet = true
+		forCampaign := lab.Options{Source: options.Source, System: target, Wish: wish, Display: display}
 		if examine(ctx, d, l, input); d.Ready {
-			wish.Quiet = true
-			d.note("engine", func() (string, error) {
-				return checkEngine(ctx, lab.Options{Source: options.Source, System: target, Wish: wish, Display: display}, input.Nodes)
-			})
+			d.note("engine", func() (string, error) { return checkEngine(ctx, forCampaign, input.Nodes) })
+		} else if last := &d.Checks[len(d.Checks)-1]; last.Name == "boot" && servesInSimulation(ctx, forCampaign, input.Nodes) {
+			// Real timers can be too short for a busy machine, where virtual ones are not.
+			last.Status, d.Ready = "warning", true
+			last.Detail = "a simulated cluster serves, so a campaign can run. A live one did not, so the other checks were not made:\n" + last.Detail
 		}
 	}
 	switch {
@@ -145,6 +148,18 @@ func checkEngine(ctx context.Context, options lab.Options, nodes int) (string, e
 		return "", limitedf("sim, but two runs of one round differed, so a finding may not replay exactly; docs/simulation.md lists the causes")
 	}
 	return "sim; a round ran twice with the same digest", nil
+}
+
+func servesInSimulation(ctx context.Context, options lab.Options, nodes int) bool {
+	if options.System.LiveOnly != "" {
+		return false
+	}
+	l, err := lab.Open(ctx, options)
+	if err != nil || !l.Exact() {
+		return false
+	}
+	played := l.Engine.Run(ctx, l.Input(nodes))
+	return played != nil && played.Booted
 }
 
 func checkMachine() (string, error) {

@@ -60,6 +60,9 @@ func (e *examination) expect(node int, call history.Call, holds *string, row str
 		e.history = append(e.history, op)
 		switch {
 		case op.Error == history.Conflict && call.Expect != *holds:
+		case op.Outcome != history.OK && call.Kind == history.Get && *holds == "":
+			return fmt.Errorf("get of an empty key through n%d failed: %s\nIf that is how the program says so, list the status in the get's absent, "+
+				"or match the answer's text with absent_if. Neither may also fit a refusal", node, op.Error)
 		case op.Outcome != history.OK:
 			return fmt.Errorf("%s through n%d failed: %s", call.Kind, node, op.Error)
 		case call.Kind == history.Get && op.Read != *holds:

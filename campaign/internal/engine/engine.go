@@ -96,6 +96,8 @@ type Target struct {
 	Messages []fault.MessageType
 	// HooksWrites says that no hook rule fits, and that the one type of message is a write to another node.
 	HooksWrites bool
+	// RuleReportsRoles says that the build's hook rule tells who leads.
+	RuleReportsRoles bool
 	// Untuned keeps the system's own snapshot and log settings. GRPCOnly makes every hook a call.
 	Untuned, GRPCOnly bool
 }
@@ -106,6 +108,9 @@ func (t *Target) HookWrites() { t.HooksWrites, t.Messages = true, []fault.Messag
 // NewTarget describes a system's build.
 func NewTarget(described *system.System, build *artifact.Build) Target {
 	target := Target{System: described, Binary: build.Binary, Messages: make([]fault.MessageType, len(build.Messages))}
+	// In another language a rule's own hooks may report them.
+	rule := described.Recipe.Rule
+	target.RuleReportsRoles = build.Library != "" && (rule == nil || len(rule.Became) > 0 || described.Recipe.Copy != nil)
 	for _, point := range build.Points {
 		target.Points = append(target.Points, point.ID)
 	}

@@ -209,7 +209,7 @@ func timeline(result *lab.Result) []string {
 		if fired.End-fired.Start >= time.Millisecond {
 			text += fmt.Sprintf(", until %.3fs", fired.End.Seconds())
 		}
-		if trigger := triggerOf(result, fired.Step); trigger != "" {
+		if trigger := result.TriggerOf(fired.Step); trigger != "" {
 			text += "\n                on " + trigger
 		}
 		text += describeDamage(result.Sequence[fired.Step].Kind, fired.Damage)
@@ -224,7 +224,7 @@ func timeline(result *lab.Result) []string {
 		if leaders++; leaders+len(result.Fired) > maxEvents {
 			leftOut++
 		} else {
-			events = append(events, event{change.Time, fmt.Sprintf("n%d  becomes leader in term %d", change.Node, change.Term)})
+			events = append(events, event{change.Time, fmt.Sprintf("n%d  %s", change.Node, change)})
 		}
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
@@ -262,23 +262,4 @@ func describeDamage(kind fault.Kind, damage []string) (text string) {
 		text += fmt.Sprintf("%s  and %d more", indent, len(damage)-most)
 	}
 	return text
-}
-
-// triggerOf describes the trigger that let a step run, with the place of its point in the source.
-func triggerOf(result *lab.Result, step int) string {
-	for _, earlier := range slices.Backward(result.Sequence[:step]) {
-		switch earlier.Kind {
-		case fault.Wait:
-			return ""
-		case fault.OnTrigger:
-			for _, point := range result.Lab.Build.Points {
-				if strings.EqualFold(point.ID, earlier.Trigger.Point) {
-					return fmt.Sprintf("%s, which is in %s at %s:%d", earlier, point.Function, point.File, point.Line)
-				}
-			}
-			return earlier.String()
-		default:
-		}
-	}
-	return ""
 }

@@ -3,6 +3,7 @@ package lab
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"conan.example/conan/campaign/fault"
@@ -51,4 +52,23 @@ func (r *Result) Describe(fired record.Fired) string {
 		return fmt.Sprintf("%s, on %d messages", r.Sequence[fired.Step], fired.Messages)
 	}
 	return r.Sequence[fired.Step].String()
+}
+
+// TriggerOf describes the trigger that let a step run, with the place of its point in the source.
+func (r *Result) TriggerOf(step int) string {
+	for _, earlier := range slices.Backward(r.Sequence[:step]) {
+		switch earlier.Kind {
+		case fault.Wait:
+			return ""
+		case fault.OnTrigger:
+			for _, point := range r.Lab.Build.Points {
+				if strings.EqualFold(point.ID, earlier.Trigger.Point) {
+					return fmt.Sprintf("%s, which is in %s at %s:%d", earlier, point.Function, point.File, point.Line)
+				}
+			}
+			return earlier.String()
+		default:
+		}
+	}
+	return ""
 }

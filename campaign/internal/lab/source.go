@@ -55,6 +55,15 @@ func (s Source) ReplaceFlags() []string {
 	return flags
 }
 
+// PointsPath returns the absolute path of the points file, or "" if there is none.
+func (s Source) PointsPath() string {
+	if s.Points == "" {
+		return ""
+	}
+	path, _ := filepath.Abs(s.Points)
+	return path
+}
+
 // Resolve finds the system that the user named, or else the one that a file does. Building a folder
 // runs its code, so a file may name one only if this user has named it before.
 func (s Source) Resolve(fromFile string) (*system.System, error) {

@@ -45,7 +45,7 @@ func (b Bench) leaderOf(ctx context.Context, c *live.Cluster) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*b.System.StockTiming.Election)
 	defer cancel()
 	for node := 1; node <= b.Nodes; node++ {
-		if status, err := c.Status(ctx, node); err == nil && status.Leader {
+		if status, _, err := c.Status(ctx, node); err == nil && status.Leader {
 			return node, nil
 		}
 	}

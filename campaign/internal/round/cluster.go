@@ -2,7 +2,6 @@ package round
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -144,18 +143,4 @@ func (c *Cluster) Close() {
 		_ = close()
 	}
 	c.closers = nil
-}
-
-// Status asks a node for its role and term. If its system cannot tell, its hooks' last report does.
-func (c *Cluster) Status(ctx context.Context, node int) (system.Status, error) {
-	status, err := c.Clients[node-1].Status(ctx)
-	if !errors.Is(err, errors.ErrUnsupported) {
-		return status, err
-	}
-	for _, change := range c.Monitor.Roles() {
-		if change.Node == node {
-			status = system.Status{Leader: change.Role == record.Leader, Term: change.Term}
-		}
-	}
-	return status, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"conan.example/conan/campaign/internal/workload"
@@ -135,8 +136,13 @@ func (c *Cluster) awaitReads(ctx context.Context, patience time.Duration) (refus
 func (c *Cluster) askStatus(ctx context.Context, timeout time.Duration) record.Recovery {
 	absent := c.absent()
 	seen := record.Recovery{Nodes: make([]record.NodeState, len(c.Clients)-len(absent)), Absent: absent}
+	var guessedLeader atomic.Bool
 	askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *record.NodeState) {
-		status, err := c.Status(ctx, node)
+		status, guessed, err := c.Status(ctx, node)
+		// A follower may pass a write on, so a second node that takes one is no second leader.
+		if guessed && status.Leader && guessedLeader.Swap(true) {
+			status.Leader = false
+		}
 		state.Leader, state.Term, state.StatusError = status.Leader, status.Term, errorText(err)
 	})
 	return seen

@@ -79,7 +79,7 @@ func (c *Cluster) replace(n *node) error {
 	}
 	return c.insist(n, "asking its successor", func(ctx context.Context, _ system.Node, clients []system.Client) error {
 		if c.target.System.LeaderOnly || !slices.Contains(c.target.System.Operations, history.Get) {
-			_, err := c.Status(ctx, n.Number)
+			_, _, err := c.Status(ctx, n.Number)
 			return err
 		}
 		if reply := workload.ProbeRead(ctx, clients[n.Number-1]); reply.Outcome != history.OK {

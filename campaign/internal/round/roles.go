@@ -2,9 +2,12 @@ package round
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
+	"conan.example/conan/campaign/internal/workload"
+	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/record"
 	"conan.example/conan/internal/system"
 )
@@ -12,11 +15,34 @@ import (
 // A node is asked for its status this often in an election timeout.
 const statusRequestsPerTimeout = 4
 
+// Status asks a node for its role and term. If its system cannot tell, its hooks' last report does. With no such hook either, a
+// node leads if it takes a write, or else n1 stands in for the leader.
+func (c *Cluster) Status(ctx context.Context, node int) (status system.Status, guessed bool, err error) {
+	if status, err = c.Clients[node-1].Status(ctx); !errors.Is(err, errors.ErrUnsupported) {
+		return status, false, err
+	}
+	if events := c.Monitor.Events(time.Now()); c.target.RuleReportsRoles || len(events.Roles) > 0 && !events.RolesFromStatus {
+		for _, change := range events.Roles {
+			if change.Node == node {
+				status = system.Status{Leader: change.Role == record.Leader, Term: change.Term}
+			}
+		}
+		return status, false, nil
+	}
+	if c.target.System.LeaderOnly {
+		return system.Status{Leader: workload.Probe(ctx, c.Clients[node-1], c.target.System.Operations).Outcome == history.OK}, true, nil
+	}
+	return system.Status{Leader: node == 1}, true, nil
+}
+
 // followRoles asks each node for its role until stop is called, unless hooks report it. Faults on the leader,
 // triggers on a role and the timeline all need to know who leads. It starts from what the boot has seen.
 func (c *Cluster) followRoles(ctx context.Context) (stop func()) {
 	if len(c.Monitor.Roles()) > 0 {
 		return func() {}
+	}
+	if _, guessed, _ := c.statusWithin(ctx, 1); guessed && !c.target.System.LeaderOnly {
+		return func() {} // the timeline is not to show a leader that nobody has seen
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var asking sync.WaitGroup
@@ -39,13 +65,17 @@ func (c *Cluster) followRole(ctx context.Context, node int, known system.Status)
 			return
 		case <-time.After(election / statusRequestsPerTimeout):
 		}
-		request, cancel := context.WithTimeout(ctx, election)
-		if status, err := c.Clients[node-1].Status(request); err == nil && status != known {
+		if status, _, err := c.statusWithin(ctx, node); err == nil && status != known {
 			known = status
 			c.noteStatus(node, status)
 		}
-		cancel()
 	}
+}
+
+func (c *Cluster) statusWithin(ctx context.Context, node int) (status system.Status, guessed bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, c.input.Timing.Election)
+	defer cancel()
+	return c.Status(ctx, node)
 }
 
 func (c *Cluster) noteStatus(node int, status system.Status) {

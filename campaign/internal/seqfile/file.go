@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -55,14 +54,10 @@ type Replays struct {
 
 // New returns the file for an input of the lab's target.
 func New(l *lab.Lab, input engine.Input, signature string) File {
-	file := File{
-		Version: formatVersion, Target: l.System.Target, Replace: l.Source.ReplaceFlags(), Race: l.Source.Race,
+	return File{
+		Version: formatVersion, Target: l.System.Target, Replace: l.Source.ReplaceFlags(), Points: l.Source.PointsPath(), Race: l.Source.Race,
 		Engine: l.Kind, Network: l.Network, Oracles: l.Oracles, Signature: signature, Input: input,
 	}
-	if l.Source.Points != "" {
-		file.Points, _ = filepath.Abs(l.Source.Points)
-	}
-	return file
 }
 
 // Of returns the file of a round, which showed the signature unless that is empty.

@@ -3,7 +3,6 @@ package trace
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/lab"
@@ -88,9 +87,8 @@ func novelties(events, other []*Event) (found []*Event) {
 		seen[sort{e.Node, e.Kind, e.Name, e.Reject}] = true
 	}
 	for _, e := range events {
-		function, _, _ := strings.Cut(e.Text, ",")
-		if s := (sort{e.Node, e.Kind, e.Name, e.Reject}); !seen[s] && len(found) < noveltiesShown && (e.Kind != Point || !functions[function]) {
-			seen[s], functions[function], found = true, true, append(found, e)
+		if s := (sort{e.Node, e.Kind, e.Name, e.Reject}); !seen[s] && len(found) < noveltiesShown && (e.Kind != Point || !functions[e.function]) {
+			seen[s], functions[e.function], found = true, true, append(found, e)
 		}
 	}
 	return found

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/record"
@@ -36,7 +37,7 @@ func (t *Trace) Focus(v check.Violation, differences []Difference) []*Event {
 		ends(where(troubled, func(e *Event) bool { return e.Kind == Held || e.Kind == Lost }), 4),
 		ends(where(troubled, func(e *Event) bool { return e.released }), 2),
 		last(where(troubled, func(e *Event) bool { return e.Kind == Truncation || e.Kind == Restore }), 4),
-		rarePoints(calm, troubled, differences))
+		afterStalls(troubled), steppingDown(before, inGroup), rarePoints(calm, troubled, differences))
 	if len(evidence) > 0 && evidence[0].Kind == Log {
 		// A node that crashes has often just been told something.
 		atNode := t.Events[:evidence[0].Seq]
@@ -125,7 +126,7 @@ func (t *Trace) FailedAt(v check.Violation) (node int, at time.Duration, ok bool
 
 const rarePointsShown = 8
 
-// rarePoints returns one hit of each of a few points that only the trouble reached. Those that a run without one of the faults
+// rarePoints returns one hit of each of a few points that only the trouble reached, no two in one function. Those that a run without one of the faults
 // never reached come first, and then those that were reached least often.
 func rarePoints(calm, troubled []*Event, differences []Difference) []*Event {
 	usual, hits, special := map[string]bool{}, map[string]int{}, map[string]int{}
@@ -150,7 +151,45 @@ func rarePoints(calm, troubled []*Event, differences []Difference) []*Event {
 	slices.SortStableFunc(firsts, func(a, b *Event) int {
 		return cmp.Or(special[b.Name]-special[a.Name], hits[a.Name]-hits[b.Name], cmp.Compare(b.Seq, a.Seq))
 	})
+	functions := map[string]bool{}
+	firsts = slices.DeleteFunc(firsts, func(e *Event) (repeats bool) {
+		repeats, functions[e.function] = functions[e.function], true
+		return repeats
+	})
 	return firsts[:min(len(firsts), rarePointsShown)]
+}
+
+// afterStalls returns the first point that a node reaches when a stall is over, which is likely the stalled thread's.
+func afterStalls(events []*Event) (found []*Event) {
+	for i, end := range events {
+		if end.Kind != FaultEnd || end.Name != string(fault.Stall) {
+			continue
+		}
+		if next := slices.IndexFunc(events[i:], func(e *Event) bool { return e.Kind == Point && e.Node == end.Node }); next >= 0 {
+			found = append(found, events[i+next])
+		}
+	}
+	return last(found, 3)
+}
+
+// steppingDown returns the last few events in which a leader became something else.
+func steppingDown(events []*Event, inGroup func(*Event) bool) (found []*Event) {
+	type instance struct {
+		node  int64
+		group string
+	}
+	leads := map[instance]bool{}
+	for _, e := range events {
+		if e.Kind != Role || !inGroup(e) {
+			continue
+		}
+		who, isLeader := instance{e.Node, e.Group}, e.Name == string(record.Leader)
+		if leads[who] && !isLeader && e.at >= 0 {
+			found = append(found, e)
+		}
+		leads[who] = isLeader
+	}
+	return last(found, 3)
 }
 
 func where(events []*Event, holds func(*Event) bool) (found []*Event) {

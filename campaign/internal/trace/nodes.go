@@ -91,10 +91,11 @@ func (n namer) point(t record.Traced) *Event {
 	if n.points[t.Number] == nil {
 		name := n.Lab.Points[t.Number]
 		e := newEvent(Point, 0, 0, name, "reaches the marker "+name)
+		e.function = name
 		if t.Number < len(n.Lab.Build.Points) {
 			p := n.Lab.Build.Points[t.Number]
 			e.Text = fmt.Sprintf("in %s, at %s:%d: %s", p.Function, p.File[strings.LastIndexByte(p.File, '/')+1:], p.Line, p.Source)
-			e.Source = frame(p.File, p.Line, p.Function, p.Source)
+			e.Source, e.function = frame(p.File, p.Line, p.Function, p.Source), p.Function
 		}
 		n.points[t.Number] = e
 	}

@@ -41,6 +41,8 @@ type Event struct {
 	// inbound says that the node is the message's receiver, and released that the message had been held there.
 	inbound, released bool
 	operation         *history.Operation
+	// function is the one that a point is in.
+	function string
 }
 
 func newEvent(kind string, node int, at time.Duration, name, text string) *Event {
@@ -92,6 +94,9 @@ func faultEvents(result *lab.Result) (events []*Event) {
 	for _, fired := range result.Fired {
 		kind := result.Sequence[fired.Step].Kind
 		text := fmt.Sprintf("step %d, %s", fired.Step+1, result.Describe(fired))
+		if trigger := result.TriggerOf(fired.Step); trigger != "" {
+			text += ", on " + trigger
+		}
 		for _, node := range append([]int{fired.Node}, fired.Others...) {
 			start := newEvent(Fault, node, fired.Start, string(kind), strings.Join(append([]string{text}, fired.Damage...), "\n"))
 			end := newEvent(FaultEnd, node, fired.End, string(kind), fmt.Sprintf("step %d, %s, is over", fired.Step+1, kind))
@@ -139,7 +144,7 @@ func rolesWithoutTrace(changes []record.RoleChange) (events []*Event) {
 }
 
 func roleEvent(node int, at time.Duration, role record.Role, term uint64) *Event {
-	e := newEvent(Role, node, at, string(role), fmt.Sprintf("becomes %s in term %d", role, term))
+	e := newEvent(Role, node, at, string(role), record.RoleChange{Role: role, Term: term}.String())
 	e.Role, e.Term = string(role), term
 	return e
 }

@@ -75,7 +75,7 @@ func (j *job) build(ctx context.Context, dir string) (*artifact.Build, []change,
 	if err != nil {
 		return nil, nil, err
 	}
-	j.options.Progress.Logf("Compiling %s with %d points; the first build takes a minute or two", j.recipe.Name, len(build.Points))
+	j.options.Progress.Logf("Compiling %s with %d points; a first build can take a minute or two", j.recipe.Name, len(build.Points))
 	build.Binary, err = j.compile(ctx, changes, dir)
 	return build, changes, err
 }

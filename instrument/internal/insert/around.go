@@ -53,7 +53,7 @@ func (k *hook) aroundStatement() error {
 	case s.Form == syntax.Closed || s.Form == syntax.Yielded:
 		return errors.New("no code can stand before this statement")
 	case k.after != "" && jump.MatchString(code):
-		return errors.New(`nothing runs after this statement; name the function alone, or add "when: before"`)
+		return errors.New(`nothing runs after this statement; name another, or the function alone, or add "when: before" to a send or receive`)
 	}
 	before, after := k.before+" ", " "+k.after
 	if isValue := s == s.Block.Statements[len(s.Block.Statements)-1] && !strings.HasSuffix(code, ";"); isValue && f.language == syntax.Rust && k.after != "" {

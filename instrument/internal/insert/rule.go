@@ -148,12 +148,20 @@ func (f *File) spots(place hookrule.Place) (found []spot, err error) {
 			found = append(found, spot{file: f, function: function})
 		}
 		for _, statement := range function.Statements {
-			if wanted != "" && strings.Contains(squeeze(statement.Text), wanted) {
+			if wanted != "" && holds(squeeze(statement.Text), wanted) {
 				found = append(found, spot{f, function, statement})
 			}
 		}
 	}
 	return found, err
+}
+
+// holds is strings.Contains, but that text which ends in the = of an assignment does not match a comparison.
+func holds(statement, wanted string) bool {
+	if !strings.HasSuffix(wanted, "=") {
+		return strings.Contains(statement, wanted)
+	}
+	return strings.Count(statement, wanted) > strings.Count(statement, wanted+"=")
 }
 
 func declaresGoFunction(text []byte, name string) bool {
@@ -163,7 +171,7 @@ func declaresGoFunction(text []byte, name string) bool {
 func (s spot) String() string {
 	switch {
 	case s.statement != nil:
-		return fmt.Sprintf("%s:%d", s.file.Name, s.statement.Line)
+		return fmt.Sprintf("%s:%d (`%.60s`)", s.file.Name, s.statement.Line, strings.Join(strings.Fields(s.statement.Text), " "))
 	case s.function != nil:
 		return fmt.Sprintf("%s (%s:%d)", s.function.Name, s.file.Name, s.function.Line)
 	}

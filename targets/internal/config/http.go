@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -24,8 +25,9 @@ type httpWorkload struct {
 
 type read struct {
 	request
-	Value  template `yaml:"value" help:"Where the JSON answer has the value. Default: the whole answer."`
-	Absent []int    `yaml:"absent" help:"The statuses that mean an empty key. Default: 404."`
+	Value    template `yaml:"value" help:"Where the JSON answer has the value. Default: the whole answer."`
+	Absent   []int    `yaml:"absent" help:"The statuses that mean an empty key. Default: 404."`
+	AbsentIf pattern  `yaml:"absent_if" help:"A regular expression for the text of an error that means an empty key."`
 }
 
 type swap struct {
@@ -127,7 +129,9 @@ func (s httpSession) call(ctx context.Context, call history.Call) (reply history
 
 func (r *read) value(ctx context.Context, node *endpoint, call variables) (string, error) {
 	body, err := node.ask(ctx, r.request, call)
-	if hasStatus(err, r.Absent) || r.Absent == nil && hasStatus(err, []int{http.StatusNotFound}) {
+	_, answered := errors.AsType[refusal](err)
+	saysAbsent := answered && patterns{r.AbsentIf}.match(err.Error())
+	if saysAbsent || hasStatus(err, r.Absent) || r.Absent == nil && hasStatus(err, []int{http.StatusNotFound}) {
 		return "", nil
 	} else if err != nil {
 		return "", err

@@ -51,10 +51,10 @@ const isCall = e => e.kind === "call" || e.kind === "reply";
 const showsAll = () => controls.elements.scope.value === "all";
 const middleEvent = () => shown[Math.min(shown.length - 1, Math.floor((scroller.scrollTop + scroller.clientHeight / 2) / rowHeight()))];
 
-// laneX returns where a node's line is. The clients are node 0. The last line leaves room for its labels.
+// laneX returns where a node's line is. The clients are node 0. The last line leaves room for labels.
 function laneX(node) {
-  const first = TIME_WIDTH + 28;
-  return first + node * (scroller.clientWidth - first) / (nodes + 1.6);
+  const clients = TIME_WIDTH + 22, first = clients + 70;
+  return node ? first + (node - 1) * (scroller.clientWidth - first) / (nodes + 0.5) : clients;
 }
 
 function applyFilters() {
@@ -93,11 +93,11 @@ function draw() {
   });
   for (let node = 1; node <= nodes; node++) drawLife(node, inView, y(first) - height / 2);
   make(drawing, "rect", { class: "life follower", x: laneX(0) - 0.5, y: 0, width: 1, height: inView.length * height });
+  inView.forEach((e, i) => drawEvent(e, y(first + i), first + i));
   for (const e of arrows) {
     const cause = events[e.cause], from = rowOf[e.cause], to = rowOf[e.index];
     if (to >= first && from < end) drawArrow(laneX(cause.node), y(from), laneX(e.node), y(to), cause.node === e.node ? "waited" : classesOf(e));
   }
-  inView.forEach((e, i) => drawEvent(e, y(first + i), first + i));
   showLogs(selected && rowOf[selected.index] >= first && rowOf[selected.index] < end ? selected : middleEvent());
 }
 
@@ -121,13 +121,21 @@ function drawArrow(x1, y1, x2, y2, classes) {
   make(drawing, "path", { class: "arrow " + classes, d: `M${x1},${y1} Q${viaX},${viaY} ${x2},${y2} ${barb(0.4)} ${barb(-0.4)}` });
 }
 
+// labelOf is brief where an arrow says the rest. The details have it all.
+function labelOf(e) {
+  const line = e.text.split("\n")[0].slice(0, 200), group = e.group ? `  [${e.group}]` : "";
+  if (e.kind === "received" && rowOf[e.cause] >= 0) return line.replace(/ from n\d+|:.*/g, "");
+  if (e.kind === "fault") return line.replace(/, on trigger: .*/, "");
+  return (e.kind === "lost" ? "✕ " : "") + line.replace(/^sends /, "") + group;
+}
+
 function drawEvent(e, y, row) {
   const x = laneX(e.node), height = rowHeight(), labelled = height >= LABELLED_HEIGHT;
   if (isCall(e)) drawArrow(e.kind === "call" ? laneX(0) : x, y, e.kind === "call" ? x : laneX(0), y, classesOf(e));
   else make(drawing, "circle", { class: "dot " + e.kind, cx: x, cy: y, r: categoryOfKind[e.kind] === "faults" ? 4 : Math.min(2.5, height / 2) });
   if (row % Math.ceil(LABELLED_HEIGHT / height) === 0) make(drawing, "text", { class: "time", x: TIME_WIDTH - 6, y, "text-anchor": "end" }, seconds(e));
   if (!labelled && e.kind !== "fault" && e.kind !== "exit") return;
-  const label = (e.kind === "lost" ? "✕ " : "") + e.text.split("\n")[0].slice(0, 200) + (e.group ? `  [${e.group}]` : "");
+  const label = labelOf(e);
   // A label that has no room on the right of its line goes on the left, if there is more there.
   const roomOnRight = scroller.clientWidth - x, onLeft = !isCall(e) && label.length * 6.4 > roomOnRight && x - TIME_WIDTH > roomOnRight;
   const fits = Math.floor((onLeft ? x - TIME_WIDTH - 10 : roomOnRight - 10) / 6.4);
@@ -215,5 +223,6 @@ window.addEventListener("resize", () => layOut(middleEvent()));
 
 if (!events.some(e => e.flags & FOCUS)) controls.elements.scope.value = "all";
 applyFilters();
+if (shown.length * ROW_HEIGHTS.at(-1) < scroller.clientHeight) zoomBy(1);
 // The last key event is the failure itself.
 if (shown.length) select(showsAll() ? shown[0] : shown.at(-1));

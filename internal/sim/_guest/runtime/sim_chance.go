@@ -17,8 +17,10 @@ const (
 type simGoroutine struct {
 	id    uint64
 	draws [simPurposes]uint64
-	// steps counts the switch points and clock readings since the goroutine last got the thread.
+	// steps counts the switch points and clock readings since the goroutine last blocked by itself.
 	steps uint32
+	// preempted says that it has lost the thread without doing so.
+	preempted bool
 	// callbacks is how many calls from C the goroutine is inside.
 	callbacks uint32
 	// system marks the runtime's own goroutines, those of finalizers too. They run first and take no virtual time.

@@ -15,10 +15,11 @@ const (
 	simNapOdds    = 16
 	simLongestNap = 2_000_000
 
-	// A goroutine that takes simMostSteps steps without blocking may be polling for something. It is preempted
-	// and charged simStepCost nanoseconds for each step, so that what it waits for can happen.
-	simMostSteps = 10_000
-	simStepCost  = 20
+	// A goroutine that takes simMostSteps steps without blocking may be polling for something. From then on it naps after
+	// every simPollingSteps more, so that what it waits for can happen, and so that waiting costs little real time.
+	simMostSteps    = 10_000
+	simPollingSteps = 200
+	simPollingNap   = 1_000_000
 )
 
 // One in simSwitchOdds switch points is taken. It is 0 until the process has joined its world.
@@ -27,6 +28,18 @@ var simSwitchOdds uint64
 // simDrawSwitchRate varies the odds between processes, from 16 to 2048. Some races need many switches,
 // and others need one goroutine to run undisturbed.
 func simDrawSwitchRate() { simSwitchOdds = 16 << (SimHash(simProcess.seed, 1<<63) % 8) }
+
+// simGosched is called first thing by Gosched, with which some loops poll. The runtime also calls that where a goroutine
+// cannot sleep, so here the polling takes the time itself.
+//
+//go:nosplit
+func simGosched() {
+	gp := getg()
+	gp.sim.preempted = true
+	if gp.sim.steps++; gp.sim.steps >= simMostSteps && !gp.sim.system {
+		*simProcess.clock += simPollingNap / simPollingSteps
+	}
+}
 
 // ConanYield lets another goroutine run here, if the seed says so.
 func ConanYield() {
@@ -52,9 +65,9 @@ func simStep(gp *g) bool {
 	if simSwitchOdds == 0 || gp != gp.m.curg || gp.sim.system || gp.sim.callbacks > 0 || !canPreemptM(gp.m) {
 		return false
 	}
-	if gp.sim.steps++; gp.sim.steps > simMostSteps {
-		*simProcess.clock += simMostSteps * simStepCost
-		goyield()
+	if gp.sim.steps++; gp.sim.steps >= simMostSteps && gp.sim.steps%simPollingSteps == 0 {
+		gp.sim.preempted = true
+		timeSleep(simPollingNap)
 	}
 	return true
 }
@@ -64,7 +77,7 @@ func simDrawSwitch(gp *g) {
 	if draw&(simSwitchOdds-1) != 0 {
 		return
 	}
-	if (draw>>16)%simNapOdds == 0 {
+	if gp.sim.preempted = true; (draw>>16)%simNapOdds == 0 {
 		timeSleep(1 + int64(draw>>32)%simLongestNap)
 	} else {
 		goyield()

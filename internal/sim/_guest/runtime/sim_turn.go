@@ -64,7 +64,10 @@ func simNextGoroutine(pp *p) *g {
 	}
 	*simProcess.clock += simSwitchCost
 	gp := simDequeue(pp, uint32(SimHash(simProcess.seed, uint64(now))%uint64(runnable)))
-	gp.sim.steps = 0
+	if !gp.sim.preempted {
+		gp.sim.steps = 0
+	}
+	gp.sim.preempted = false
 	return gp
 }
 
