@@ -69,7 +69,7 @@ document.querySelector("[name=search]").value = "LINE 49990";
 document.getElementById("controls").dispatchEvent(new Event("input"));
 look("searched");
 seen.push("elements: " + document.querySelectorAll("marquee, img").length);
-document.body.textContent = seen.join("\n");
+document.body.appendChild(document.createElement("samp")).textContent = seen.join("\n");
 </script>`
 
 func TestThePageInChromium(t *testing.T) {
@@ -93,7 +93,7 @@ func TestThePageInChromium(t *testing.T) {
 	if err != nil || strings.Contains(log.String(), ":CONSOLE") {
 		t.Fatalf("%v\n%s", err, &log)
 	}
-	_, body, _ := strings.Cut(string(dom), "<body>")
+	_, body, _ := strings.Cut(string(dom), "<samp>")
 	body = html.UnescapeString(body)
 	for _, want := range []string{
 		`opened: 4 of 105,008 events; rows 4; labels becomes leader in term 2\|step 1, restart.*\|starts again\|panic: </script>.*details n2 panic: ` + regexp.QuoteMeta(hostile),
