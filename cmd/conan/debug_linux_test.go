@@ -194,7 +194,7 @@ func TestRegress(test *testing.T) {
 	}
 	t.plant("")
 	t.conan(0, args("2", t.path("campaign"), t.path("saved")), `^(fixed .*\n){2}`)
-	write(test, t.path("saved/stale.yml"), "version: 1\nsequence: [trigger: {point: gone}, restart: {node: self}]")
-	t.conan(3, args("3", t.path("saved")), `untested +\S+stale.yml`, "could not test 1 of 2")
+	write(test, t.path("saved/sequence.yaml"), "version: 1\nsequence: [trigger: {point: gone}, restart: {node: self}]")
+	t.conan(3, args("3", t.path("saved")), `untested +\S+saved/sequence.yaml`, "could not test 1 of 2")
 	t.conan(2, args("4", test.TempDir()), "has no sequence file")
 }

@@ -35,4 +35,4 @@ workload:
   consistency: stale-reads # any replica may answer a get
   large_values: true
 errors:
-  lost: ["the stream is gone"]
+  lost: ["the stream is gone( from this server)?"]

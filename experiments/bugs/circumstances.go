@@ -15,7 +15,7 @@ type evidence struct {
 	runs            int
 }
 
-// shownBy returns a finding or symptom that is this bug, or else one with no signature. A replay saves no
+// shownBy returns the signature of this bug that most runs showed, as a finding or a symptom, or else no signature. A replay saves no
 // table of findings, so their circumstances come from its sequence file and the faults that fired.
 func (b *Bug) shownBy(replay *campaign.ReplaySummary, nodes int) evidence {
 	words := append(slices.Clone(b.calls), fmt.Sprint("nodes=", nodes))
@@ -25,6 +25,9 @@ func (b *Bug) shownBy(replay *campaign.ReplaySummary, nodes int) evidence {
 		}
 	}
 	circumstances := strings.Join(words, " ")
+	var best evidence
+	// One signature may be listed under several findings, each with its own runs.
+	runs := map[string]int{}
 	for _, finding := range replay.Findings {
 		shown := []evidence{{finding.Signature, finding.File, finding.Count}}
 		rows := []results.Finding{{Signature: finding.Signature, Byzantine: finding.Byzantine, Circumstances: circumstances}}
@@ -35,9 +38,14 @@ func (b *Bug) shownBy(replay *campaign.ReplaySummary, nodes int) evidence {
 			}
 			rows, shown = append(rows, row), append(shown, evidence{symptom.Signature, symptom.File, symptom.Count})
 		}
-		if at := slices.IndexFunc(rows, b.Shows); at >= 0 {
-			return shown[at]
+		for at, one := range shown {
+			if !b.Shows(rows[at]) {
+				continue
+			}
+			if runs[one.signature] += one.runs; best.signature == "" || runs[one.signature] > best.runs {
+				best = evidence{one.signature, one.file, runs[one.signature]}
+			}
 		}
 	}
-	return evidence{}
+	return best
 }

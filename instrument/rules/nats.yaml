@@ -15,8 +15,8 @@ messages:
 send:
   - function: raft.sendRPC
     type: conanTypeOf(subject, msg)
-    leader: n.State() == Leader
-    candidate: n.State() == Candidate
+    leader: conanState(n) == Leader
+    candidate: conanState(n) == Candidate
     trace: conanDescribe(conanTypeOf(subject, msg), msg)
     term: msg = conanAddToTerm(conanTypeOf(subject, msg), msg, {{by}})
     later: conanHold({{nanos}}, msg, func(held []byte) { n.sendRPC(subject, reply, held) })
@@ -24,8 +24,8 @@ send:
   - function: raft.sendReply
     message: VoteResponse
     only: len(msg) == voteResponseLen
-    leader: n.State() == Leader
-    candidate: n.State() == Candidate
+    leader: conanState(n) == Leader
+    candidate: conanState(n) == Candidate
     trace: conanDescribe(conanVoteResponse, msg)
     term: msg = conanAddToTerm(conanVoteResponse, msg, {{by}})
     later: conanHold({{nanos}}, msg, func(held []byte) { n.sendReply(subject, held) })
@@ -33,8 +33,8 @@ send:
 receive:
   - function: raft.handleAppendEntry
     type: conanTypeOf(string(sub.subject), msg)
-    leader: n.State() == Leader
-    candidate: n.State() == Candidate
+    leader: conanState(n) == Leader
+    candidate: conanState(n) == Candidate
     peer: conanSender(msg, 0)
     trace: conanDescribe(conanAppend, msg)
     term: msg = conanAddToTerm(conanAppend, msg, {{by}})
@@ -42,8 +42,8 @@ receive:
     drop: return
   - function: raft.handleAppendEntryResponse
     message: AppendEntryResponse
-    leader: n.State() == Leader
-    candidate: n.State() == Candidate
+    leader: conanState(n) == Leader
+    candidate: conanState(n) == Candidate
     peer: conanSender(msg, 16)
     trace: conanDescribe(conanAppendResponse, msg)
     term: msg = conanAddToTerm(conanAppendResponse, msg, {{by}})
@@ -51,8 +51,8 @@ receive:
     drop: return
   - function: raft.handleVoteRequest
     message: VoteRequest
-    leader: n.State() == Leader
-    candidate: n.State() == Candidate
+    leader: conanState(n) == Leader
+    candidate: conanState(n) == Candidate
     peer: conanSender(msg, 24)
     trace: conanDescribe(conanVoteRequest, msg)
     term: msg = conanAddToTerm(conanVoteRequest, msg, {{by}})
@@ -60,8 +60,8 @@ receive:
     drop: return
   - function: raft.handleVoteResponse
     message: VoteResponse
-    leader: n.State() == Leader
-    candidate: n.State() == Candidate
+    leader: conanState(n) == Leader
+    candidate: conanState(n) == Candidate
     peer: conanSender(msg, 8)
     trace: conanDescribe(conanVoteResponse, msg)
     term: msg = conanAddToTerm(conanVoteResponse, msg, {{by}})
@@ -69,9 +69,9 @@ receive:
     drop: return
 became:
   # Its callers hold the node's lock, so the role and the term belong together.
-  - {function: raft.switchState, only: n.State() != Closed, leader: n.State() == Leader, candidate: n.State() == Candidate, term: n.term}
+  - {function: raft.switchState, only: conanState(n) != Closed, leader: conanState(n) == Leader, candidate: conanState(n) == Candidate, term: n.term}
 committed:
-  - {function: raft.applyCommit, statement: n.commit = index, index: index, term: ae.term, checksum: conanChecksum(ae)}
+  - {function: raft.applyCommit, statement: ae.buf = nil, index: index, term: ae.term, checksum: conanChecksum(ae)}
 identity:
   - {function: raft.createInternalSubs, id: n.id}
 hooks:
@@ -86,6 +86,7 @@ helpers:
       	"hash/crc32"
       	"net/http"
       	"strings"
+      	"sync/atomic"
       	"time"
       )
 
@@ -99,6 +100,14 @@ helpers:
       	conanVoteResponse
       	conanProposal
       )
+
+      // In the first releases State takes the node's lock, which most of the hooked places hold.
+      func conanState(n *raft) RaftState {
+      	if state, isAtomic := any(&n.state).(*atomic.Int32); isAtomic {
+      		return RaftState(state.Load())
+      	}
+      	return *any(&n.state).(*RaftState)
+      }
 
       const conanEntryCountAt = 40
 
@@ -170,8 +179,11 @@ helpers:
 
       func (s *Server) conanServeCopy(w http.ResponseWriter, name string) {
       	mset, err := s.GlobalAccount().lookupStream(name)
-      	if err != nil {
+      	if IsNatsErr(err, JSStreamNotFoundErr) {
       		http.Error(w, err.Error(), http.StatusNotFound)
+      		return
+      	} else if err != nil {
+      		http.Error(w, err.Error(), http.StatusServiceUnavailable)
       		return
       	}
       	mset.mu.RLock()

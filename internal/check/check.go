@@ -148,7 +148,12 @@ func Judge(round Round) Verdict {
 	if round.Failure != "" {
 		return judgeCutShort(round)
 	}
-	ordering, undecided := keepsPromise(round.History, round.Consistency)
+	calls := round.History
+	if round.Recovery.Starved || round.MachineTrouble != "" {
+		// No node has surely had its time to catch up.
+		calls = slices.DeleteFunc(slices.Clone(calls), func(op history.Operation) bool { return op.Final })
+	}
+	ordering, undecided := keepsPromise(calls, round.Consistency)
 	found := slices.Concat(Safety(round.Events), ordering, Features(round.History), divergences(round.Recovery), dataRaces(round.Logs))
 	if round.ClockSkewed {
 		// A lease's time is kept by the nodes' clocks.

@@ -96,12 +96,11 @@ func divergentCommits(commits []record.Commit) []Violation {
 		if !ok {
 			first[commit.Index] = commit
 		} else if other.Term != commit.Term || other.Checksum != commit.Checksum {
-			cause := "different entries committed at one index"
+			cause, title := "different entries committed at one index", "Different entries were committed at the same index"
 			if other.Term == commit.Term { // no log matching can find these, so the cause is another
-				cause += ", in one term"
+				cause, title = cause+", in one term", title+", in the same term"
 			}
-			return violation(CommitsDiffer, cause,
-				"Different entries were committed at the same index",
+			return violation(CommitsDiffer, cause, title,
 				"Once an entry is committed at an index, no node commits another there.",
 				fmt.Sprintf("At index %d:\n  n%d committed an entry of term %d with checksum %08x\n  n%d committed an entry of term %d with checksum %08x",
 					commit.Index, other.Node, other.Term, other.Checksum, commit.Node, commit.Term, commit.Checksum)).atIndex(commit.Index)

@@ -14,9 +14,15 @@ import (
 func (m *Monitor) Events(origin time.Time) record.Events {
 	logs, mixed := m.groupLogs()
 	events := record.Events{GroupsMixed: mixed, Overflowed: slices.ContainsFunc(m.files, (*mappedFile).overflowed)}
+	// A node has one id in all its groups, and reports it in none.
+	nodes := map[uint64]int{}
+	for i, log := range logs[0].nodes {
+		nodes[identityIn(log)] = i + 1
+	}
+	delete(nodes, 0)
 	var groups []record.Group
 	for _, log := range logs {
-		if group := log.decode(origin); log.name != "" || len(logs) == 1 || len(group.Roles)+len(group.Commits) > 0 {
+		if group := log.decode(origin, nodes); log.name != "" || len(logs) == 1 || len(group.Roles)+len(group.Commits) > 0 {
 			groups = append(groups, group)
 		}
 	}
@@ -36,13 +42,8 @@ func (m *Monitor) Events(origin time.Time) record.Events {
 // roles are in the protocol's order.
 var roles = []record.Role{record.Follower, record.Leader, record.Candidate}
 
-func (g groupLog) decode(origin time.Time) record.Group {
+func (g groupLog) decode(origin time.Time, nodes map[uint64]int) record.Group {
 	logs, events := g.nodes, record.Group{GroupName: g.name, GroupNumber: g.number}
-	nodes := map[uint64]int{}
-	for i, log := range logs {
-		nodes[identityIn(log)] = i + 1
-	}
-	delete(nodes, 0)
 	for i, log := range logs {
 		var committed uint64
 		for _, r := range log {
@@ -123,14 +124,9 @@ func (m *Monitor) Leader(inGroup func(name string) bool) int {
 // Identity returns the id that a node's library has given it, or 0 if it has not told.
 func (m *Monitor) Identity(node int) uint64 {
 	groups, _ := m.groupLogs()
-	for _, group := range groups {
-		// The node may have been replaced.
-		slices.Reverse(group.nodes[node-1])
-		if id := identityIn(group.nodes[node-1]); id != 0 {
-			return id
-		}
-	}
-	return 0
+	// The node may have been replaced.
+	slices.Reverse(groups[0].nodes[node-1])
+	return identityIn(groups[0].nodes[node-1])
 }
 
 func identityIn(log []entry) uint64 {

@@ -34,6 +34,8 @@ type Round struct {
 	MachineTrouble string
 	// Failure says why the round could not be run or recorded to its end. Only Logs and BadDisks count then.
 	Failure string
+	// NotKept says why the nodes' data could not be copied as asked. It has no bearing on the verdict.
+	NotKept string
 	// Spun says that the failure is a node that computed without end, which may be a bug that only a live run can judge.
 	Spun bool
 

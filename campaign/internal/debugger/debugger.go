@@ -114,28 +114,23 @@ func Run(ctx context.Context, o Options) (*Summary, error) {
 	return summary, nil
 }
 
-// check returns the number of the node that was asked for, or 0.
-func (o Options) check() (node int, err error) {
+// check returns the number of the node that was asked for, or 0. It tries the address now, and settles a port of 0.
+func (o *Options) check() (node int, err error) {
 	if node = cmp.Or(fault.Node(o.Node).Number(), fault.Node("n"+o.Node).Number()); node == 0 && o.Node != "" {
 		return 0, exit.Inputf("--node takes a node such as n2, not %q", o.Node)
 	}
 	if o.Listen == "" {
 		return node, nil
 	}
-	// Delve would say so only once the run has got to its stop.
-	listener, err := net.Listen("tcp", o.address())
+	if strings.HasPrefix(o.Listen, ":") {
+		o.Listen = "127.0.0.1" + o.Listen // whoever can reach Delve can run any code
+	}
+	listener, err := net.Listen("tcp", o.Listen)
 	if err != nil {
 		return 0, exit.Inputf("--listen: %w", err)
 	}
+	o.Listen = listener.Addr().String()
 	return node, listener.Close()
-}
-
-// address keeps a bare port on loopback, since whoever can reach Delve can run any code.
-func (o Options) address() string {
-	if host, port, err := net.SplitHostPort(o.Listen); err == nil && host == "" {
-		return net.JoinHostPort("127.0.0.1", port)
-	}
-	return o.Listen
 }
 
 // findRun returns the first run that shows the file's finding, or else the first of all.

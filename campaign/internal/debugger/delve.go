@@ -38,7 +38,7 @@ func installDelve(ctx context.Context, display *progress.Display) (string, error
 type delve struct {
 	server *child.Piped
 	client *rpc.Client
-	// unwatch stops closing the client when the run's context ends.
+	// unwatch cancels the kill of the server at the end of the run's context.
 	unwatch func() bool
 }
 

@@ -36,7 +36,7 @@ type session struct {
 func (s *session) attach(pid int, release func()) (again bool) {
 	address := "unix:" + filepath.Join(s.scratch, fmt.Sprint(pid))
 	if s.Listen != "" {
-		address = s.address()
+		address = s.Listen
 	}
 	d, err := startDelve(s.ctx, s.delve, pid, address)
 	if err != nil {

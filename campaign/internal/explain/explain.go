@@ -102,7 +102,7 @@ func (a *Account) Markdown() string {
 	}
 	d.heading(2, "Faults and elections")
 	d.say("Times count from the start of the workload.")
-	d.quote(timeline(result)...)
+	d.quote(timeline(result, violation.Group)...)
 
 	if len(result.RawTrace) > 0 {
 		d.heading(2, "The events that led to it")
@@ -198,7 +198,8 @@ func Command(name string, file seqfile.File, path string) string {
 
 const maxEvents = 40
 
-func timeline(result *lab.Result) []string {
+// timeline has the elections of the group of that name, or else of the main one.
+func timeline(result *lab.Result, groupName string) []string {
 	type event struct {
 		at   time.Duration
 		text string
@@ -217,14 +218,20 @@ func timeline(result *lab.Result) []string {
 	}
 	// Elections give way to faults, if there are too many.
 	leaders, leftOut := 0, 0
-	for _, change := range result.Roles {
+	groups := result.Groups()
+	group := groups[max(0, slices.IndexFunc(groups, func(g record.Group) bool { return g.GroupName == groupName }))]
+	var inGroup string
+	if group.GroupName != "" {
+		inGroup = " (group " + group.GroupName + ")"
+	}
+	for _, change := range group.Roles {
 		if change.Role != record.Leader {
 			continue
 		}
 		if leaders++; leaders+len(result.Fired) > maxEvents {
 			leftOut++
 		} else {
-			events = append(events, event{change.Time, fmt.Sprintf("n%d  %s", change.Node, change)})
+			events = append(events, event{change.Time, fmt.Sprintf("n%d  %s%s", change.Node, change, inGroup)})
 		}
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })

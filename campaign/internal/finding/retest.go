@@ -28,9 +28,9 @@ const (
 // SequenceIn returns the path of the sequence in a finding's folder.
 func SequenceIn(dir string) string { return filepath.Join(dir, sequenceName) }
 
-// IsFolder reports whether path is the folder of a finding.
+// IsFolder reports whether path is a finding's folder as Conan writes it, and not just one with a sequence.yaml.
 func IsFolder(path string) bool {
-	_, err := os.Stat(SequenceIn(path))
+	_, err := os.Stat(filepath.Join(path, explanationName))
 	return err == nil
 }
 

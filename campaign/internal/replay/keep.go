@@ -62,6 +62,9 @@ func (k *keeper) finish(ctx context.Context) error {
 		shown = causes[0].RootAmong(causes).Signature()
 	}
 	err := finding.KeepRun(ctx, k.out, seqfile.Of(k.kept, shown), k.kept)
+	if k.kept.NotKept != "" {
+		err = errors.Join(err, errors.New(k.kept.NotKept))
+	}
 	// A cluster that could not be started has no data.
 	if moveErr := os.Rename(k.kept.KeepIn, filepath.Join(k.out, dataDir)); !errors.Is(moveErr, fs.ErrNotExist) {
 		err = errors.Join(err, moveErr)

@@ -90,8 +90,10 @@ func findSequences(paths []string) (files []string, err error) {
 				return err
 			}
 			if finding.IsFolder(path) {
-				files = append(files, finding.SequenceIn(path))
-				return filepath.SkipDir
+				if files = append(files, finding.SequenceIn(path)); entry.IsDir() {
+					return filepath.SkipDir
+				}
+				return nil // a link to one, for which SkipDir would skip all beside it
 			}
 			extension, hidden := strings.ToLower(filepath.Ext(path)), strings.HasPrefix(entry.Name(), ".")
 			if !entry.IsDir() && (path == root || !hidden && (extension == ".yaml" || extension == ".yml")) {

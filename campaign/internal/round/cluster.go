@@ -37,6 +37,7 @@ type Cluster struct {
 	nodes   []*node
 	closers []func() error
 	setUp   bool
+	guess   guess
 
 	// hardware is nil unless the machines are simulated.
 	hardware engine.Hardware

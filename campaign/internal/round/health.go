@@ -62,18 +62,22 @@ func (c *Cluster) watch(ctx context.Context, recovering bool) record.Recovery {
 	}()
 	starved := c.WatchStarvation(ctx)
 
+	defer c.guess.frozen.Store(false)
+
 	began := time.Now()
 	var best record.Recovery
 	var refused string
 	// lowest is the position of the replica that is furthest behind, and rose when that last rose.
 	lowest, rose := uint64(0), began
-	if recovering && slices.Contains(c.target.System.Operations, history.Get) {
+	// Where only a write tells who leads, there is no time without writes.
+	if recovering && slices.Contains(c.target.System.Operations, history.Get) && !c.guess.made.Load() {
 		refused = c.awaitReads(ctx, patience/2)
 	}
 	for {
 		// Later looks wait longer, so that a slow answer is not taken for none.
 		waited := time.Since(began)
 		served := recovering && best.Stage() >= record.Serving
+		c.guess.frozen.Store(served)
 		if now := c.look(ctx, served, min(patience/5, 3*election+waited/2)); now.Stage() >= best.Stage() {
 			best = now
 		}
@@ -115,7 +119,7 @@ func (c *Cluster) awaitReads(ctx context.Context, patience time.Duration) (refus
 		} else {
 			askAll(ctx, seen, timeout, func(ctx context.Context, node int, state *record.NodeState) {
 				if c.Serves(state.Leader) {
-					state.ReadError = workload.ProbeRead(ctx, c.Clients[node-1]).Error
+					state.ReadError = workload.ProbeRead(ctx, c.Clients[node-1], c.target.System.Operations).Error
 				}
 			})
 			if seen.Count(func(n record.NodeState) bool { return n.ReadError != "" }) == 0 {
@@ -168,8 +172,8 @@ func (c *Cluster) look(ctx context.Context, served bool, timeout time.Duration) 
 		began := time.Now()
 		reply := workload.Probe(ctx, c.Clients[node-1], c.target.System.Operations)
 		state.Served, state.WriteError, state.Latency = reply.Outcome == history.OK, reply.Error, time.Since(began)
-		if state.Served && slices.Contains(c.target.System.Operations, history.Get) {
-			reply = workload.ProbeRead(ctx, c.Clients[node-1])
+		if state.Served {
+			reply = workload.ProbeRead(ctx, c.Clients[node-1], c.target.System.Operations)
 			state.Served, state.ReadError = reply.Outcome == history.OK, reply.Error
 			state.Latency = max(state.Latency, time.Since(began)-state.Latency)
 		}

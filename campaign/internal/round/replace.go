@@ -82,7 +82,7 @@ func (c *Cluster) replace(n *node) error {
 			_, _, err := c.Status(ctx, n.Number)
 			return err
 		}
-		if reply := workload.ProbeRead(ctx, clients[n.Number-1]); reply.Outcome != history.OK {
+		if reply := workload.ProbeRead(ctx, clients[n.Number-1], c.target.System.Operations); reply.Outcome != history.OK {
 			return errors.New(reply.Error)
 		}
 		return nil

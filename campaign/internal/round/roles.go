@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"conan.example/conan/campaign/internal/workload"
@@ -16,7 +17,7 @@ import (
 const statusRequestsPerTimeout = 4
 
 // Status asks a node for its role and term. If its system cannot tell, its hooks' last report does. With no such hook either, a
-// node leads if it takes a write, or else n1 stands in for the leader.
+// node leads if it takes a write, or else the first node stands in for the leader.
 func (c *Cluster) Status(ctx context.Context, node int) (status system.Status, guessed bool, err error) {
 	if status, err = c.Clients[node-1].Status(ctx); !errors.Is(err, errors.ErrUnsupported) {
 		return status, false, err
@@ -29,10 +30,34 @@ func (c *Cluster) Status(ctx context.Context, node int) (status system.Status, g
 		}
 		return status, false, nil
 	}
-	if c.target.System.LeaderOnly {
-		return system.Status{Leader: workload.Probe(ctx, c.Clients[node-1], c.target.System.Operations).Outcome == history.OK}, true, nil
+	status.Leader, err = c.seemsToLead(ctx, node)
+	return status, true, err
+}
+
+// A guess is what is known of the leader where only a write can tell.
+type guess struct {
+	// made says that writes have been used so, and leader is the node that last took one.
+	made   atomic.Bool
+	leader atomic.Int64
+	// frozen says that no more are to be made, since they could free a follower that is stuck.
+	frozen atomic.Bool
+}
+
+func (c *Cluster) seemsToLead(ctx context.Context, node int) (bool, error) {
+	if !c.target.System.LeaderOnly {
+		return node == record.Recovery{Absent: c.absent()}.Number(0), nil
 	}
-	return system.Status{Leader: node == 1}, true, nil
+	if c.guess.frozen.Load() {
+		return c.guess.leader.Load() == int64(node), nil
+	}
+	c.guess.made.Store(true)
+	reply := workload.Probe(ctx, c.Clients[node-1], c.target.System.Operations)
+	if reply.Outcome == history.OK {
+		c.guess.leader.Store(int64(node))
+		return true, nil
+	}
+	// A refusal is an answer, and silence is none.
+	return false, ctx.Err()
 }
 
 // followRoles asks each node for its role until stop is called, unless hooks report it. Faults on the leader,

@@ -58,7 +58,8 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
 	if c.input.Sequence.Has(fault.Replace.Is) {
 		c.input.Workload = c.input.Workload.WithoutMembers()
 	}
-	defer c.followRoles(ctx)()
+	stopFollowing := c.followRoles(ctx)
+	defer stopFollowing()
 	c.Inject(c.input.Sequence)
 	load := workload.Start(ctx, c.Clients, c.target.System.Operations, c.input.Workload, c.input.Seed, r.Began)
 	for end := r.Began.Add(c.input.Workload.Duration); time.Now().Before(end) && c.sleepUntil(ctx, end); {
@@ -69,6 +70,9 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
 	r.Fired, r.StepsReached = c.Injector.Heal()
 	c.sleepUntil(ctx, c.Injector.HeldUntil())
 	load.Stop()
+	if c.guess.made.Load() {
+		stopFollowing() // the recovery must do without those writes
+	}
 	r.Traffic = c.Monitor.Counts().Since(atBoot)
 
 	if r.Unreplaced != "" {

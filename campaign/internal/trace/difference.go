@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/lab"
 )
@@ -38,6 +39,9 @@ func Differences(ctx context.Context, result *lab.Result, with *Trace, signature
 		input = result.Input
 		input.Sequence = slices.Delete(slices.Clone(input.Sequence), result.Fired[i].Step, result.Fired[i].Step+1)
 		input.KeepTrace, input.KeepIn = true, ""
+		if result.Sequence.Has(fault.Replace.Is) {
+			input.Workload = input.Workload.WithoutMembers() // as the round had it
+		}
 		return input, true
 	}
 	for i, other := range result.Lab.NewPool(ctx).Each(without) {

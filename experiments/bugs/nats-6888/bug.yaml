@@ -6,6 +6,6 @@ half: held-out
 target: nats@v2.10.22
 fixed: nats@v2.10.23
 signatures:
-  - "^inconsistency: the stream is gone"
+  - "^inconsistency: the stream is gone$"
 with: [restart]
 without: [powerloss, diskfull, diskerror]

@@ -94,7 +94,13 @@ func (c *config) run(ctx context.Context, name string, cluster system.Cluster, i
 		for lines, i := json.NewEncoder(process.Input), 0; i < len(input) && lines.Encode(input[i]) == nil; i++ {
 		}
 	}()
-	printed, _ := io.ReadAll(process.Output) // it fails only if the time is over
+	go func() {
+		// A daemon that the command has started may keep its output open.
+		<-process.Done
+		time.Sleep(time.Second)
+		process.Output.Close()
+	}()
+	printed, _ := io.ReadAll(process.Output) // it fails only if it has been closed here
 	ending := process.Ending()
 	if ctx.Err() != nil {
 		return "", -1, fmt.Errorf("the %s did not end in time: %w", name, ctx.Err())

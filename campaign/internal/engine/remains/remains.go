@@ -20,8 +20,8 @@ func Attach(played *record.Round, dir string, input engine.Input, fatal []*regex
 	for node := 1; node <= input.Nodes && played.Failure == ""; node++ {
 		log, err := os.ReadFile(round.LogPath(dir, node))
 		if err == nil && input.KeepIn != "" {
-			if err = copyFolder(round.DataPath(dir, node), round.DataPath(input.KeepIn, node)); err != nil {
-				played.MachineTrouble, err = fmt.Sprintf("the data of n%d could not be kept: %v", node, err), nil
+			if err := copyFolder(round.DataPath(dir, node), round.DataPath(input.KeepIn, node)); err != nil {
+				played.NotKept = fmt.Sprintf("keeping the data of n%d: %v", node, err)
 			}
 		}
 		if err != nil {
