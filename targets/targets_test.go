@@ -7,7 +7,7 @@ import (
 
 func TestAnUnknownTargetListsTheBuiltInOnesInOrder(t *testing.T) {
 	for range 50 {
-		if _, err := Resolve("zookeeper"); err == nil || !strings.HasSuffix(err.Error(), "use one of: etcd, hashicorp-raft") {
+		if _, err := Resolve("zookeeper"); err == nil || !strings.HasSuffix(err.Error(), "use one of: etcd, hashicorp-raft, nats") {
 			t.Fatal(err)
 		}
 	}

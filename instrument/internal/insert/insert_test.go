@@ -191,7 +191,7 @@ func TestPlacesThatCannotBeHooked(t *testing.T) {
 		"{function: g, before: a()}":                    "rule.yaml:4: the rule r does not fit this source: nothing matches the function g in any file",
 		"{function: f, file: ne.c, before: a()}":        "nothing matches the function f in ne.c",
 		"{function: f, before: a()}":                    "matches 2 places, such as f (a/one.c:1) and f (a/Two.java:5)",
-		"{statement: return x, after: a()}":             "cannot hook a/one.c:2: nothing runs after this statement",
+		"{statement: return x, after: a()}":             "cannot hook a/one.c:2 (`return x;`): nothing runs after this statement",
 		"{function: say, before: a()}":                  "its parameters cannot be passed on",
 		"{function: Two, before: a()}":                  "it is a constructor",
 		"{statement: this(1), before: a()}":             "no code can stand before this statement",
