@@ -24,6 +24,7 @@ type process struct {
 	cmd     *exec.Cmd
 	buried  bool
 	watched observation
+	stint   stint
 }
 
 // checkSimulated keeps an ordinary program from running loose on the real network and clock.

@@ -12,6 +12,7 @@ type Kind string
 // The kinds of Refusal.
 const (
 	Spin     Kind = "spin"     // computing without ever blocking
+	Busy     Kind = "busy"     // computing far more than the virtual time allows
 	Blocked  Kind = "blocked"  // waiting in a real system call
 	Child    Kind = "child"    // starting a process
 	Thread   Kind = "thread"   // starting a thread

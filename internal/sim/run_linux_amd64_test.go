@@ -235,6 +235,7 @@ func TestRefusalsAreNamed(t *testing.T) {
 	}{
 		{"world spin", Spin, "spun"},
 		{"world spin-politely", Spin, "spun"},
+		{"world toil", Busy, "too busy"},
 		{"world block", Blocked, "real system call"},
 		{"world child", Child, "/bin/true"},
 		{"world udp", UDP, "UDP"},
@@ -247,7 +248,7 @@ func TestRefusalsAreNamed(t *testing.T) {
 				needC(t)
 			}
 			world := newWorld(t, 1, "run "+c.node)
-			if c.kind == Spin {
+			if c.kind == Spin || c.kind == Busy {
 				world.SpinLimit = 300 * time.Millisecond
 			}
 			if c.kind == Blocked {

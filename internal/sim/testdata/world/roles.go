@@ -35,6 +35,13 @@ func init() {
 		for {
 		}
 	}
+	roles["toil"] = func() {
+		for {
+			for range 1 << 20 {
+			}
+			time.Sleep(time.Microsecond)
+		}
+	}
 	roles["spin-politely"] = func() {
 		for {
 			runtime.Gosched()
