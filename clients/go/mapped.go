@@ -59,9 +59,6 @@ func (m *mapping) pass(site, message int) bool {
 // newInstance returns a number that no other instance of this node has had, in any of its processes.
 func (m *mapping) newInstance() uint32 { return uint32(atomic.AddUint64(&m.words[instancesAt], 1)) }
 
-// role returns the role that the node last gave in answer to Conan's status request.
-func (m *mapping) role() Role { return Role(atomic.LoadUint64(&m.words[roleAt])) }
-
 func (m *mapping) log(event, subject, term, checksum uint64) {
 	at := (atomic.AddUint64(&m.words[headAt], 1) - 1) * eventWords
 	if at >= uint64(len(m.events)) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 	"unsafe"
 )
@@ -37,14 +38,16 @@ func triggerOnWrite(peer int, done bool) (lost bool, delay int64) {
 	if done {
 		when = After
 	}
-	action := Trigger(when, shared.role(), Send, 0, uint64(peer))
+	// It is the role that the node last gave in answer to Conan's status request.
+	role := Role(atomic.LoadUint64(&shared.words[roleAt]))
+	action := Trigger(when, role, Send, 0, uint64(peer))
 	return action.Drop, int64(action.Delay)
 }
 
 // Only the simulation can tell of these.
 const traceDisk, traceLog = 4, 5
 
-// disk keeps the end of the path. A write comes without one.
+// disk keeps the end of the path. A write comes without one, and without a stack.
 func (t *traceFile) disk(marker int, path string) {
 	var fields [7]uint64
 	name := (*[unsafe.Sizeof(fields)]byte)(unsafe.Pointer(&fields))[:]
@@ -52,7 +55,7 @@ func (t *traceFile) disk(marker int, path string) {
 		path = path[len(path)-len(name):]
 	}
 	if copy(name, path); path != "" || t.hasRoomToSpare() {
-		t.add(traceDisk, uint64(marker), fields, false)
+		t.add(traceDisk, uint64(marker), fields, path != "")
 	}
 }
 

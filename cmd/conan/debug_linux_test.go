@@ -59,7 +59,7 @@ func TestANodeWaitsAtABreakpointAndTheFindingStays(test *testing.T) {
 	// Longer than the nodes' and the clients' timeouts, the whole round, and the simulation's own limit on a process that blocks.
 	time.Sleep(5 * time.Second)
 	_, _ = io.WriteString(typed, "print r.localID\nclearall\nexit -c\n")
-	<-ended
+	_ = <-ended // the exit code is checked below
 	var got debugged
 	if err := json.Unmarshal(summary.Bytes(), &got); err != nil || got != (debugged{1, true, true}) || cmd.ProcessState.ExitCode() != 1 {
 		t.Errorf("got %+v and exit code %d\n%s", got, cmd.ProcessState.ExitCode(), read(test, said))

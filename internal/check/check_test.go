@@ -112,7 +112,7 @@ func TestJudge(t *testing.T) {
 			`unexpected-output: assertion failed: terms \"grow\"`},
 		"a failed assertion on a bad disk": {func(r *Round) { r.Logs[1], r.BadDisks = []byte(`conan: assertion failed: "writes work"`), []int{2} }, pass},
 		"data that is gone": {func(r *Round) {
-			r.LossErrors = []*regexp.Regexp{regexp.MustCompile("no table \\d+")}
+			r.LossErrors = []*regexp.Regexp{regexp.MustCompile(`no table \d+`)}
 			r.Recovery.Nodes[1].Served, r.Recovery.Nodes[1].WriteError = false, "HTTP 404: no table 7 here"
 		}, "inconsistency: no table N"},
 		"another error than that of lost data": {func(r *Round) {

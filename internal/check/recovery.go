@@ -38,7 +38,7 @@ func failuresToRecover(r record.Recovery, lossErrors []*regexp.Regexp) []Violati
 	case stage >= record.Serving && r.Settled():
 		return nil
 	case loss != "":
-		return unwell(DataGone, loss, "Stored data is missing after healing: "+loss)
+		return []Violation{violation(DataGone, loss, "Stored data is missing after healing: "+loss, "What the cluster has stored is still there once the faults are over.", r.String())}
 	case stage == record.Silent || stage == record.Serving && r.Count(func(n record.NodeState) bool { return n.ReplicaError != "" }) > 0:
 		return unwell(NoService, "a node does not answer", "A node does not answer after healing")
 	case stage == record.Leaderless && r.Leaders() == 0:
@@ -90,7 +90,8 @@ func unsettledData(r record.Recovery) []Violation {
 		// Neither told its position, so lag cannot be told from divergence.
 		title, detail = "Two replicas never come to hold the same data", "at unknown positions"
 	}
-	return []Violation{violation(ReplicasUnsettled, replicasDiffer, title, replicasAgree, compare(r, 0, other)).withDetail(detail)}
+	expected := fmt.Sprintf("Within %s of the last fault, every replica has applied the whole log, and all hold the same data.", r.Waited.Round(time.Second))
+	return []Violation{violation(ReplicasUnsettled, replicasDiffer, title, expected, compare(r, 0, other)).withDetail(detail)}
 }
 
 // unsettledMetadata compares each node with the first that is at its position, since one that lags may lack any change.

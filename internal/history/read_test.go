@@ -171,7 +171,7 @@ func TestBadHistoriesNameTheLine(t *testing.T) {
 		`{"format":"conan-history","version":2}`:           "1: the history has version 2",
 		head + `{"kind":"get","raed":"x"}`:                 `2: reading the operation: json: unknown field "raed"`,
 		head + `{"kind":"get","outcome":"ok"}`:             "2: the operation needs start_ns",
-		head + `{"kind":"prepend","outcome":"okay"}`:        "2: the kind is",
+		head + `{"kind":"prepend","outcome":"okay"}`:       "2: the kind is",
 	} {
 		if _, err := parse([]byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

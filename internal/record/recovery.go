@@ -138,12 +138,15 @@ func (r Recovery) Divergence() (a, b int, found bool) {
 func (r Recovery) String() string {
 	lines := make([]string, len(r.Nodes))
 	for i, node := range r.Nodes {
-		state := fmt.Sprintf("not the leader, term %d", node.Term)
+		state := "not the leader"
 		switch {
 		case node.StatusError != "":
 			state = "no answer: " + node.StatusError
 		case node.Leader:
-			state = fmt.Sprintf("leader, term %d", node.Term)
+			state = "leader"
+		}
+		if node.StatusError == "" && node.Term != 0 {
+			state += fmt.Sprintf(", term %d", node.Term)
 		}
 		if node.WriteError != "" {
 			state += "; a write failed: " + node.WriteError

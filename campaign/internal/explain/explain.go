@@ -110,6 +110,8 @@ func (a *Account) Markdown() string {
 	}
 	if len(a.Differences) > 0 {
 		d.heading(2, "What made the difference")
+	} else if trace.Comparable(result) {
+		d.say("A replay also says what each fault did, in the report of the run that it keeps.")
 	}
 	for _, difference := range a.Differences {
 		verdict, details := a.describe(difference)
@@ -122,7 +124,7 @@ func (a *Account) Markdown() string {
 		d.heading(2, "Client calls around it")
 		d.quote(operations...)
 	}
-	if lines := around.logLines(a.Trace.Events); len(lines) > 0 {
+	if lines := a.logLines(around); len(lines) > 0 {
 		d.heading(2, "Log lines around it")
 		d.quote(lines...)
 	}
@@ -198,7 +200,7 @@ func Command(name string, file seqfile.File, path string) string {
 
 const maxEvents = 40
 
-// timeline has the elections of the group of that name, or else of the main one.
+// timeline has the elections of the group of that name, or else of all.
 func timeline(result *lab.Result, groupName string) []string {
 	type event struct {
 		at   time.Duration
@@ -213,25 +215,28 @@ func timeline(result *lab.Result, groupName string) []string {
 		if trigger := result.TriggerOf(fired.Step); trigger != "" {
 			text += "\n                on " + trigger
 		}
+		if result.Sequence[fired.Step].Kind == fault.Stall {
+			text += "\n                Only the thread that got there waits; the rest of the node runs on."
+		}
 		text += describeDamage(result.Sequence[fired.Step].Kind, fired.Damage)
 		events = append(events, event{fired.Start, text})
 	}
 	// Elections give way to faults, if there are too many.
 	leaders, leftOut := 0, 0
-	groups := result.Groups()
-	group := groups[max(0, slices.IndexFunc(groups, func(g record.Group) bool { return g.GroupName == groupName }))]
-	var inGroup string
-	if group.GroupName != "" {
-		inGroup = " (group " + group.GroupName + ")"
-	}
-	for _, change := range group.Roles {
-		if change.Role != record.Leader {
-			continue
+	for _, group := range result.Groups() {
+		var inGroup string
+		if group.GroupName != "" {
+			inGroup = " (group " + group.GroupName + ")"
 		}
-		if leaders++; leaders+len(result.Fired) > maxEvents {
-			leftOut++
-		} else {
-			events = append(events, event{change.Time, fmt.Sprintf("n%d  %s%s", change.Node, change, inGroup)})
+		for _, change := range group.Roles {
+			if change.Role != record.Leader || groupName != "" && group.GroupName != groupName {
+				continue
+			}
+			if leaders++; leaders+len(result.Fired) > maxEvents {
+				leftOut++
+			} else {
+				events = append(events, event{change.Time, fmt.Sprintf("n%d  %s%s", change.Node, change, inGroup)})
+			}
 		}
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })

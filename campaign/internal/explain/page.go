@@ -34,9 +34,11 @@ type page struct {
 	Differences            []differenceView
 	Commands               []string
 	File, LeftOut          string
-	Chart                  chart
-	Style                  template.CSS
-	Script                 template.JS
+	// Group is the one whose roles colour the lines, if there are several.
+	Group  string
+	Chart  chart
+	Style  template.CSS
+	Script template.JS
 }
 
 type differenceView struct{ Verdict, Details string }
@@ -57,7 +59,7 @@ func (a *Account) Page() ([]byte, error) {
 	a.Focus()
 	p := page{
 		Title: cmp.Or(a.Violation.Title, "A run with no finding"), Target: a.File.Target, Violation: a.Violation, Failed: a.Violation.Kind != "",
-		Byzantine: a.Byzantine(), File: a.File.String(), LeftOut: a.Trace.LeftOut, Chart: a.chart(),
+		Byzantine: a.Byzantine(), File: a.File.String(), LeftOut: a.Trace.LeftOut, Chart: a.chart(), Group: a.shownGroup(),
 		Style: template.CSS(pageStyle), Script: template.JS(chartScript),
 	}
 	if p.Verdict = describeRate(a.File); a.Inconclusive != "" {
@@ -113,11 +115,13 @@ func (a *Account) chart() chart {
 	return c
 }
 
+func (a *Account) shownGroup() string { return cmp.Or(a.Violation.Group, a.GroupName) }
+
 // stateAfter returns how the node's line is drawn from this event on, or "" if it goes on as it was.
 func (a *Account) stateAfter(e *trace.Event) string {
 	kind := fault.Kind(e.Name)
 	switch {
-	case e.Kind == trace.Role && e.Group == cmp.Or(a.Violation.Group, a.GroupName):
+	case e.Kind == trace.Role && e.Group == a.shownGroup():
 		return e.Name
 	case e.Kind == trace.Exit, e.Kind == trace.Fault && kind.Kills():
 		return "down"

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/internal/lab"
-	"conan.example/conan/campaign/internal/round"
-	"conan.example/conan/campaign/internal/trace"
 	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/record"
@@ -19,8 +17,7 @@ import (
 const (
 	operationsShown = 8
 	nodesShown      = 3
-	logLinesShown   = 6
-	logLineRunes    = 260
+	lineRunes       = 260
 )
 
 // The surroundings of a violation are the stretch of its round that an explanation quotes from.
@@ -69,8 +66,11 @@ func surroundingsOf(result *lab.Result, violation check.Violation) surroundings 
 		}
 	}
 	if violation.IsCrash() || len(result.Fired) == 0 {
-		// A crash ends its round, and its node's log.
+		// A crash ends its round.
 		extend(result.Duration)
+	}
+	for node := range result.Nodes {
+		s.addNode(node + 1)
 	}
 	return s
 }
@@ -90,64 +90,11 @@ func (s surroundings) operations() []string {
 	var lines []string
 	for _, op := range s.result.History {
 		if op.Kind != history.Get && op.End >= s.from && op.Start <= s.to {
-			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%.*s  %s", logLineRunes, op, op.Key)))
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%.*s  %s", lineRunes, op, op.Key)))
 		}
 	}
 	if len(lines) > operationsShown {
 		return slices.Concat(lines[:operationsShown/2], []string{"..."}, lines[len(lines)-operationsShown/2:])
 	}
 	return lines
-}
-
-var (
-	digits = regexp.MustCompile(`[0-9a-f]*\d[0-9a-f]*`)
-	// A consensus log has these words where something changes hands, most telling first.
-	telling = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)conflict|truncat|corrupt|mismatch|restor|install|(became|entering|become) (leader|follower)|step(ped|ping) down`),
-		regexp.MustCompile(`(?i)\b(warn|warning|error|fatal|panic)\b|snapshot`),
-		regexp.MustCompile(`.`),
-	}
-)
-
-// logLines returns a few lines from each node that the evidence names or a fault hit.
-func (s surroundings) logLines(events []*trace.Event) []string {
-	var shown []string
-	for _, node := range slices.Sorted(slices.Values(s.nodes)) {
-		if lines := pickLines(s.linesWithin(events, node)); len(lines) > 0 {
-			shown = append(append(shown, round.LogPath("", node)+":"), lines...)
-		}
-	}
-	return shown
-}
-
-// linesWithin leaves out the lines that the evidence has.
-func (s surroundings) linesWithin(events []*trace.Event, node int) (within []string) {
-	for _, e := range events {
-		if at := time.Duration(e.Time * float64(time.Second)); e.Kind != trace.Log || e.Node != int64(node) || at < s.from.Truncate(time.Millisecond) || at > s.to {
-			continue
-		}
-		if short := strings.TrimSpace(fmt.Sprintf("%.*s", logLineRunes, e.Text)); !strings.Contains(s.quoted, short) {
-			within = append(within, "  "+short)
-		}
-	}
-	return within
-}
-
-// pickLines takes the last of the most telling lines, and no two that begin alike but for their numbers.
-func pickLines(lines []string) []string {
-	var picked []int
-	seen := map[string]bool{}
-	for _, pattern := range telling {
-		for i := len(lines) - 1; i >= 0 && len(picked) < logLinesShown; i-- {
-			if shape := fmt.Sprintf("%.100s", digits.ReplaceAllString(lines[i], "")); !seen[shape] && pattern.MatchString(lines[i]) {
-				seen[shape], picked = true, append(picked, i)
-			}
-		}
-	}
-	slices.Sort(picked)
-	kept := make([]string, len(picked))
-	for i, at := range picked {
-		kept[i] = lines[at]
-	}
-	return kept
 }

@@ -27,9 +27,14 @@ type Difference struct {
 // Each fault costs a round, so a sequence with more is not looked into.
 const maxFaultsCompared = 8
 
+// Comparable reports whether Differences can say anything of the round.
+func Comparable(result *lab.Result) bool {
+	return result.Lab.Exact() && len(result.Fired) > 0 && len(result.Fired) <= maxFaultsCompared
+}
+
 // Differences runs a simulated round again without each of the faults that fired. The fault's trigger stays, so the two runs are the same up to there.
 func Differences(ctx context.Context, result *lab.Result, with *Trace, signature string) (differences []Difference) {
-	if !result.Lab.Exact() || len(result.Fired) > maxFaultsCompared {
+	if !Comparable(result) {
 		return nil
 	}
 	without := func(i int) (input engine.Input, more bool) {

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +13,7 @@ import (
 )
 
 // Focus marks the few events that led to a violation, and returns them. They are its evidence, the faults before that and
-// the messages that those touched, the changes of leader, and the code that ran only rarely. With no violation they are
+// the messages that those touched, the changes of leader, and the messages, code and removals of files that were rare. With no violation they are
 // those of the whole round.
 func (t *Trace) Focus(v check.Violation, differences []Difference) []*Event {
 	evidence := t.evidenceOf(v)
@@ -37,7 +36,11 @@ func (t *Trace) Focus(v check.Violation, differences []Difference) []*Event {
 		ends(where(troubled, func(e *Event) bool { return e.Kind == Held || e.Kind == Lost }), 4),
 		ends(where(troubled, func(e *Event) bool { return e.released }), 2),
 		last(where(troubled, func(e *Event) bool { return e.Kind == Truncation || e.Kind == Restore }), 4),
-		afterStalls(troubled), steppingDown(before, inGroup), rarePoints(calm, troubled, differences))
+		afterStalls(troubled), steppingDown(before, inGroup),
+		rarePoints(calm, troubled, differences), rareMessages(calm, troubled), rareRemovals(calm, troubled))
+	if v.Kind == check.ReplicasUnsettled {
+		chosen = append(chosen, lastCommits(before)...)
+	}
 	if len(evidence) > 0 && evidence[0].Kind == Log {
 		// A node that crashes has often just been told something.
 		atNode := t.Events[:evidence[0].Seq]
@@ -57,6 +60,10 @@ func (t *Trace) Focus(v check.Violation, differences []Difference) []*Event {
 func (t *Trace) evidenceOf(v check.Violation) []*Event {
 	if line := t.reportedLine(v); line != nil {
 		return []*Event{line}
+	}
+	if v.Kind == check.DataGone {
+		told := where(t.Events, func(e *Event) bool { return e.Kind == Reply && strings.Contains(e.operation.Error, v.Name) })
+		return told[:min(len(told), 1)]
 	}
 	type commit struct {
 		node int64
@@ -124,39 +131,15 @@ func (t *Trace) FailedAt(v check.Violation) (node int, at time.Duration, ok bool
 	return int(e.Node), e.at, true
 }
 
-const rarePointsShown = 8
-
-// rarePoints returns one hit of each of a few points that only the trouble reached, no two in one function. Those that a run without one of the faults
-// never reached come first, and then those that were reached least often.
-func rarePoints(calm, troubled []*Event, differences []Difference) []*Event {
-	usual, hits, special := map[string]bool{}, map[string]int{}, map[string]int{}
-	for _, e := range calm {
-		usual[e.Name] = usual[e.Name] || e.Kind == Point
-	}
-	var firsts []*Event
-	for _, e := range troubled {
-		if e.Kind == Point && !usual[e.Name] {
-			if hits[e.Name]++; hits[e.Name] == 1 {
-				firsts = append(firsts, e)
-			}
+// lastCommits returns where each node last made progress.
+func lastCommits(events []*Event) (found []*Event) {
+	seen := map[int64]bool{}
+	for _, e := range slices.Backward(events) {
+		if e.Kind == Commit && !seen[e.Node] {
+			seen[e.Node], found = true, append(found, e)
 		}
 	}
-	for _, d := range differences {
-		for _, e := range firsts {
-			if !d.reached[e.Name] {
-				special[e.Name]++
-			}
-		}
-	}
-	slices.SortStableFunc(firsts, func(a, b *Event) int {
-		return cmp.Or(special[b.Name]-special[a.Name], hits[a.Name]-hits[b.Name], cmp.Compare(b.Seq, a.Seq))
-	})
-	functions := map[string]bool{}
-	firsts = slices.DeleteFunc(firsts, func(e *Event) (repeats bool) {
-		repeats, functions[e.function] = functions[e.function], true
-		return repeats
-	})
-	return firsts[:min(len(firsts), rarePointsShown)]
+	return found
 }
 
 // afterStalls returns the first point that a node reaches when a stall is over, which is likely the stalled thread's.

@@ -77,7 +77,7 @@ func linkMessages(events []*Event) {
 }
 
 // markHeartbeats takes a message for one if its name says so, or if it repeats the last of its type on its way.
-// One that a fault has touched is never routine.
+// A vote, a snapshot, and a message that a fault has touched are never routine.
 func markHeartbeats(events []*Event) {
 	type channel struct {
 		name, group, kind string
@@ -89,7 +89,9 @@ func markHeartbeats(events []*Event) {
 			continue
 		}
 		on, what := channel{e.Name, e.Group, e.Kind, e.Node, e.Peer}, contentOf(e)
-		repeats := e.Term != 0 && e.Entries == 0 && !e.Reject && last[on] == what
-		e.Heartbeat, last[on] = repeats || strings.Contains(strings.ToLower(e.Name), "heartbeat"), what
+		repeats := e.Term != 0 && e.Entries == 0 && !e.Reject && last[on] == what && !e.isNamed("vote") && !e.isNamed("snap")
+		e.Heartbeat, last[on] = repeats || e.isNamed("heartbeat"), what
 	}
 }
+
+func (e *Event) isNamed(word string) bool { return strings.Contains(strings.ToLower(e.Name), word) }

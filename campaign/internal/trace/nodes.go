@@ -9,6 +9,8 @@ import (
 	"conan.example/conan/internal/record"
 )
 
+const diskRemove = "disk-remove"
+
 // A namer gives the nodes' own events their names and words.
 type namer struct {
 	*lab.Result
@@ -62,8 +64,13 @@ func (n namer) event(t record.Traced) (e *Event) {
 		if t.Number >= len(n.Lab.Points) {
 			return nil
 		}
-		name := n.Lab.Points[t.Number]
-		return newEvent(Disk, t.Node, t.Time, name, strings.TrimSpace(name+" "+strings.TrimPrefix(t.Path, fmt.Sprintf("/n%d/", t.Node))))
+		e = n.disk(t)
+		e.Source = n.source.stack(t.Stack)
+		if caller := strings.Fields(e.Source); e.Name == diskRemove && len(caller) > 1 {
+			e.function = caller[1]
+			e.Text += ", in " + e.function
+		}
+		return e
 	case record.TracedMessage:
 		e = n.message(t)
 	case record.TracedRole:
@@ -82,6 +89,15 @@ func (n namer) event(t record.Traced) (e *Event) {
 		e.Term, e.Index, e.Group, e.Source = t.Term, t.Index, n.groups[t.Group], n.source.stack(t.Stack)
 	}
 	return e
+}
+
+func (n namer) disk(t record.Traced) *Event {
+	name := n.Lab.Points[t.Number]
+	_, path, inNodesFolder := strings.Cut(t.Path, fmt.Sprintf("/n%d/", t.Node))
+	if !inNodesFolder {
+		path = t.Path // only its end was kept
+	}
+	return newEvent(Disk, t.Node, t.Time, name, strings.TrimSpace(name+" "+path))
 }
 
 func (n namer) point(t record.Traced) *Event {

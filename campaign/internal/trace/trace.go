@@ -41,7 +41,7 @@ type Event struct {
 	// inbound says that the node is the message's receiver, and released that the message had been held there.
 	inbound, released bool
 	operation         *history.Operation
-	// function is the one that a point is in.
+	// function is the one that a point is in, or that removes a file.
 	function string
 }
 
@@ -53,6 +53,9 @@ func newEvent(kind string, node int, at time.Duration, name, text string) *Event
 func (e *Event) IsMessage() bool {
 	return e.Kind == Sent || e.Kind == Received || e.Kind == Held || e.Kind == Lost
 }
+
+// At returns the event's time from the start of the workload.
+func (e *Event) At() time.Duration { return e.at }
 
 // String returns the event as one line.
 func (e *Event) String() string {
@@ -71,7 +74,7 @@ func Of(result *lab.Result) *Trace {
 	slices.SortStableFunc(events, func(a, b *Event) int { return cmp.Compare(a.at, b.at) })
 	linkMessages(events)
 	for i, e := range events {
-		e.Seq, e.Time = int64(i+1), e.at.Seconds()
+		e.Seq, e.Time = int64(i+1), float64(e.at)/float64(time.Second) // Seconds would round twice
 	}
 	for _, e := range events {
 		if e.cause != nil {

@@ -9,7 +9,7 @@ const KINDS = {
 };
 const HIDDEN_AT_FIRST = ["heartbeats", "commits", "points", "disk", "logs"];
 const ROW_HEIGHTS = [1, 2, 4, 8, 14, 20, 28], LABELLED_HEIGHT = 14;
-const TIME_WIDTH = 84, LOG_LINES_AROUND = 80;
+const TIME_WIDTH = 84, LOG_LINES_AROUND = 80, LOG_LINE_LENGTH = 400;
 
 const byId = id => document.getElementById(id);
 const controls = byId("controls"), scroller = byId("scroller"), drawing = byId("drawing");
@@ -93,11 +93,12 @@ function draw() {
   });
   for (let node = 1; node <= nodes; node++) drawLife(node, inView, y(first) - height / 2);
   make(drawing, "rect", { class: "life follower", x: laneX(0) - 0.5, y: 0, width: 1, height: inView.length * height });
-  inView.forEach((e, i) => drawEvent(e, y(first + i), first + i));
   for (const e of arrows) {
     const cause = events[e.cause], from = rowOf[e.cause], to = rowOf[e.index];
     if (to >= first && from < end) drawArrow(laneX(cause.node), y(from), laneX(e.node), y(to), cause.node === e.node ? "waited" : classesOf(e));
   }
+  // Last, so that no arrow strikes a label through.
+  inView.forEach((e, i) => drawEvent(e, y(first + i), first + i));
   showLogs(selected && rowOf[selected.index] >= first && rowOf[selected.index] < end ? selected : middleEvent());
 }
 
@@ -152,7 +153,7 @@ function showLogs(around) {
   for (let i = Math.max(0, before - LOG_LINES_AROUND); i < Math.min(logLines.length, before + LOG_LINES_AROUND); i++) {
     const e = logLines[i], line = make(pane, "div", { class: i >= before ? "later" : i === before - 1 ? "current" : "", "data-index": e.index });
     make(line, "b", {}, `n${e.node} ${seconds(e)}`);
-    line.append(e.text);
+    line.append(e.text.length > LOG_LINE_LENGTH ? e.text.slice(0, LOG_LINE_LENGTH) + "…" : e.text);
   }
   const current = pane.querySelector(".current");
   pane.scrollTop = current ? current.offsetTop + current.offsetHeight - pane.clientHeight * 0.7 : 0;
