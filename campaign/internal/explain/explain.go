@@ -144,7 +144,10 @@ const eventRunes = 240
 
 func lines(events []*trace.Event) (lines []string) {
 	for _, e := range events {
-		first, _, _ := strings.Cut(e.String(), "\n")
+		first, more, _ := strings.Cut(e.String(), "\n")
+		if e.Kind == trace.Reply && more != "" {
+			first += ": " + strings.Join(strings.Fields(more), " ") // the call's error
+		}
 		lines = append(lines, fmt.Sprintf("%.*s", eventRunes, first))
 	}
 	return lines

@@ -42,3 +42,13 @@ func TestArrivalsFindTheirSendings(t *testing.T) {
 		}
 	}
 }
+
+func TestARepeatedMessageIsAHeartbeatUnlessItIsAVoteOrASnapshot(t *testing.T) {
+	for name, want := range map[string]bool{"AppendEntries": true, "RequestVote": false, "InstallSnapshot": false} {
+		first, second := newEvent(Sent, 1, 0, name, ""), newEvent(Sent, 1, 0, name, "")
+		first.Term, second.Term = 2, 2
+		if markHeartbeats([]*Event{first, second}); first.Heartbeat || second.Heartbeat != want {
+			t.Errorf("%s: the first is a heartbeat: %t, and the second: %t", name, first.Heartbeat, second.Heartbeat)
+		}
+	}
+}

@@ -94,8 +94,8 @@ func (n namer) event(t record.Traced) (e *Event) {
 func (n namer) disk(t record.Traced) *Event {
 	name := n.Lab.Points[t.Number]
 	_, path, inNodesFolder := strings.Cut(t.Path, fmt.Sprintf("/n%d/", t.Node))
-	if !inNodesFolder {
-		path = t.Path // only its end was kept
+	if !inNodesFolder && t.Path != "" {
+		path = "…" + t.Path // only its end was kept
 	}
 	return newEvent(Disk, t.Node, t.Time, name, strings.TrimSpace(name+" "+path))
 }

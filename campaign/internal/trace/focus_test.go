@@ -1,0 +1,42 @@
+package trace
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"conan.example/conan/internal/check"
+)
+
+func TestKeyEventsAreThoseThatOnlyTheTroubleHad(t *testing.T) {
+	var trace Trace
+	add := func(kind, name, function, text string) {
+		e := newEvent(kind, 1, time.Duration(len(trace.Events))*time.Second, name, text)
+		e.Seq, e.function = int64(len(trace.Events)+1), function
+		trace.Events = append(trace.Events, e)
+	}
+	usual := func() {
+		add(Point, "wal.go:1", "save", "a usual point")
+		add(Received, "Append", "", "a usual message")
+		add(Disk, diskRemove, "purge", "a usual removal")
+	}
+	usual()
+	add(Fault, "restart", "", "the fault")
+	usual()
+	add(Point, "snap.go:1", "restore", "a new point")
+	add(Point, "snap.go:2", "restore", "another point of that function")
+	add(Point, "snap.go:2", "restore", "and again")
+	add(Received, "Vote", "", "a vote")
+	add(Received, "Snapshot", "", "a new message")
+	add(Disk, "disk-sync", "", "a sync")
+	add(Disk, diskRemove, "release", "a new removal")
+	usual()
+
+	var got []string
+	for _, e := range trace.Focus(check.Violation{}, nil) {
+		got = append(got, e.Text)
+	}
+	if want := []string{"the fault", "a new point", "a new message", "a new removal"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
