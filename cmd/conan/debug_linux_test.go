@@ -49,8 +49,11 @@ func TestANodeWaitsAtABreakpointAndTheFindingStays(test *testing.T) {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan bool, 1)
+	go func() {
+		_ = cmd.Wait() // the exit code is checked below
+		ended <- true
+	}()
 	for !strings.Contains(read(test, said), "(dlv)") {
 		if time.Sleep(100 * time.Millisecond); len(ended) > 0 {
 			t.Fatal(read(test, said))
@@ -59,7 +62,7 @@ func TestANodeWaitsAtABreakpointAndTheFindingStays(test *testing.T) {
 	// Longer than the nodes' and the clients' timeouts, the whole round, and the simulation's own limit on a process that blocks.
 	time.Sleep(5 * time.Second)
 	_, _ = io.WriteString(typed, "print r.localID\nclearall\nexit -c\n")
-	_ = <-ended // the exit code is checked below
+	<-ended
 	var got debugged
 	if err := json.Unmarshal(summary.Bytes(), &got); err != nil || got != (debugged{1, true, true}) || cmd.ProcessState.ExitCode() != 1 {
 		t.Errorf("got %+v and exit code %d\n%s", got, cmd.ProcessState.ExitCode(), read(test, said))
