@@ -40,6 +40,8 @@ func (a *Account) logLines(around surroundings) (shown []string) {
 	to := time.Duration(math.MaxInt64)
 	if _, at, ok := a.Trace.FailedAt(a.Violation); ok {
 		to = at
+	} else if a.Violation.Index != 0 || a.Violation.Term != 0 {
+		to = around.to // a rule of Raft was broken at some moment, but the trace does not say which
 	}
 	for _, node := range slices.Sorted(slices.Values(around.nodes)) {
 		var within []*trace.Event
