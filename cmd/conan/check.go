@@ -107,6 +107,8 @@ func judgeHistory(path, initial string, searchUntil time.Time) (document checkDo
 		verdict = "not linearizable"
 	case len(features) > 0:
 		verdict = "not valid"
+	case !slices.ContainsFunc(h, tellsWhatIsStored):
+		return document, "", fmt.Errorf("%s tests nothing: no read succeeded, so its writes could have had any effect", path)
 	case undecided != "":
 		return document, "", fmt.Errorf("%s is undecided: %s; try a longer --timeout, or a history with fewer overlapping calls and unknown outcomes", path, undecided)
 	}
@@ -120,4 +122,10 @@ func judgeHistory(path, initial string, searchUntil time.Time) (document checkDo
 	}
 	document.Valid = len(document.Violations) == 0
 	return document, strings.Join(parts, "\n\n") + "\n", nil
+}
+
+// tellsWhatIsStored is false for a call that failed, and for a write whose reply is a bare acknowledgement.
+func tellsWhatIsStored(op history.Operation) bool {
+	onlyWrites := slices.Contains([]history.Kind{history.Put, history.Delete, history.Insert, history.Append}, op.Kind)
+	return op.Outcome == history.OK && (!onlyWrites || op.Detail != nil)
 }
