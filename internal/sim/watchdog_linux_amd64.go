@@ -22,8 +22,6 @@ const (
 	watchInterval     = 100 * time.Millisecond
 	defaultSpinLimit  = 20 * time.Second
 	defaultBlockLimit = 3 * time.Second
-	// A process may use so many times more processor time than passes on the world's clock.
-	mostOverload = 4
 )
 
 // An observation is what the watchdog has seen of a process since its goroutines were last all blocked.
@@ -36,15 +34,15 @@ type observation struct {
 // A stint is the start of a stretch over which a process's processor time is compared with the world's clock.
 type stint struct{ cpu, now time.Duration }
 
-// overloaded reports whether the process has used limit's worth of processor time while the world's clock nearly stood still.
-// A loop that rests for microseconds never spins, yet each of its virtual seconds can take many real ones.
+// overloaded reports whether the process has used limit's worth of processor time while less passed on the world's clock.
+// A loop that rests for microseconds never spins, yet one round of it can take a campaign's whole time.
 func (s *stint) overloaded(cpu, now, limit time.Duration) bool {
 	if cpu-s.cpu <= limit {
 		return false
 	}
 	passed := now - s.now
 	*s = stint{cpu, now}
-	return passed < limit/mostOverload
+	return passed < limit
 }
 
 func (h *host) watch() *Refusal {
@@ -72,7 +70,7 @@ func (h *host) watch() *Refusal {
 		return &Refusal{machine, Spin, fmt.Sprintf("spun: it used %v of processor time without waiting for anything", spinLimit)}
 	// A process that has not rested for most of the stint may yet turn out to spin, which says more.
 	case state.cpu-seen.cpuAtStart < spinLimit/2 && p.stint.overloaded(state.cpu, time.Duration(atomic.LoadInt64(&h.board.Now)), spinLimit):
-		return &Refusal{machine, Busy, fmt.Sprintf("was too busy to simulate: it used %v of processor time in less than %v of virtual time", spinLimit, spinLimit/mostOverload)}
+		return &Refusal{machine, Busy, fmt.Sprintf("was too busy to simulate: it used %v of processor time while less virtual time passed", spinLimit)}
 	case seen.asleep > cmp.Or(h.BlockLimit, defaultBlockLimit):
 		return &Refusal{machine, Blocked, "blocked in " + currentCall(p.cmd.Process.Pid)}
 	}

@@ -178,7 +178,7 @@ func (e *examination) hooks() (string, error) {
 	case len(e.Monitor.Roles()) == 0 && (rule == nil || len(rule.Became) > 0):
 		return "", fmt.Errorf("the hooks in %s never reported a role; a rule's became must be at a place that every election passes", build.Library)
 	case len(silent) > 0:
-		return fmt.Sprintf("the hooks in %s fired, though no message passed %s; %d of %d points were reached", build.Library, strings.Join(silent, ", "), reached, len(build.Points)), nil
+		return fmt.Sprintf("the hooks in %s fired; no message passed %s, which is fine if the rule hooks none there; %d of %d points were reached", build.Library, strings.Join(silent, ", "), reached, len(build.Points)), nil
 	}
 	return fmt.Sprintf("every trigger point in %s fired, and %d of %d points were reached", build.Library, reached, len(build.Points)), nil
 }

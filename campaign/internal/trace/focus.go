@@ -76,7 +76,15 @@ func (t *Trace) evidenceOf(v check.Violation) []*Event {
 			quoted[e.operation] = true
 		}
 	}
+	// A hook rule need not trace the terms of messages. Then the votes are those that flowed during the election.
+	election := where(t.Events, func(e *Event) bool {
+		return e.Kind == Role && e.Name != string(record.Follower) && e.Group == v.Group && v.Term != 0 && e.Term == v.Term
+	})
+	duringElection := func(e *Event) bool {
+		return len(election) > 0 && election[0].Seq < e.Seq && e.Seq < election[len(election)-1].Seq
+	}
 	return where(t.Events, func(e *Event) bool {
+		isVote := e.Kind == Received && strings.Contains(e.Name, "Vote") && !strings.Contains(e.Name, "PreVote")
 		switch {
 		case e.Kind == Reply:
 			// A call that timed out says little by its end, which may be much later.
@@ -85,8 +93,9 @@ func (t *Trace) evidenceOf(v check.Violation) []*Event {
 			return quoted[e.operation]
 		case e.Group != v.Group:
 			return false
+		case isVote && e.Term == 0:
+			return duringElection(e)
 		case v.Term != 0 && e.Term == v.Term:
-			isVote := e.Kind == Received && strings.Contains(e.Name, "Vote") && !strings.Contains(e.Name, "PreVote")
 			return isVote || e.Kind == Restore || e.Kind == Role && e.Name != string(record.Follower)
 		case v.Index == 0:
 			return false

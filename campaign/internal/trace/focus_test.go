@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"conan.example/conan/internal/check"
+	"conan.example/conan/internal/record"
 )
 
 func TestKeyEventsAreThoseThatOnlyTheTroubleHad(t *testing.T) {
@@ -38,5 +39,18 @@ func TestKeyEventsAreThoseThatOnlyTheTroubleHad(t *testing.T) {
 	}
 	if want := []string{"the fault", "a new point", "a new message", "a new removal"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestVotesWithoutATermAreEvidenceOnlyDuringTheElection(t *testing.T) {
+	vote := func(text string) *Event { return newEvent(Received, 1, 0, "Vote", text) }
+	trace := Trace{Events: []*Event{
+		vote("before"), roleEvent(2, 0, record.Candidate, 5), vote("during"), roleEvent(2, 0, record.Leader, 5), vote("after"),
+	}}
+	for i, e := range trace.Events {
+		e.Seq = int64(i + 1)
+	}
+	if got := trace.evidenceOf(check.Violation{Term: 5}); !slices.Equal(got, trace.Events[1:4]) {
+		t.Errorf("got %v", got)
 	}
 }

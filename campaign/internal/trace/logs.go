@@ -45,20 +45,39 @@ func (r *logReader) written(write record.Traced) []*Event {
 	if !r.traced {
 		return nil
 	}
-	unseen := r.take(write.From, r.exitAfter(r.last, write.Time))
+	unseen := r.unseen(write.From, write.Time)
 	r.last = write.Time
 	return append(unseen, r.take(write.To, write.Time)...)
 }
 
-// exitAfter returns when the node next ended within that span, or else its start. Go's runtime prints a
-// crash without the system call that the simulation sees.
-func (r *logReader) exitAfter(from, to time.Duration) time.Duration {
+// unseen returns the lines up to an offset, for which no write was traced. Go's runtime prints a crash without the
+// system call that the simulation sees, so each crash gets the time of the node's next exit.
+func (r *logReader) unseen(end int, until time.Duration) []*Event {
+	events, exits, crashes := r.take(end, r.last), r.exitsUntil(until), 0
+	if len(exits) == 0 {
+		return events
+	}
+	for _, e := range events {
+		if beginsCrash(e.Text) {
+			crashes++
+		}
+		e.at = exits[min(max(crashes, 1), len(exits))-1]
+	}
+	return events
+}
+
+// exitsUntil returns when the node ended, from the time of its last line on.
+func (r *logReader) exitsUntil(until time.Duration) (times []time.Duration) {
 	for _, exit := range r.result.Exits {
-		if at := exit.At.Sub(r.result.Began); exit.Node == r.node && at >= from && at <= to {
-			return at
+		if at := exit.At.Sub(r.result.Began); exit.Node == r.node && at >= r.last && at <= until {
+			times = append(times, at)
 		}
 	}
-	return from
+	return times
+}
+
+func beginsCrash(line string) bool {
+	return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
 }
 
 // take returns the whole lines up to an offset.
@@ -77,16 +96,16 @@ func (r *logReader) take(end int, at time.Duration) (events []*Event) {
 
 func (r *logReader) rest() []*Event {
 	const forEver = 1 << 62
-	events := r.take(len(r.log), r.exitAfter(r.last, forEver))
+	if r.traced {
+		return r.unseen(len(r.log), forEver)
+	}
+	events := r.take(len(r.log), r.last)
 	for _, e := range events {
-		if r.traced {
-			break
-		}
 		// A node's lines keep their order, whatever its clock says.
 		if stated, ok := timeOf(e.Text); ok && stated.Sub(r.result.Began).Abs() < time.Hour {
 			r.last = max(r.last, stated.Sub(r.result.Began))
-		} else if strings.HasPrefix(e.Text, "panic: ") || strings.HasPrefix(e.Text, "fatal error: ") {
-			r.last = r.exitAfter(r.last, forEver)
+		} else if beginsCrash(e.Text) {
+			r.last = append(r.exitsUntil(forEver), r.last)[0]
 		}
 		e.at = r.last
 	}
