@@ -1,9 +1,6 @@
 package runtime
 
-import (
-	"internal/goarch"
-	"unsafe"
-)
+import _ "unsafe" // for go:linkname
 
 // The clock moves by a small step at each switch of goroutines, and jumps when every process of the world is waiting.
 
@@ -17,7 +14,7 @@ const simReadingCost = 30
 //go:linkname simReadClock
 //go:noinline
 func simReadClock() {
-	if site := *(*uintptr)(unsafe.Pointer(getcallerfp() + goarch.PtrSize)); !simIsQuiet(site) {
+	if !simIsQuiet(getcallerfp()) {
 		*simProcess.clock += simReadingCost
 	}
 }

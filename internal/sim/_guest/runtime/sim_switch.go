@@ -1,10 +1,6 @@
 package runtime
 
-import (
-	"internal/goarch"
-	"internal/stringslite"
-	"unsafe"
-)
+import _ "unsafe" // for go:linkname
 
 // A real goroutine can lose its thread anywhere. A simulated one can lose it, by a draw, before each lock and
 // channel operation, and wherever Conan's hooks call ConanYield.
@@ -53,9 +49,7 @@ func ConanYield() {
 //go:linkname simSwitchPoint
 //go:noinline
 func simSwitchPoint() {
-	// The word above our caller's frame pointer is the address in the code that called it.
-	site := *(*uintptr)(unsafe.Pointer(getcallerfp() + goarch.PtrSize))
-	if gp := getg(); simStep(gp) && !simIsQuiet(site) {
+	if gp := getg(); simStep(gp) && !simIsQuiet(getcallerfp()) {
 		simDrawSwitch(gp)
 	}
 }
@@ -82,29 +76,4 @@ func simDrawSwitch(gp *g) {
 	} else {
 		goyield()
 	}
-}
-
-// simQuietPackages are those that printing a line goes through. Their locks are not switch points,
-// so that an added print leaves the schedule as it was.
-var simQuietPackages = [...]string{
-	"runtime.", "internal/", "sync.", "syscall.", "os.", "time.", "reflect.", "fmt.", "encoding/", "log.", "log/",
-	"go.uber.org/zap", "github.com/hashicorp/go-hclog", "github.com/sirupsen/logrus", "github.com/rs/zerolog", "k8s.io/klog",
-}
-
-// simSites caches simIsQuiet, because finding a function's name is slow. An entry is an address times two,
-// plus one if it is quiet. Its top bits are dropped, since a program's code spans less than 2 GiB.
-var simSites [16384]uint32
-
-func simIsQuiet(pc uintptr) bool {
-	site := &simSites[(pc^pc>>14)%uintptr(len(simSites))]
-	if *site&^1 != uint32(pc)<<1 {
-		*site = uint32(pc) << 1
-		name := funcname(findfunc(pc))
-		for _, prefix := range &simQuietPackages {
-			if stringslite.HasPrefix(name, prefix) {
-				*site |= 1
-			}
-		}
-	}
-	return *site&1 != 0
 }

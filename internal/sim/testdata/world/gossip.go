@@ -43,6 +43,19 @@ func init() {
 	}
 }
 
+// An ownLogger takes a lock and reads the clock on the way to a line, as many programs' do.
+type ownLogger struct{ sync.RWMutex }
+
+var own ownLogger
+
+func (l *ownLogger) Noticef(format string, values ...any) { l.write(fmt.Sprintf(format, values...)) }
+
+func (l *ownLogger) write(line string) {
+	l.RLock()
+	defer l.RUnlock()
+	log.Println(time.Now().Unix(), line)
+}
+
 // gossip sends its peers everything that could differ between two runs. If noisy, it also logs and allocates.
 func gossip(noisy bool) {
 	surroundings := describeSurroundings()
@@ -75,6 +88,7 @@ func gossip(noisy bool) {
 		line, _ := bufio.NewReader(c).ReadString('\n')
 		if noisy {
 			log.Println("heard", len(line), "bytes")
+			own.Noticef("and says so twice")
 			garbage = make([]byte, 256<<10)
 		}
 		io.WriteString(journal, line)
