@@ -14,8 +14,9 @@ type Round struct {
 	Booted  bool
 	History history.History
 	Events
-	Exits []Exit
-	Logs  [][]byte
+	Exits    []Exit
+	Restarts []Restart
+	Logs     [][]byte
 	// RawTrace is what the nodes wrote to the trace. Only a round that someone may look into keeps it.
 	RawTrace []byte
 	// Recovery is the best state that the cluster reached after healing, or while booting.
@@ -55,6 +56,12 @@ type Round struct {
 	StepsReached int
 	// Counts cover the whole round. Caused leaves out the boot, and Traffic the recovery too.
 	Counts, Caused, Traffic Counts
+}
+
+// A Restart is the start of a node's process, other than its first.
+type Restart struct {
+	Node int
+	At   time.Time
 }
 
 // An Exit is the end of a node's process, other than by a kill of Conan's.

@@ -119,13 +119,12 @@ func (a *Account) shownGroup() string { return cmp.Or(a.Violation.Group, a.Group
 
 // stateAfter returns how the node's line is drawn from this event on, or "" if it goes on as it was.
 func (a *Account) stateAfter(e *trace.Event) string {
-	kind := fault.Kind(e.Name)
 	switch {
 	case e.Kind == trace.Role && e.Group == a.shownGroup():
 		return e.Name
-	case e.Kind == trace.Exit, e.Kind == trace.Fault && kind.Kills():
+	case e.Kind == trace.Exit, e.Kind == trace.Fault && fault.Kind(e.Name).Kills():
 		return "down"
-	case e.Kind == trace.Restore, e.Kind == trace.FaultEnd && (kind.Kills() || kind == fault.Stop):
+	case e.Kind == trace.Restore, e.Kind == trace.Start:
 		return "follower"
 	}
 	return ""

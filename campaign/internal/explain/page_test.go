@@ -42,6 +42,7 @@ func longRun() *Account {
 	played.Roles = []record.RoleChange{{Node: 1, Time: -time.Second, Role: record.Leader, Term: 2}}
 	played.Logs[1] = []byte("panic: " + hostile + "\n\ngoroutine 1 [running]:\nmain.f()\n")
 	played.Exits = []record.Exit{{Node: 2, At: began.Add(30 * time.Second), How: "exit status 2", Output: string(played.Logs[1])}}
+	played.Restarts = []record.Restart{{Node: 2, At: began.Add(2 * time.Second)}}
 	l := &lab.Lab{Target: engine.Target{System: &system.System{Target: hostile}}, Build: &artifact.Build{}}
 	result := l.Judge(engine.Input{Nodes: 3, Sequence: fault.Sequence{{Kind: fault.Restart, Node: "n2"}}}, played)
 	return New(result, seqfile.Of(result, result.Violations[0].Signature()), "sequence.yaml")

@@ -80,6 +80,9 @@ func (c *Cluster) launch(n *node) error {
 	defer c.mu.Unlock()
 	started := time.Now()
 	n.process, n.started, n.lives = process, started, n.lives+1
+	if n.lives > 1 {
+		c.Record.Restarts = append(c.Record.Restarts, record.Restart{Node: n.Number, At: started})
+	}
 	c.watchers.Go(func() {
 		if exit := process.Wait(); exit != nil {
 			exit.Output, exit.Silence = lastOutput(log, logStart)

@@ -32,7 +32,7 @@ func (t *Trace) Focus(v check.Violation, differences []Difference) []*Event {
 	leads := func(e *Event) bool { return e.Kind == Role && e.Name == string(record.Leader) && inGroup(e) }
 	chosen := slices.Concat(
 		ends(evidence, 16), last(where(calm, leads), 1), ends(where(troubled, leads), 6),
-		ends(where(troubled, func(e *Event) bool { return e.Kind == Fault || e.Kind == FaultEnd || e.Kind == Exit }), 24),
+		ends(where(troubled, func(e *Event) bool { return slices.Contains([]string{Fault, FaultEnd, Exit, Start}, e.Kind) }), 24),
 		ends(where(troubled, func(e *Event) bool { return e.Kind == Held || e.Kind == Lost }), 4),
 		ends(where(troubled, func(e *Event) bool { return e.released }), 2),
 		last(where(troubled, func(e *Event) bool { return e.Kind == Truncation || e.Kind == Restore }), 4),
@@ -80,6 +80,7 @@ func (t *Trace) evidenceOf(v check.Violation) []*Event {
 	election := where(t.Events, func(e *Event) bool {
 		return e.Kind == Role && e.Name != string(record.Follower) && e.Group == v.Group && v.Term != 0 && e.Term == v.Term
 	})
+	winners := where(election, func(e *Event) bool { return e.Name == string(record.Leader) })
 	duringElection := func(e *Event) bool {
 		return len(election) > 0 && election[0].Seq < e.Seq && e.Seq < election[len(election)-1].Seq
 	}
@@ -91,7 +92,7 @@ func (t *Trace) evidenceOf(v check.Violation) []*Event {
 			return quoted[e.operation] && e.operation.Outcome != history.Unknown
 		case e.Kind == Call:
 			return quoted[e.operation]
-		case e.Group != v.Group:
+		case e.Group != v.Group, len(winners) > 1 && e.Seq > winners[len(winners)-1].Seq:
 			return false
 		case isVote && e.Term == 0:
 			return duringElection(e)

@@ -21,8 +21,8 @@ import (
 const (
 	Sent, Received, Held, Lost        = "sent", "received", "held", "lost"
 	Role, Commit, Truncation, Restore = "role", "commit", "truncation", "restore"
-	Point, Disk, Log, Exit            = "point", "disk", "log", "exit"
-	Fault, FaultEnd                   = "fault", "fault-end"
+	Point, Disk, Log                  = "point", "disk", "log"
+	Fault, FaultEnd, Exit, Start      = "fault", "fault-end", "exit", "start"
 	Call, Reply                       = "call", "reply"
 )
 
@@ -69,7 +69,7 @@ func (e *Event) String() string {
 // Of returns the trace of a round.
 func Of(result *lab.Result) *Trace {
 	traced, leftOut := monitor.DecodeTrace(result.RawTrace, result.Began)
-	events := slices.Concat(faultEvents(result), callEvents(result.History), nodeEvents(result, traced), exitEvents(result))
+	events := slices.Concat(faultEvents(result), callEvents(result.History), nodeEvents(result, traced), processEvents(result))
 	// The nodes' own events are in their true order already. Those of one instant keep it.
 	slices.SortStableFunc(events, func(a, b *Event) int { return cmp.Compare(a.at, b.at) })
 	linkMessages(events)
@@ -104,13 +104,11 @@ func faultEvents(result *lab.Result) (events []*Event) {
 			start := newEvent(Fault, node, fired.Start, string(kind), strings.Join(append([]string{text}, fired.Damage...), "\n"))
 			end := newEvent(FaultEnd, node, fired.End, string(kind), fmt.Sprintf("step %d, %s, is over", fired.Step+1, kind))
 			events, end.cause = append(events, start), start
-			switch {
-			case kind.Kills() || kind == fault.Stop:
-				end.Text = "starts again"
-			case fired.End-fired.Start < time.Millisecond || kind.ActsOnMessage() && kind != fault.Stall:
-				continue
+			// A fault that takes a node down ends with its start, which another fault or a slow shutdown may move.
+			takesDown, brief := kind.Kills() || kind == fault.Stop, fired.End-fired.Start < time.Millisecond
+			if !takesDown && !brief && (!kind.ActsOnMessage() || kind == fault.Stall) {
+				events = append(events, end)
 			}
-			events = append(events, end)
 		}
 	}
 	return events
@@ -129,11 +127,14 @@ func callEvents(h history.History) (events []*Event) {
 	return events
 }
 
-func exitEvents(result *lab.Result) (events []*Event) {
+func processEvents(result *lab.Result) (events []*Event) {
 	for _, exit := range result.Exits {
 		e := newEvent(Exit, exit.Node, exit.At.Sub(result.Began), exit.How, "ends with "+exit.How)
 		e.Reject = !exit.Requested
 		events = append(events, e)
+	}
+	for _, restart := range result.Restarts {
+		events = append(events, newEvent(Start, restart.Node, restart.At.Sub(result.Began), "", "starts again"))
 	}
 	return events
 }

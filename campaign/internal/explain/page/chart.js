@@ -5,11 +5,11 @@
 const FOCUS = 1, HEARTBEAT = 2, REJECT = 4;
 const KINDS = {
   messages: ["sent", "received", "held", "lost"], heartbeats: [], roles: ["role", "restore", "truncation"], commits: ["commit"],
-  faults: ["fault", "fault-end", "exit"], calls: ["call", "reply"], points: ["point"], disk: ["disk"], logs: ["log"],
+  faults: ["fault", "fault-end", "exit", "start"], calls: ["call", "reply"], points: ["point"], disk: ["disk"], logs: ["log"],
 };
 const HIDDEN_AT_FIRST = ["heartbeats", "commits", "points", "disk", "logs"];
 const ROW_HEIGHTS = [1, 2, 4, 8, 14, 20, 28], LABELLED_HEIGHT = 14;
-const TIME_WIDTH = 84, LOG_LINES_AROUND = 80, LOG_LINE_LENGTH = 400;
+const TIME_WIDTH = 92, LOG_LINES_AROUND = 80, LOG_LINE_LENGTH = 400;
 
 const byId = id => document.getElementById(id);
 const controls = byId("controls"), scroller = byId("scroller"), drawing = byId("drawing");
