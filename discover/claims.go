@@ -7,43 +7,41 @@ import (
 	"conan.example/conan/internal/artifact"
 )
 
-// takeAnswer adds the points of a question's answer, or says why there are none.
-func (r *Result) takeAnswer(q *question, proposer string) {
-	var claims []llm.Claim
-	failure := q.failure
-	if q.reply != nil {
-		claims, failure = q.reply.Claims()
-	}
-	for _, p := range q.pieces {
-		name, line := p.function.Name, p.lineInFile(p.first)
+// takeAnswer adds the points of a piece's answer, or says why there are none.
+func (r *Result) takeAnswer(p *piece, proposer string) {
+	for _, at := range p.places {
+		span := at.span()
 		switch {
-		case failure != nil:
-			r.Skipped = append(r.Skipped, Skip{p.file, line, name + ": " + failure.Error()})
-			continue
-		case q.reply == nil:
-			continue
-		case q.reply.CutOff:
-			r.Skipped = append(r.Skipped, Skip{p.file, line, name + ": the answer was cut off, so points may be missing; raise --answer-tokens"})
+		case p.failure != nil:
+			r.Skipped = append(r.Skipped, Skip{span.File, span.Line, span.Function + ": " + p.failure.Error()})
+		case p.answer != nil && p.answer.CutOffAt > 0:
+			r.Skipped = append(r.Skipped, Skip{span.File, span.Line, span.Function + ": the answer was cut off, so points may be missing; raise --answer-tokens"})
 		}
-		r.Asked = append(r.Asked, Span{p.file, name, line, p.lineInFile(p.last)})
-		for _, claim := range claims {
-			r.takeClaim(p, claim, proposer)
+		if p.answer == nil || p.answer.CutOffAt > 0 {
+			r.unsettled = append(r.unsettled, span)
+		}
+		if p.answer == nil {
+			continue
+		}
+		r.Asked = append(r.Asked, span)
+		for _, claim := range p.answer.Claims {
+			r.takeClaim(at, claim, proposer)
 		}
 	}
 }
 
 // takeClaim trusts a model only to choose among the sites of the code that it was shown.
-func (r *Result) takeClaim(p piece, claim llm.Claim, proposer string) {
-	category := artifact.Category(claim.Category)
-	site := p.function.SiteFor(p.lineInFile(claim.Line))
-	if site == nil || claim.Line < p.first || claim.Line > p.last || category != artifact.Property && category != artifact.Error {
+func (r *Result) takeClaim(p place, claim llm.Claim, proposer string) {
+	category, line := artifact.Category(claim.Category), p.lineInFile(p.first+claim.Line-1)
+	site := p.function.SiteFor(line)
+	if site == nil || category != artifact.Property && category != artifact.Error {
 		r.Usage.Refused++
 		return
 	}
 	if category == artifact.Error {
 		site = site.FailureBranch()
 	}
-	if site.Line != p.lineInFile(claim.Line) {
+	if site.Line != line {
 		r.Usage.Moved++
 	}
 	point := pointAt(p.file, p.function, site)

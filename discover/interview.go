@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
 
@@ -17,12 +16,21 @@ import (
 	"conan.example/conan/internal/exit"
 )
 
+const (
+	// giveUpAfter is how many failed questions in a row mean that the server or the model is of no use.
+	giveUpAfter = 5
+	// Unless it is given, the limit on an answer is a quarter of the context, within these bounds.
+	minAnswerTokens, maxAnswerTokens = 1024, 4096
+)
+
 // An interview is one run's requests to a model.
 type interview struct {
 	model   Model
 	wording *prompt.Prompt
 	client  *llm.Client
 	store   *llm.Store
+	// room is the tokens of code that a request can hold.
+	room int
 
 	mu    sync.Mutex
 	usage usage
@@ -31,19 +39,22 @@ type interview struct {
 func newInterview(model Model) (*interview, error) {
 	address, err := url.Parse(model.BaseURL)
 	key := strings.TrimSpace(model.Key)
+	model.AnswerTokens = cmp.Or(model.AnswerTokens, min(max(model.Context/4, minAnswerTokens), maxAnswerTokens))
 	switch {
 	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
 		return nil, exit.Inputf("the model server's address (--base-url or OPENAI_BASE_URL) must look like http://127.0.0.1:8080/v1")
-	case key == "" && model.BaseURL == DefaultModel().BaseURL && !model.DryRun:
-		return nil, exit.Inputf("%s needs a key; set OPENAI_API_KEY, name a local server with --base-url, or leave out --llm", address.Host)
+	case key == "" && model.BaseURL == DefaultModel().BaseURL && model.callsServer():
+		return nil, exit.Inputf("%s needs a key; set OPENAI_API_KEY, name a local server with --base-url, write the requests to a file with --batch-out, or leave out --llm", address.Host)
 	case model.Name == "":
 		return nil, exit.Inputf("--model needs a name")
 	case model.Concurrency < 1 || model.AnswerTokens < 1 || model.Timeout <= 0:
 		return nil, exit.Inputf("--concurrency, --answer-tokens and --timeout must be above zero")
 	case model.Budget < 0 || model.MaxRequests < 0:
 		return nil, exit.Inputf("--budget and --max-requests cannot be negative")
+	case model.BatchOut != "" && model.BatchIn != "":
+		return nil, exit.Inputf("give --batch-in first, and then --batch-out in a run of its own for what is still unanswered")
 	}
-	if key != "" && !model.DryRun {
+	if key != "" && model.callsServer() {
 		if err := llm.CheckKeyMayGo(address); err != nil {
 			return nil, err
 		}
@@ -52,27 +63,38 @@ func newInterview(model Model) (*interview, error) {
 	if err != nil {
 		return nil, err
 	}
+	prefix := estimateTokens(wording.Prefix...)
+	room := model.Context - prefix - model.AnswerTokens
+	if room < minPieceTokens {
+		return nil, exit.Inputf("a context of %d tokens leaves no room for code after the examples (%d) and the answer (%d); raise --context to %d or lower --answer-tokens",
+			model.Context, prefix, model.AnswerTokens, prefix+model.AnswerTokens+minPieceTokens)
+	}
 	store, err := llm.OpenStore(model.Name, wording.Prefix)
 	client := &llm.Client{
-		BaseURL: strings.TrimRight(model.BaseURL, "/"), Key: key, Model: model.Name,
+		BaseURL: model.BaseURL, Key: key, Model: model.Name,
 		AnswerTokens: model.AnswerTokens, Timeout: model.Timeout, Sleep: llm.Sleep,
 	}
-	return &interview{model: model, wording: wording, client: client, store: store}, err
+	return &interview{model: model, wording: wording, client: client, store: store, room: room}, err
 }
 
-// plan answers what it can from the cache, and returns as many of the rest as the budget pays for.
-func (i *interview) plan(questions []*question) (pending []*question) {
-	for _, q := range questions {
-		if reply, ok := i.store.Get(q.message.Content, i.model.AnswerTokens); ok {
-			q.reply = &reply
-			i.usage.Cached++
-		} else if i.usage.OverBudget == 0 && i.afford(q) {
-			pending = append(pending, q)
-		} else {
-			i.usage.OverBudget++
+// fromCache gives a piece its answer, if the cache has one.
+func (i *interview) fromCache(p *piece) bool {
+	answer, found := i.store.Get(p.part, i.model.AnswerTokens)
+	if found {
+		p.answer = &answer
+	}
+	return found
+}
+
+// affordable returns as many of the first questions as the budget pays for.
+func (i *interview) affordable(questions []*question) []*question {
+	for n, q := range questions {
+		if !i.afford(q) {
+			i.usage.OverBudget = len(questions) - n
+			return questions[:n]
 		}
 	}
-	return pending
+	return questions
 }
 
 // afford books one request at its highest cost, if the caps allow it.
@@ -102,6 +124,11 @@ func (i *interview) askAll(ctx context.Context, pending []*question) error {
 			if err := i.ask(asking, q); err != nil {
 				return err
 			}
+			for _, p := range q.pieces {
+				if !i.fromCache(p) {
+					p.failure = q.failure
+				}
+			}
 			i.mu.Lock()
 			defer i.mu.Unlock()
 			if done++; i.model.Progress != nil {
@@ -126,25 +153,33 @@ func (i *interview) askAll(ctx context.Context, pending []*question) error {
 	return nil
 }
 
-// ask leaves a reply or a failure in q. It asks a second time after an unreadable answer, if the budget allows.
+// ask caches the answer to q, or leaves a failure in it. It asks a second time after an unreadable answer, if the budget allows.
 func (i *interview) ask(ctx context.Context, q *question) error {
 	for second := false; ; second = true {
-		reply, err := i.client.Ask(ctx, append(slices.Clone(i.wording.Prefix), q.message))
+		reply, err := i.client.Ask(ctx, i.wording.Chat(q.message))
 		if errors.Is(err, llm.ErrUnanswered) {
 			q.failure = err
 			return nil
 		} else if err != nil {
 			return err
 		}
-		i.mu.Lock()
-		i.usage.ReportedTokens += reply.Tokens
-		i.mu.Unlock()
-		if _, q.failure = reply.Claims(); q.failure == nil {
-			q.reply = &reply
-			return i.store.Put(q.message.Content, i.model.AnswerTokens, reply)
-		}
-		if second || reply.CutOff || !i.afford(q) {
-			return nil
+		q.failure, err = i.keep(llm.Request{Parts: q.parts(), AnswerTokens: i.model.AnswerTokens}, reply)
+		if err != nil || q.failure == nil || second || reply.CutOff || !i.afford(q) {
+			return err
 		}
 	}
+}
+
+// keep counts a reply's tokens and caches its claims. An unreadable reply is no error, since it harms only its own request.
+func (i *interview) keep(request llm.Request, reply llm.Reply) (unreadable, err error) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.usage.count(reply)
+	claims, unreadable := reply.Claims()
+	if unreadable != nil {
+		return unreadable, nil
+	}
+	strays, err := i.store.Put(request, claims, reply.CutOff)
+	i.usage.Refused += strays
+	return nil, err
 }

@@ -21,35 +21,27 @@ type Model struct {
 	Timeout               time.Duration // for one request
 	// Budget caps the tokens and MaxRequests the requests of one run. Zero is no cap. Cached answers are free.
 	Budget, MaxRequests int
+	Price               Price
+	// EveryFunction asks about code with no sign of consensus too.
+	EveryFunction bool
+	// Alone leaves the static discoverer's points out.
+	Alone bool
 	// DryRun works out the cost, sends nothing and finds no points.
 	DryRun bool
+	// BatchOut names a file for the requests, in place of a server; no points are found. BatchIn names a file of their answers.
+	BatchOut, BatchIn string
 	// Progress, if set, is told of each finished request.
 	Progress func(done, total int)
 }
 
 // DefaultModel returns the settings that the command line starts from.
 func DefaultModel() Model {
-	return Model{Name: "gpt-4.1-mini", BaseURL: "https://api.openai.com/v1", Context: 8192, AnswerTokens: 1024, Concurrency: 4, Timeout: 3 * time.Minute}
+	return Model{Name: "gpt-4.1-mini", BaseURL: "https://api.openai.com/v1", Context: 8192, Concurrency: 4, Timeout: 3 * time.Minute}
 }
 
-// usage is what a search with a model cost, or would cost.
-type usage struct {
-	Requests int `json:"requests"`
-	// InputTokens is an estimate, and MaxOutputTokens the most that the answers can take.
-	InputTokens     int `json:"input_tokens"`
-	MaxOutputTokens int `json:"max_output_tokens"`
-	// ReportedTokens is the server's own count of both.
-	ReportedTokens int `json:"reported_tokens"`
-	Cached         int `json:"cached"`      // requests that the cache made needless
-	OverBudget     int `json:"over_budget"` // requests left for a later run
-	// Unanswered counts the requests that the server failed in every attempt.
-	Unanswered int `json:"unanswered"`
-	// Moved and Refused count the model's claims that named a line where no call can stand.
-	Moved   int `json:"moved"`
-	Refused int `json:"refused"`
-}
+func (m Model) callsServer() bool { return !m.DryRun && m.BatchOut == "" && m.BatchIn == "" }
 
-// A Span is code that a model answered for.
+// A Span is some lines of a function.
 type Span struct {
 	File     string `json:"file"`
 	Function string `json:"function"`
@@ -57,10 +49,11 @@ type Span struct {
 	EndLine  int    `json:"end_line"`
 }
 
-// giveUpAfter is how many failed questions in a row mean that the server or the model is of no use.
-const giveUpAfter = 5
+func (s Span) holds(file string, line int) bool {
+	return s.File == file && s.Line <= line && line <= s.EndLine
+}
 
-// WithModel finds points by showing a model each function after a few worked examples.
+// WithModel finds points by showing a model the functions after a few worked examples, and adds the static ones.
 // Answers are cached as they arrive, so a run that fails or is interrupted loses none.
 func WithModel(ctx context.Context, request Request, model Model) (Result, error) {
 	interview, err := newInterview(model)
@@ -68,29 +61,82 @@ func WithModel(ctx context.Context, request Request, model Model) (Result, error
 		return Result{}, err
 	}
 	var candidates []candidate
-	result, err := search(ctx, request, func(file *rules.File) { candidates = append(candidates, candidatesIn(file)...) })
+	var static []artifact.Point
+	knownWords := false
+	result, err := search(ctx, request, func(file *rules.File) {
+		points := staticPointsIn(file)
+		for _, point := range points {
+			static = append(static, point.Point)
+		}
+		candidates = append(candidates, candidatesIn(file, points)...)
+		knownWords = knownWords || file.Protocol && len(points) > 0
+	})
 	if err != nil {
 		return Result{}, err
 	}
-	questions, err := questionsFor(candidates, interview.wording, model)
-	if err != nil {
-		return Result{}, err
+	// If no file looks like a protocol, the code has words of its own, and ours cannot say what matters in it.
+	if knownWords && !model.EveryFunction {
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return !c.couldMatter })
 	}
-	pending := interview.plan(questions)
 	result.Usage = &interview.usage
-	if model.DryRun {
+	result.Usage.Functions = len(candidates)
+	pieces, err := interview.piecesOf(candidates)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := interview.conduct(ctx, pieces); err != nil {
+		return Result{}, err
+	}
+	result.Usage.setCosts(model.Price)
+	if model.DryRun || model.BatchOut != "" {
 		return result, nil
 	}
-	if len(pending)+interview.usage.Cached == 0 && len(questions) > 0 {
-		return Result{}, exit.Inputf("a budget of %d tokens pays for no request; the first may take %d", model.Budget, questions[0].tokens+model.AnswerTokens)
+	for _, p := range pieces {
+		result.takeAnswer(p, "llm:"+model.Name)
 	}
-	if err := interview.askAll(ctx, pending); err != nil {
-		return Result{}, err
+	if !model.Alone {
+		result.Points = append(result.Points, static...)
 	}
-	for _, q := range questions {
-		result.takeAnswer(q, "llm:"+model.Name)
-	}
-	slices.SortStableFunc(result.Points, byPosition)
-	result.Points = slices.CompactFunc(result.Points, func(a, b artifact.Point) bool { return a.ID == b.ID })
+	result.Points = merged(result.Points)
 	return result, nil
+}
+
+// conduct gets the pieces their answers, from the cache and then from wherever the model's settings say.
+func (i *interview) conduct(ctx context.Context, pieces []*piece) error {
+	questions, err := i.pack(slices.DeleteFunc(slices.Clone(pieces), i.fromCache))
+	if err != nil {
+		return err
+	}
+	for _, p := range pieces {
+		if p.answer != nil {
+			i.usage.Cached++
+		}
+	}
+	pending := i.affordable(questions)
+	switch {
+	case i.model.DryRun:
+		return nil
+	case len(pending)+i.usage.Cached == 0 && len(questions) > 0:
+		return exit.Inputf("a budget of %d tokens pays for no request; the first may take %d", i.model.Budget, questions[0].tokens+i.model.AnswerTokens)
+	case i.model.BatchOut != "":
+		return i.writeBatch(pending)
+	case i.model.BatchIn != "":
+		return i.readBatch(pending)
+	}
+	return i.askAll(ctx, pending)
+}
+
+// merged sorts the points, and makes one of those on the same statement. The first keeps its weight and reason.
+func merged(points []artifact.Point) []artifact.Point {
+	slices.SortStableFunc(points, byPosition)
+	distinct := []artifact.Point{}
+	for _, point := range points {
+		last := len(distinct) - 1
+		if last < 0 || distinct[last].ID != point.ID {
+			distinct = append(distinct, point)
+		} else if point.Proposer == staticProposer {
+			distinct[last].Proposer = staticProposer + "+" + distinct[last].Proposer
+		}
+	}
+	return distinct
 }

@@ -63,12 +63,25 @@ func newFakeModel(t *testing.T, source string, answer func(question string) any)
 	}))
 	t.Cleanup(server.Close)
 	fake.BaseURL, fake.Name, fake.Key, fake.Concurrency = server.URL, "fake", "sk-secret-key", 1
+	// An answer with room for one point makes each function a request of its own.
+	fake.AnswerTokens, fake.Alone = answerTokensPerPoint, true
 	return fake
 }
 
 func (f *fakeModel) run(t *testing.T) (Result, error) {
 	f.questions = nil
 	return WithModel(t.Context(), f.request, f.Model)
+}
+
+// marking is the answer of a model that marks each line with the given text.
+func marking(question, text string) string {
+	var claims []string
+	for line := range strings.Lines(question) {
+		if number, code, _ := strings.Cut(line, "|"); strings.Contains(code, text) {
+			claims = append(claims, `{"category":"property","weight":3,"line":`+number+`}`)
+		}
+	}
+	return "[" + strings.Join(claims, ",") + "]"
 }
 
 func TestClaimsAreMovedToASiteOrRefused(t *testing.T) {
@@ -117,7 +130,7 @@ func TestTheBudgetGoesToTheLikeliestFunctions(t *testing.T) {
 	if _, err := fake.run(t); exit.Code(err) != exit.BadInput {
 		t.Errorf("a useless budget gave %v", err)
 	}
-	fake.Budget = 3000
+	fake.Budget = 2000
 	if usage := must(fake.run(t)).Usage; len(fake.questions) != 1 || !strings.Contains(fake.questions[0], "step") || usage.OverBudget != 2 {
 		t.Errorf("asked %q, %+v", fake.questions, usage)
 	}
@@ -199,14 +212,9 @@ func TestBadAnswersAreAskedAgainThenNamed(t *testing.T) {
 func TestALongFunctionIsSplitWithoutLosingALine(t *testing.T) {
 	const statements = 400
 	fake := newFakeModel(t, "void f(node *n) {\n"+strings.Repeat("n->term = a_rather_long_name(n);\n", statements)+"}\n", func(question string) any {
-		var claims []string
-		for _, line := range strings.Split(question, "\n")[1:] {
-			number, _, _ := strings.Cut(line, "|")
-			claims = append(claims, `{"category":"property","line":`+number+`}`)
-		}
-		return "[" + strings.Join(claims, ",") + "]"
+		return marking(question, "->term")
 	})
-	fake.Context, fake.Concurrency = 3000, 3
+	fake.Context, fake.Concurrency, fake.AnswerTokens = 3000, 3, 0
 	result := must(fake.run(t))
 	if usage := result.Usage; len(result.Points) != statements || usage.InputTokens+usage.MaxOutputTokens > usage.Requests*fake.Context {
 		t.Errorf("%d points, %+v", len(result.Points), usage)

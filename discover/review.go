@@ -121,11 +121,9 @@ func (r Result) relocate(point *artifact.Point) bool {
 	return true
 }
 
-// unanswered reports whether a model's search left a point's function out, and so says nothing against it.
+// unanswered reports whether a model gave no whole answer for a point's function, and so says nothing against it.
 func (r Result) unanswered(point artifact.Point) bool {
-	return r.Usage != nil && !slices.ContainsFunc(r.Asked, func(s Span) bool {
-		return s.File == point.File && s.Line <= point.Line && point.Line <= s.EndLine
-	})
+	return slices.ContainsFunc(r.unsettled, func(s Span) bool { return s.holds(point.File, point.Line) })
 }
 
 func (r Result) placeOnLine(point *artifact.Point) bool {

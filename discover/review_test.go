@@ -79,7 +79,7 @@ func TestAModelReplacesPointsOnlyWhereItAnswered(t *testing.T) {
 	r := newReviewer(t)
 	result := must(Static(t.Context(), Request{Dir: r.dir}))
 	before := len(result.Points)
-	result.Points, result.Usage, result.Asked = nil, &usage{}, []Span{{File: "a.c", Line: 1, EndLine: 2}}
+	result.Points, result.unsettled = nil, []Span{{File: "a.c", Line: 3, EndLine: 99}}
 	if kept := must(SavePoints(r.path, result)).Points; len(kept) != before-1 || kept[0].Line != 3 {
 		t.Errorf("of %d points, kept %v", before, kept)
 	}

@@ -46,6 +46,8 @@ type Result struct {
 	Asked []Span `json:"asked,omitempty"`
 
 	listing *source.Listing
+	// unsettled is the code that a model was to judge, but gave no whole answer for.
+	unsettled []Span
 }
 
 // A Skip is a folder (ending in a slash), a file or a part of one that was not searched.

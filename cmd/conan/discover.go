@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,6 +27,7 @@ type discoverCommand struct {
 	request discover.Request
 	model   discover.Model
 	llm     bool
+	price   string
 	out     string
 	source  campaign.Source
 }
@@ -43,7 +43,8 @@ func newDiscover(out *console) *cobra.Command {
 			"If DIR has, or is, a conan.yaml with build.sources, those are searched too.\n" +
 			"For a Go program with a Raft of its own, also suggest the functions for a hook rule.",
 		Example: "  conan discover ./etcd\n" +
-			"  conan discover ./etcd --llm --dry-run\n" +
+			"  conan discover ./etcd --llm --dry-run --price 0.40,1.60\n" +
+			"  conan discover ./etcd --llm --batch-out requests.jsonl\n" +
 			"  conan discover ./etcd --llm --base-url http://127.0.0.1:8080/v1 --model local --max-requests 200",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -66,7 +67,7 @@ func newDiscover(out *console) *cobra.Command {
 	flags.StringVar(&d.request.Main, "main", "", "search only what this Go package imports")
 	flags.StringArrayVar(&d.request.Modules, "module", nil, "search this Go dependency too (repeatable)")
 	flags.BoolVar(&d.request.All, "all", false, "search tests, generated files and vendored code too")
-	flags.BoolVar(&d.llm, "llm", false, "send the functions to a language model; the key comes from OPENAI_API_KEY")
+	flags.BoolVar(&d.llm, "llm", false, "ask a language model too; the key comes from OPENAI_API_KEY")
 	flags.BoolVar(&d.model.DryRun, "dry-run", false, "send and write nothing; with --llm, print the requests and tokens that a run would take")
 	flags.AddFlagSet(modelFlags)
 	addReplaceFlag(cmd, &d.source)
@@ -91,22 +92,8 @@ func (d *discoverCommand) locate(cmd *cobra.Command, target string) error {
 	return nil
 }
 
-func (d *discoverCommand) modelFlags() *pflag.FlagSet {
-	flags, m := pflag.NewFlagSet("model", pflag.ContinueOnError), &d.model
-	flags.StringVar(&m.Name, "model", m.Name, "the model's name")
-	flags.StringVar(&m.BaseURL, "base-url", "", "an OpenAI-compatible server (default $OPENAI_BASE_URL, else OpenAI)")
-	flags.StringVar(&m.Prompts, "prompts", "", "a folder whose system.txt, question.txt or examples/ replace the built-in ones")
-	flags.IntVar(&m.Budget, "budget", 0, "the most tokens to spend, likeliest functions first (default no cap)")
-	flags.IntVar(&m.MaxRequests, "max-requests", 0, "the most requests to pay for (default no cap)")
-	flags.IntVar(&m.Concurrency, "concurrency", m.Concurrency, "requests in flight at once")
-	flags.IntVar(&m.Context, "context", m.Context, "the model's context in tokens; longer functions are split")
-	flags.IntVar(&m.AnswerTokens, "answer-tokens", m.AnswerTokens, "the limit on one answer")
-	flags.DurationVar(&m.Timeout, "timeout", m.Timeout, "the limit on one request")
-	return flags
-}
-
 func (d *discoverCommand) run(cmd *cobra.Command) error {
-	if d.model.DryRun {
+	if d.findsNoPoints() {
 		d.out = ""
 	} else if d.out == "" && !workingInside(d.request.Dir) &&
 		!slices.ContainsFunc(d.request.Trees, func(tree artifact.Tree) bool { return workingInside(tree.Dir) }) {
@@ -135,12 +122,8 @@ func (d *discoverCommand) run(cmd *cobra.Command) error {
 	for _, point := range review.Stale {
 		d.console.progress.Logf("%s: your point %s is stale: %s:%d has no statement %q; correct or delete it", d.out, point.ID, point.File, point.Line, point.Source)
 	}
-	var incomplete error
-	if usage := result.Usage; usage != nil && usage.Unanswered > 0 {
-		incomplete = fmt.Errorf("the model server did not answer %d of %d requests, so points may be missing; the same command asks for those again", usage.Unanswered, usage.Requests)
-	}
 	hooks := folder.Hooks(result)
-	return errors.Join(incomplete, d.console.print(struct {
+	return errors.Join(d.unanswered(result), d.console.print(struct {
 		discover.Result
 		Hooks []discover.Hook `json:"hooks"`
 		Out   string          `json:"out"`
@@ -159,18 +142,6 @@ func describeHooks(hooks []discover.Hook) string {
 	}
 	_ = table.Flush() // a strings.Builder takes every write
 	return text.String() + "\"conan init\" drafts a build.rule from them; see docs/hook-rules.md.\n"
-}
-
-func (d *discoverCommand) search(cmd *cobra.Command) (discover.Result, error) {
-	if !d.llm {
-		return discover.Static(cmd.Context(), d.request)
-	}
-	d.model.Key = os.Getenv("OPENAI_API_KEY")
-	d.model.BaseURL = cmp.Or(d.model.BaseURL, os.Getenv("OPENAI_BASE_URL"), discover.DefaultModel().BaseURL)
-	d.model.Progress = func(done, total int) {
-		d.console.progress.Update(done, total, fmt.Sprintf("asked %d of %d", done, total))
-	}
-	return discover.WithModel(cmd.Context(), d.request, d.model)
 }
 
 // workingInside reports whether the working folder is dir or lies under it.
@@ -214,19 +185,20 @@ func (d *discoverCommand) logSkipped(skipped []discover.Skip) {
 func (d *discoverCommand) summary(result discover.Result, review discover.Review) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Files: %d  Functions: %d\n", result.Files, result.Functions)
-	if usage := result.Usage; usage != nil {
-		fmt.Fprintf(&text, "Requests: %d (%d more cached, %d over the budget)\nTokens: about %d in, at most %d out\n",
-			usage.Requests, usage.Cached, usage.OverBudget, usage.InputTokens, usage.MaxOutputTokens)
-		if d.model.DryRun {
-			return text.String() + "Dry run: nothing was sent.\n"
+	if result.Usage != nil {
+		text.WriteString(d.describeUsage(result))
+		if d.findsNoPoints() {
+			return text.String()
 		}
-		fmt.Fprintf(&text, "The server counted %d tokens. Claims moved to a statement: %d; refused: %d\n", usage.ReportedTokens, usage.Moved, usage.Refused)
 	}
 	categories := map[artifact.Category]int{}
 	for _, point := range result.Points {
 		categories[point.Category]++
 	}
 	fmt.Fprintf(&text, "Points: %d (%d property, %d error)\n", len(result.Points), categories[artifact.Property], categories[artifact.Error])
+	if result.Usage != nil && !d.model.Alone {
+		text.WriteString(describeProposers(result.Points))
+	}
 	if len(result.Points) == 0 && result.Advice != "" {
 		fmt.Fprintln(&text, result.Advice)
 	}

@@ -1,4 +1,4 @@
-// Package llm asks an OpenAI-compatible server for a function's points, and remembers the answers.
+// Package llm asks an OpenAI-compatible server for functions' points, directly or by batch files, and remembers the answers.
 // It imports prompt and the helpers under internal.
 package llm
 
@@ -42,15 +42,18 @@ type Client struct {
 	// What the server turned out not to support.
 	formatsRefused atomic.Int32
 	reasoning      atomic.Bool
+	mustThink      atomic.Bool
 }
 
 // A Reply is what the model said.
 type Reply struct {
 	Text   string
 	CutOff bool
-	// Tokens is the server's count, or 0 if it gave none.
-	Tokens int
+	Tokens Tokens
 }
+
+// Tokens is the server's count, or zero if it gave none. Cached is a part of Input, and Input of Total.
+type Tokens struct{ Total, Input, Cached int }
 
 var formats = []*openai.ChatCompletionResponseFormat{
 	{
@@ -66,7 +69,8 @@ var (
 	// Reasoning models take neither max_tokens nor a temperature.
 	aboutReasoning  = regexp.MustCompile(`max_completion_tokens|temperature`)
 	aboutModeration = regexp.MustCompile(`(?i)flagged|moderation`)
-	aboutKey        = regexp.MustCompile(`(?i)(invalid|incorrect).api.key|api.key.(is )?(not valid|invalid|expired)`)
+	aboutKey        = regexp.MustCompile(`(?i)(invalid|incorrect|pass a valid).api.key|api.key.(is )?(not valid|invalid|expired)`)
+	aboutThinking   = regexp.MustCompile(`(?i)think`)
 	aboutContext    = regexp.MustCompile(`(?i)context.(length|size|window)|too long`)
 )
 
@@ -74,7 +78,7 @@ var (
 func (c *Client) Ask(ctx context.Context, messages []prompt.Message) (Reply, error) {
 	known := c.formatsRefused.Load()
 	for attempt, format := 1, known; ; {
-		reasoning, exchange := c.reasoning.Load(), &exchange{}
+		reasoning, exchange := c.reasoning.Load(), &exchange{thinking: c.thinking()}
 		reply, err := c.send(ctx, exchange, c.request(messages, formats[format], reasoning))
 		if err == nil {
 			// Only now is it sure that the format was to blame, and not this request.
@@ -87,7 +91,7 @@ func (c *Client) Ask(ctx context.Context, messages []prompt.Message) (Reply, err
 		invalid := status == http.StatusBadRequest || status == http.StatusUnprocessableEntity || status == http.StatusNotImplemented
 		apiError, _ := errors.AsType[*openai.APIError](err)
 		switch {
-		case status == http.StatusPaymentRequired || apiError != nil && apiError.Type == "insufficient_quota": // a 429 that no wait mends
+		case status == http.StatusPaymentRequired || outOfCredit(apiError):
 			return Reply{}, exit.Inputf("the account at the model server has no credit left (%s)", cause)
 		case apiError != nil && (apiError.Code == "content_filter" || apiError.Code == "invalid_prompt") ||
 			status == http.StatusForbidden && aboutModeration.MatchString(cause):
@@ -96,6 +100,9 @@ func (c *Client) Ask(ctx context.Context, messages []prompt.Message) (Reply, err
 			return Reply{CutOff: true}, nil
 		case status == http.StatusRequestEntityTooLarge || invalid && aboutContext.MatchString(cause): // vLLM's names max_completion_tokens too
 			return Reply{}, fmt.Errorf("%w: the request is too long for the model (%s); lower --context", ErrUnanswered, cause)
+		case exchange.thinking != nil && invalid && aboutThinking.MatchString(cause):
+			c.mustThink.Store(true)
+			continue
 		case !reasoning && (errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) || invalid && aboutReasoning.MatchString(cause)):
 			c.reasoning.Store(true)
 			continue
@@ -144,23 +151,37 @@ func (c *Client) send(ctx context.Context, exchange *exchange, request openai.Ch
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	config := openai.DefaultConfig(c.Key)
-	config.BaseURL, config.HTTPClient = c.BaseURL, exchange
+	// go-openai adds its path at the very end of the address, so the exchange puts the query back after that.
+	base, query, _ := strings.Cut(c.BaseURL, "?")
+	config.BaseURL = strings.TrimSuffix(strings.TrimRight(base, "/"), "/chat/completions")
+	config.HTTPClient, exchange.query, exchange.chat = exchange, query, request
 	response, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, request)
-	reply := Reply{Tokens: response.Usage.TotalTokens}
-	if len(response.Choices) > 0 {
-		choice := response.Choices[0]
-		text := choice.Message.Content
-		for _, part := range choice.Message.MultiContent {
-			if part.Type == openai.ChatMessagePartTypeText {
-				text += part.Text
-			}
-		}
-		reply.Text, reply.CutOff = c.withoutKey(text), choice.FinishReason == openai.FinishReasonLength
-		if choice.FinishReason == openai.FinishReasonContentFilter || choice.Message.Refusal != "" {
-			err = fmt.Errorf("%w: the model refused (%.300s)", ErrUnanswered, printable(c.withoutKey(cmp.Or(choice.Message.Refusal, "content filter"))))
+	if err != nil {
+		return Reply{}, err
+	}
+	return c.replyIn(response)
+}
+
+func (c *Client) replyIn(response openai.ChatCompletionResponse) (Reply, error) {
+	reply := Reply{Tokens: Tokens{Total: response.Usage.TotalTokens, Input: response.Usage.PromptTokens}}
+	if details := response.Usage.PromptTokensDetails; details != nil {
+		reply.Tokens.Cached = details.CachedTokens
+	}
+	if len(response.Choices) == 0 {
+		return reply, nil
+	}
+	choice := response.Choices[0]
+	text := choice.Message.Content
+	for _, part := range choice.Message.MultiContent {
+		if part.Type == openai.ChatMessagePartTypeText {
+			text += part.Text
 		}
 	}
-	return reply, err
+	reply.Text, reply.CutOff = c.withoutKey(text), choice.FinishReason == openai.FinishReasonLength
+	if choice.FinishReason == openai.FinishReasonContentFilter || choice.Message.Refusal != "" {
+		return reply, fmt.Errorf("%w: the model refused (%.300s)", ErrUnanswered, printable(c.withoutKey(cmp.Or(choice.Message.Refusal, "content filter"))))
+	}
+	return reply, nil
 }
 
 func (c *Client) describe(err error) string {

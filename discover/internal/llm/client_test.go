@@ -77,7 +77,7 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 		header.Set("Retry-After", "17")
 		return []int{429, 200}[attempt-1]
 	})
-	if o.reply != (Reply{"hello", true, 7}) || !slices.Equal(o.waits, []time.Duration{17 * time.Second}) {
+	if o.reply != (Reply{"hello", true, Tokens{Total: 7}}) || !slices.Equal(o.waits, []time.Duration{17 * time.Second}) {
 		t.Errorf("got %+v", o)
 	}
 	o = ask(t, "tomorrow", func(_ int, _ string, header http.Header) int {
@@ -111,6 +111,7 @@ func TestWhatNoRetryMendsIsAskedOnce(t *testing.T) {
 		body, want string
 	}{
 		{429, `{"error":{"message":"quota","type":"insufficient_quota"}}`, "no credit"},
+		{429, `{"error":{"message":"recharge","code":"1113"}}`, "no credit"},
 		{400, `{"error":{"message":"filtered","code":"content_filter"}}`, "content filter"},
 		{402, `{"error":{"message":"pay","code":402}}`, "no credit"},
 		{200, `{"error":{"message":"pay","code":402}}`, "no credit"},

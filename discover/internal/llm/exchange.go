@@ -2,21 +2,36 @@ package llm
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
 	"net/http"
 	"strconv"
 	"time"
 
+	"github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
 )
 
-// An exchange keeps the parts of a response that go-openai's errors leave out.
+// An exchange adds to a request what go-openai cannot send, and keeps the parts of a response that its errors leave out.
 type exchange struct {
+	query    string
+	chat     openai.ChatCompletionRequest
+	thinking *thinking
+
 	status     int
 	retryAfter time.Duration
 }
 
 func (e *exchange) Do(request *http.Request) (*http.Response, error) {
+	request.URL.RawQuery = e.query
+	if e.thinking != nil {
+		body, err := json.Marshal(chatBody{e.chat, e.thinking})
+		if err != nil {
+			return nil, err
+		}
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	}
 	response, err := guarded.Do(request)
 	if err != nil {
 		return nil, err

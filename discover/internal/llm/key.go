@@ -48,6 +48,7 @@ func onlyLoopback(_, address string, _ syscall.RawConn) error {
 }
 
 func (g keyGuard) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = withAzureKey(request)
 	if request.URL.Scheme == "https" || !strings.HasPrefix(request.Header.Get("Authorization"), "Bearer ") {
 		return g.usual.RoundTrip(request)
 	}

@@ -65,6 +65,7 @@ func TestARefusedKeyIsBadInputWhateverItsStatus(t *testing.T) {
 	for body, status := range map[string]int{
 		`<html>Unauthorized</html>`:                                http.StatusUnauthorized,
 		`{"error":{"message":"API key not valid"}}`:                http.StatusBadRequest,
+		`[{"error":{"message":"Please pass a valid API key"}}]`:    http.StatusBadRequest,
 		`{"error":{"message":"Incorrect API key provided"}}`:       http.StatusBadRequest,
 		`{"error":{"message":"refused","code":"invalid_api_key"}}`: http.StatusOK,
 	} {

@@ -11,48 +11,100 @@ import (
 	"conan.example/conan/internal/cache"
 )
 
-// A Store keeps one model's replies on disk, by the content of the question.
+// A Store keeps one model's answers on disk. It keeps them for each part of a request apart,
+// so that a changed function does not make the others in its request be asked again.
 type Store struct {
 	dir  string
-	salt [sha256.Size]byte
+	salt string
 }
 
-// OpenStore opens the replies that a model gave after prefix. The server's address is no part of
-// the key, so a local server may come back on another port.
-func OpenStore(model string, prefix []prompt.Message) (*Store, error) {
-	dir, err := cache.Dir("answers-v1")
-	return &Store{dir, sha256.Sum256(fmt.Appendf(nil, "%q %q", model, prefix))}, err
+// A Part is one piece of code in a request. The lines of a request are numbered straight through its parts.
+type Part struct {
+	Key   string `json:"key"`
+	Lines int    `json:"lines"`
 }
 
-type stored struct {
-	Text string `json:"text"`
+// A Request is what is needed to share a reply out among the parts that it is about.
+type Request struct {
+	Parts        []Part `json:"parts"`
+	AnswerTokens int    `json:"answer_tokens"`
+}
+
+// An Answer is a model's claims about one part, whose lines are counted from 1.
+type Answer struct {
+	Claims []Claim `json:"claims"`
 	// CutOffAt is the limit that cut the reply off, if one did.
 	CutOffAt int `json:"cut_off_at,omitempty"`
 }
 
-func (s *Store) path(question string) string {
-	return filepath.Join(s.dir, fmt.Sprintf("%x.json", sha256.Sum256(append(s.salt[:], question...))))
+// OpenStore opens the answers that a model gave after prefix. The server's address is no part of
+// the key, so a local server may come back on another port.
+func OpenStore(model string, prefix []prompt.Message) (*Store, error) {
+	dir, err := cache.Dir("answers-v2")
+	return &Store{dir, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", model, prefix)))}, err
 }
+
+// Part names a piece of code by the question that would ask about it alone.
+func (s *Store) Part(question string, lines int) Part { return Part{s.hash(question), lines} }
 
 // Get misses when the file is half written, or when a higher limit would now let the reply finish.
-func (s *Store) Get(question string, answerTokens int) (Reply, bool) {
-	var reply stored
-	data, err := os.ReadFile(s.path(question))
-	if err != nil || json.Unmarshal(data, &reply) != nil || reply.CutOffAt > 0 && reply.CutOffAt < answerTokens {
-		return Reply{}, false
-	}
-	return Reply{Text: reply.Text, CutOff: reply.CutOffAt > 0}, true
+func (s *Store) Get(part Part, answerTokens int) (Answer, bool) {
+	var answer Answer
+	found := s.read(part.Key, &answer)
+	return answer, found && (answer.CutOffAt == 0 || answer.CutOffAt >= answerTokens)
 }
 
-// Put saves a reply that was given under a limit of answerTokens.
-func (s *Store) Put(question string, answerTokens int, reply Reply) error {
-	entry := stored{Text: reply.Text}
-	if reply.CutOff {
-		entry.CutOffAt = answerTokens
+// Put gives each part of a request the claims on its lines, and returns how many claims were on none.
+func (s *Store) Put(request Request, claims []Claim, cutOff bool) (strays int, err error) {
+	strays, before := len(claims), 0
+	for _, part := range request.Parts {
+		var answer Answer
+		if cutOff {
+			answer.CutOffAt = request.AnswerTokens
+		}
+		for _, claim := range claims {
+			if claim.Line -= before; 1 <= claim.Line && claim.Line <= part.Lines {
+				answer.Claims = append(answer.Claims, claim)
+			}
+		}
+		strays, before = strays-len(answer.Claims), before+part.Lines
+		if _, whole := s.Get(part, request.AnswerTokens+1); whole && cutOff {
+			continue // an old batch must not undo a later, better answer
+		}
+		if err := s.write(part.Key, answer); err != nil {
+			return 0, err
+		}
 	}
-	data, err := json.Marshal(entry)
+	return strays, nil
+}
+
+// Remember saves a request whose reply will come in a batch, and returns its id there.
+func (s *Store) Remember(parts []Part, answerTokens int) (id string, err error) {
+	request := Request{parts, answerTokens}
+	id = "conan-" + s.hash(fmt.Sprint(request))[:24]
+	return id, s.write(s.hash(id), request)
+}
+
+// Recall finds a request that was remembered for this model and prefix.
+func (s *Store) Recall(id string) (Request, bool) {
+	var request Request
+	found := s.read(s.hash(id), &request)
+	return request, found
+}
+
+func (s *Store) hash(text string) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(s.salt+text)))
+}
+
+func (s *Store) read(key string, into any) bool {
+	data, err := os.ReadFile(filepath.Join(s.dir, key+".json"))
+	return err == nil && json.Unmarshal(data, into) == nil
+}
+
+func (s *Store) write(key string, value any) error {
+	data, err := json.Marshal(value)
 	if err == nil {
-		err = os.WriteFile(s.path(question), data, 0o600)
+		err = os.WriteFile(filepath.Join(s.dir, key+".json"), data, 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("caching the model's answer: %w", err)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -31,12 +32,10 @@ type Prompt struct {
 	question *template.Template
 }
 
-// A Snippet is the code that one question is about.
+// A Snippet is a function, or a part of one.
 type Snippet struct {
 	Language, Owner string
 	Lines           []string
-	// First is the number of Lines[0], counted from the start of the function.
-	First int
 }
 
 // Load returns the built-in prompt with what dir holds put in its place: system.txt, question.txt,
@@ -79,19 +78,30 @@ func Load(dir string) (*Prompt, error) {
 	return prompt, nil
 }
 
-// Question asks about a snippet. Lines are numbered within the function, so moving it changes nothing.
-func (p *Prompt) Question(snippet Snippet) (Message, error) {
-	numbered := make([]string, len(snippet.Lines))
-	for i, line := range snippet.Lines {
-		numbered[i] = fmt.Sprintf("%d| %s", snippet.First+i, strings.TrimSpace(line))
-	}
+// Question asks about snippets. Their lines are numbered straight through, so a number alone names a line,
+// and an answer about many has the same form as an answer about one.
+func (p *Prompt) Question(snippets ...Snippet) (Message, error) {
 	var content strings.Builder
-	fields := struct{ Language, Owner, Code string }{snippet.Language, snippet.Owner, strings.Join(numbered, "\n")}
-	if err := p.question.Execute(&content, fields); err != nil {
-		return Message{}, exit.Inputf("%w; a question has .Language, .Owner and .Code", err)
+	number := 0
+	for n, snippet := range snippets {
+		if n > 0 {
+			content.WriteString("\n\n")
+		}
+		numbered := make([]string, len(snippet.Lines))
+		for i, line := range snippet.Lines {
+			number++
+			numbered[i] = fmt.Sprintf("%d| %s", number, strings.TrimSpace(line))
+		}
+		fields := struct{ Language, Owner, Code string }{snippet.Language, snippet.Owner, strings.Join(numbered, "\n")}
+		if err := p.question.Execute(&content, fields); err != nil {
+			return Message{}, exit.Inputf("%w; a question has .Language, .Owner and .Code", err)
+		}
 	}
 	return Message{"user", content.String()}, nil
 }
+
+// Chat is the whole of a request: the prefix, and then the question.
+func (p *Prompt) Chat(question Message) []Message { return append(slices.Clone(p.Prefix), question) }
 
 var separator = regexp.MustCompile(`(?m)^---[ \t]*\n`)
 
@@ -104,7 +114,7 @@ func (p *Prompt) addExample(example text) error {
 	if err := json.Unmarshal([]byte(answer), new(any)); err != nil {
 		return exit.Inputf("%s:%d: the answer is not JSON: %w", example.name, strings.Count(parts[0]+parts[1], "\n")+3, err)
 	}
-	question, err := p.Question(Snippet{Language: strings.TrimSpace(parts[0]), Lines: strings.Split(strings.TrimRight(parts[1], "\n"), "\n"), First: 1})
+	question, err := p.Question(Snippet{Language: strings.TrimSpace(parts[0]), Lines: strings.Split(strings.TrimRight(parts[1], "\n"), "\n")})
 	p.Prefix = append(p.Prefix, question, Message{"assistant", answer})
 	return err
 }

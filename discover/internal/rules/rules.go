@@ -6,6 +6,7 @@ package rules
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"conan.example/conan/discover/internal/source"
@@ -82,6 +83,19 @@ func (f *File) Find(function *syntax.Function) []Match {
 		}
 	}
 	return matches
+}
+
+// CouldMatter reports whether a function is worth a closer look than these rules can give it: it is part of the
+// protocol, or it uses one of the protocol's words outside a tool or an example.
+func (f *File) CouldMatter(function *syntax.Function) bool {
+	if f.Protocol {
+		return true
+	}
+	if sideFolder.MatchString(f.Name) {
+		return false
+	}
+	return Mentions(function) > 0 || topicWords.in(function.Owner+" "+function.Name) ||
+		slices.ContainsFunc(function.Statements, func(s *syntax.Statement) bool { return topicWords.in(s.Text) })
 }
 
 // Mentions counts the different words of a consensus protocol in the functions' code.
