@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -20,6 +21,8 @@ import (
 
 type options struct {
 	points, asked string
+	source, write string
+	random        int
 	list          bool
 }
 
@@ -27,6 +30,9 @@ func main() {
 	var opts options
 	flag.StringVar(&opts.points, "points", "", "score this points file instead of the static discoverer")
 	flag.StringVar(&opts.asked, "asked", "", "score only the functions under \"asked\" in this output of conan discover --llm --json")
+	flag.IntVar(&opts.random, "random", 0, "score this many random statements instead of the static discoverer")
+	flag.StringVar(&opts.source, "source", "", "a checkout of the library (default: its Go module is downloaded)")
+	flag.StringVar(&opts.write, "write", "", "also write the scored points to this file, for a campaign on a program that imports the library")
 	flag.BoolVar(&opts.list, "list", false, "list the missed labels and the extra points")
 	flag.Parse()
 	if flag.NArg() == 0 {
@@ -47,12 +53,7 @@ func report(ctx context.Context, out io.Writer, path string, opts options) error
 	if err != nil {
 		return err
 	}
-	var points []artifact.Point
-	if opts.points != "" {
-		points, err = discover.ReadPoints(opts.points)
-	} else {
-		points, err = staticPoints(ctx, labels)
-	}
+	points, err := choosePoints(ctx, labels, opts)
 	if err != nil {
 		return err
 	}
@@ -64,7 +65,7 @@ func report(ctx context.Context, out io.Writer, path string, opts options) error
 	s := labels.score(points)
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s@%s: %d labels, %d points, %d matched (%d in the same category): precision %.3f, recall %.3f\n",
-		labels.Module, labels.ModuleVersion, s.matched+len(s.missed), s.matched+len(s.extra), s.matched, s.sameCategory, s.precision(), s.recall())
+		cmp.Or(labels.Module, labels.Repository), cmp.Or(labels.ModuleVersion, labels.Commit), s.matched+len(s.missed), s.matched+len(s.extra), s.matched, s.sameCategory, s.precision(), s.recall())
 	if opts.list {
 		for _, label := range s.missed {
 			fmt.Fprintf(&text, "missed %s:%d %s %s\n", label.File, label.Line, label.Function, label.Category)
@@ -77,11 +78,36 @@ func report(ctx context.Context, out io.Writer, path string, opts options) error
 	return err
 }
 
-func staticPoints(ctx context.Context, labels *labelSet) ([]artifact.Point, error) {
-	dir, err := gomodule.Download(ctx, labels.Module+"@"+labels.ModuleVersion)
-	if err != nil {
-		return nil, err
+func choosePoints(ctx context.Context, labels *labelSet, opts options) (points []artifact.Point, err error) {
+	if opts.points != "" {
+		if points, err = discover.ReadPoints(opts.points); err != nil || opts.write == "" {
+			return points, err
+		}
 	}
-	result, err := discover.Static(ctx, discover.Request{Dir: dir})
-	return result.Points, err
+	dir := opts.source
+	if dir == "" && labels.Module == "" {
+		return nil, exit.Inputf("%s is no Go module; give -source a checkout of it at %s", labels.Repository, labels.Commit)
+	}
+	if dir == "" {
+		if dir, err = gomodule.Download(ctx, labels.Module+"@"+labels.ModuleVersion); err != nil {
+			return nil, err
+		}
+	}
+	statements, err := labels.statements(dir)
+	switch {
+	case err != nil:
+		return nil, err
+	case opts.random > 0:
+		points = sample(statements, opts.random)
+	case opts.points == "":
+		result, err := discover.Static(ctx, discover.Request{Dir: dir})
+		if err != nil {
+			return nil, err
+		}
+		points = result.Points
+	}
+	if opts.write != "" {
+		err = labels.writeForCampaign(opts.write, points, statements)
+	}
+	return points, err
 }

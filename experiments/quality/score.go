@@ -20,12 +20,16 @@ type label struct {
 }
 
 type labelSet struct {
-	Version       int             `yaml:"version"`
-	Module        string          `yaml:"module"`
-	ModuleVersion string          `yaml:"module_version"`
-	Files         []string        `yaml:"files"`
-	Points        []label         `yaml:"points"`
-	asked         []discover.Span // nil means everything
+	Version       int    `yaml:"version"`
+	Module        string `yaml:"module"`
+	ModuleVersion string `yaml:"module_version"`
+	// A library that is no Go module has these in their place.
+	Repository string `yaml:"repository"`
+	Commit     string `yaml:"commit"`
+
+	Files  []string        `yaml:"files"`
+	Points []label         `yaml:"points"`
+	asked  []discover.Span // nil means everything
 }
 
 func readLabels(path string) (*labelSet, error) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"conan.example/conan/discover"
@@ -19,6 +21,20 @@ func TestOnlyTheExactLineMatchesAndOnlyOnce(t *testing.T) {
 	}
 }
 
+func TestRandomPointsAreWrittenWithTheirStatements(t *testing.T) {
+	opts := options{source: t.TempDir(), random: 2, write: filepath.Join(t.TempDir(), "points.yaml")}
+	if err := os.WriteFile(filepath.Join(opts.source, "a.go"), []byte("package a\nfunc f() {\ng()\ng()\ng()\n}\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := choosePoints(t.Context(), &labelSet{Module: "m", Files: []string{"a.go"}}, opts); err != nil {
+		t.Fatal(err)
+	}
+	points, err := discover.ReadPoints(opts.write)
+	if err != nil || len(points) != 2 || points[0].Line == points[1].Line || points[0].File != "m/a.go" || points[0].Source != "g()" {
+		t.Errorf("got %+v, %v", points, err)
+	}
+}
+
 func TestTheStaticDiscovererKeepsItsScores(t *testing.T) {
 	if testing.Short() {
 		t.Skip("downloads both libraries")
@@ -28,7 +44,7 @@ func TestTheStaticDiscovererKeepsItsScores(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		points, err := staticPoints(t.Context(), labels)
+		points, err := choosePoints(t.Context(), labels, options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -25,7 +25,7 @@ type Point struct {
 	Reason   string   `json:"reason" yaml:"reason"`
 	// Source is the text of Line without the space around it. It shows when a point has gone stale.
 	Source string `json:"source" yaml:"source"`
-	// Proposer is "static", "user", or "llm:" and a model's name.
+	// Proposer is "static", "user", "llm:MODEL", or "static+llm:MODEL" if both proposed it.
 	Proposer string `json:"proposer" yaml:"proposer"`
 }
 
