@@ -1,8 +1,8 @@
 package discover
 
 import (
-	"cmp"
 	"errors"
+	"slices"
 
 	"conan.example/conan/discover/internal/llm"
 	"conan.example/conan/internal/exit"
@@ -23,16 +23,16 @@ func (i *interview) writeBatch(pending []*question) error {
 	return i.client.WriteBatch(i.model.BatchOut, requests)
 }
 
-// readBatch caches the answers in a batch's output file, and leaves a failure in each pending question that it did not answer.
+// readBatch caches the answers in a batch's output file, and gives them to the pieces. The questions are those that were open before.
 //
 // An answer's id leads to the pieces that its request held. The cache knows that from when the batch was written,
 // so the source may have changed since. With another cache, the same source and flags give the same ids again.
-func (i *interview) readBatch(pending []*question) error {
-	results, err := llm.ReadBatch(i.model.BatchIn)
+func (i *interview) readBatch(pieces []*piece, questions []*question) error {
+	results, err := i.client.ReadBatch(i.model.BatchIn)
 	if err != nil {
 		return err
 	}
-	for _, q := range pending {
+	for _, q := range questions {
 		if _, err := i.store.Remember(q.parts(), i.model.AnswerTokens); err != nil {
 			return err
 		}
@@ -44,11 +44,9 @@ func (i *interview) readBatch(pending []*question) error {
 			continue
 		}
 		known++
-		failure := result.Failure
-		if failure == nil {
-			if failure, err = i.keep(request, result.Reply); err != nil {
-				return err
-			}
+		failure, err := i.keep(request, result.Reply, result.Failure)
+		if err != nil {
+			return err
 		}
 		for _, part := range request.Parts {
 			failures[part.Key] = failure
@@ -58,16 +56,30 @@ func (i *interview) readBatch(pending []*question) error {
 		return exit.Inputf("%s answers no request that was written for the model %s and this prompt; give the folder and the flags that --batch-out had",
 			i.model.BatchIn, i.model.Name)
 	}
-	for _, q := range pending {
-		for _, p := range q.pieces {
-			if !i.fromCache(p) {
-				p.failure = cmp.Or(failures[p.part.Key], errNotInBatch)
-				q.failure = p.failure
-			}
+	for _, p := range pieces {
+		if !i.fromCache(p) {
+			p.failure = failures[p.part.Key]
 		}
-		if q.failure != nil {
+	}
+	i.countBatch(questions)
+	return nil
+}
+
+// countBatch notes what became of each question. Under a cap, one that the batch lacks was over the budget, and is no failure.
+func (i *interview) countBatch(questions []*question) {
+	capped := i.model.Budget > 0 || i.model.MaxRequests > 0
+	for _, q := range questions {
+		missing := slices.DeleteFunc(slices.Clone(q.pieces), func(p *piece) bool { return p.answer != nil || p.failure != nil })
+		if capped && len(missing) > 0 && q.failure() == nil {
+			i.usage.OverBudget++
+			continue
+		}
+		i.usage.book(q, i.model.AnswerTokens)
+		for _, p := range missing {
+			p.failure = errNotInBatch
+		}
+		if q.failure() != nil {
 			i.usage.Unanswered++
 		}
 	}
-	return nil
 }

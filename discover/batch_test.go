@@ -96,3 +96,12 @@ func TestAnotherModelsBatchIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestACapHidesNoAnswerAndMakesNoFailure(t *testing.T) {
+	b := newBatchTrial(t)
+	answers := b.answers()
+	b.MaxRequests = 1
+	if result := must(b.read(answers[:2])); len(result.Asked) != 2 || result.Usage.OverBudget != 1 || result.Usage.Unanswered != 0 {
+		t.Errorf("has answers for %v, with %+v", result.Asked, result.Usage)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -102,9 +103,7 @@ func (i *interview) afford(q *question) bool {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	next := i.usage
-	next.Requests++
-	next.InputTokens += q.tokens
-	next.MaxOutputTokens += i.model.AnswerTokens
+	next.book(q, i.model.AnswerTokens)
 	if i.model.MaxRequests > 0 && next.Requests > i.model.MaxRequests || i.model.Budget > 0 && next.InputTokens+next.MaxOutputTokens > i.model.Budget {
 		return false
 	}
@@ -124,24 +123,19 @@ func (i *interview) askAll(ctx context.Context, pending []*question) error {
 			if err := i.ask(asking, q); err != nil {
 				return err
 			}
-			for _, p := range q.pieces {
-				if !i.fromCache(p) {
-					p.failure = q.failure
-				}
-			}
 			i.mu.Lock()
 			defer i.mu.Unlock()
 			if done++; i.model.Progress != nil {
 				i.model.Progress(done, len(pending))
 			}
-			if errors.Is(q.failure, llm.ErrServerFailed) {
+			if errors.Is(q.failure(), llm.ErrServerFailed) {
 				i.usage.Unanswered++
 			}
-			if failedInARow++; q.failure == nil {
+			if failedInARow++; slices.ContainsFunc(q.pieces, func(p *piece) bool { return p.answer != nil }) {
 				failedInARow = 0
 			}
 			if failedInARow >= giveUpAfter || failedInARow == len(pending) && i.usage.Cached == 0 {
-				return q.failure
+				return q.failure()
 			}
 			return nil
 		})
@@ -153,31 +147,55 @@ func (i *interview) askAll(ctx context.Context, pending []*question) error {
 	return nil
 }
 
-// ask caches the answer to q, or leaves a failure in it. It asks a second time after an unreadable answer, if the budget allows.
+// ask leaves an answer or a failure in each piece of q. It asks a second time after an unreadable answer, if the budget allows.
 func (i *interview) ask(ctx context.Context, q *question) error {
 	for second := false; ; second = true {
-		reply, err := i.client.Ask(ctx, i.wording.Chat(q.message))
-		if errors.Is(err, llm.ErrUnanswered) {
-			q.failure = err
-			return nil
-		} else if err != nil {
+		reply, failure := i.client.Ask(ctx, i.wording.Chat(q.message))
+		if failure != nil && !errors.Is(failure, llm.ErrUnanswered) {
+			return failure
+		}
+		refused := failure != nil && !errors.Is(failure, llm.ErrServerFailed)
+		failure, err := i.keep(llm.Request{Parts: q.parts(), AnswerTokens: i.model.AnswerTokens}, reply, failure)
+		if err != nil {
 			return err
 		}
-		q.failure, err = i.keep(llm.Request{Parts: q.parts(), AnswerTokens: i.model.AnswerTokens}, reply)
-		if err != nil || q.failure == nil || second || reply.CutOff || !i.afford(q) {
-			return err
+		for _, p := range q.pieces {
+			if p.failure = failure; failure == nil {
+				i.fromCache(p)
+			}
+		}
+		if refused && len(q.pieces) > 1 {
+			return i.askHalves(ctx, q)
+		}
+		if failure == nil || errors.Is(failure, llm.ErrUnanswered) || second || reply.CutOff || !i.afford(q) {
+			return nil
 		}
 	}
 }
 
-// keep counts a reply's tokens and caches its claims. An unreadable reply is no error, since it harms only its own request.
-func (i *interview) keep(request llm.Request, reply llm.Reply) (unreadable, err error) {
+// askHalves narrows a refusal down, so that one function does not cost the others in its request their answers.
+func (i *interview) askHalves(ctx context.Context, q *question) error {
+	for pieces := range slices.Chunk(q.pieces, (len(q.pieces)+1)/2) {
+		half, err := i.questionOf(pieces)
+		if err == nil && i.afford(half) {
+			err = i.ask(ctx, half)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keep counts a reply's tokens and, unless its request failed, caches its claims. It returns why the request has no answer,
+// apart from any error that ends the run.
+func (i *interview) keep(request llm.Request, reply llm.Reply, failed error) (failure, err error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	i.usage.count(reply)
 	claims, unreadable := reply.Claims()
-	if unreadable != nil {
-		return unreadable, nil
+	if failure = cmp.Or(failed, unreadable); failure != nil {
+		return failure, nil
 	}
 	strays, err := i.store.Put(request, claims, reply.CutOff)
 	i.usage.Refused += strays

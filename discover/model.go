@@ -74,12 +74,14 @@ func WithModel(ctx context.Context, request Request, model Model) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
-	// If no file looks like a protocol, the code has words of its own, and ours cannot say what matters in it.
-	if knownWords && !model.EveryFunction {
-		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return !c.couldMatter })
-	}
 	result.Usage = &interview.usage
-	result.Usage.Functions = len(candidates)
+	for n := range candidates {
+		// If no file looks like a protocol, the code has words of its own, and ours cannot say what matters in it.
+		candidates[n].wanted = candidates[n].wanted || !knownWords || model.EveryFunction
+		if candidates[n].wanted {
+			result.Usage.Functions++
+		}
+	}
 	pieces, err := interview.piecesOf(candidates)
 	if err != nil {
 		return Result{}, err
@@ -102,26 +104,31 @@ func WithModel(ctx context.Context, request Request, model Model) (Result, error
 }
 
 // conduct gets the pieces their answers, from the cache and then from wherever the model's settings say.
+// A piece that is not wanted is never asked about, but an answer that was paid for is used.
 func (i *interview) conduct(ctx context.Context, pieces []*piece) error {
-	questions, err := i.pack(slices.DeleteFunc(slices.Clone(pieces), i.fromCache))
+	var open []*piece
+	for _, p := range pieces {
+		if i.fromCache(p) {
+			i.usage.Cached++
+		} else if p.wanted {
+			open = append(open, p)
+		}
+	}
+	questions, err := i.pack(open)
 	if err != nil {
 		return err
 	}
-	for _, p := range pieces {
-		if p.answer != nil {
-			i.usage.Cached++
-		}
+	if i.model.BatchIn != "" && !i.model.DryRun {
+		return i.readBatch(pieces, questions)
 	}
 	pending := i.affordable(questions)
 	switch {
 	case i.model.DryRun:
 		return nil
-	case len(pending)+i.usage.Cached == 0 && len(questions) > 0:
+	case len(pending) == 0 && len(questions) > 0 && (i.usage.Cached == 0 || i.model.BatchOut != ""):
 		return exit.Inputf("a budget of %d tokens pays for no request; the first may take %d", i.model.Budget, questions[0].tokens+i.model.AnswerTokens)
 	case i.model.BatchOut != "":
 		return i.writeBatch(pending)
-	case i.model.BatchIn != "":
-		return i.readBatch(pending)
 	}
 	return i.askAll(ctx, pending)
 }

@@ -24,8 +24,9 @@ type candidate struct {
 	function *syntax.Function
 	// staticLines are the lines of the static discoverer's points in it.
 	staticLines []int
-	couldMatter bool
-	promise     float64
+	// wanted says that it is worth paying for an answer.
+	wanted  bool
+	promise float64
 }
 
 // A piece is a function, or a part of a long one. It is the unit in which answers are cached.
@@ -37,6 +38,7 @@ type piece struct {
 	likelyPoints int
 	// places has more than one item if the same code stands in several files.
 	places []place
+	wanted bool
 
 	answer  *llm.Answer
 	failure error
@@ -59,12 +61,12 @@ func (p place) span() Span {
 func candidatesIn(file *rules.File, static []staticPoint) []candidate {
 	var candidates []candidate
 	for _, function := range file.Functions {
-		c := candidate{file: file.Name, language: file.Language, function: function, couldMatter: file.CouldMatter(function)}
+		c := candidate{file: file.Name, language: file.Language, function: function, wanted: file.CouldMatter(function)}
 		signs := float64(rules.Mentions(function))
 		for _, point := range static {
 			if point.function == function {
 				signs += point.Weight
-				c.staticLines, c.couldMatter = append(c.staticLines, point.Line), true
+				c.staticLines, c.wanted = append(c.staticLines, point.Line), true
 			}
 		}
 		if file.Protocol {
@@ -95,7 +97,7 @@ func (i *interview) piecesOf(candidates []candidate) ([]*piece, error) {
 				continue
 			}
 			if twin := byKey[fresh.part.Key]; twin != nil {
-				twin.places = append(twin.places, here)
+				twin.places, twin.wanted = append(twin.places, here), twin.wanted || c.wanted
 			} else {
 				byKey[fresh.part.Key], pieces = fresh, append(pieces, fresh)
 			}
@@ -125,7 +127,7 @@ func (i *interview) pieceFrom(c candidate, first int) (*piece, error) {
 			here := place{c.file, c.function, first, first + count - 1}
 			return &piece{
 				snippet: snippet, part: i.store.Part(alone.Content, count), tokens: tokens,
-				likelyPoints: c.likelyPoints(here.span()), places: []place{here},
+				likelyPoints: c.likelyPoints(here.span()), places: []place{here}, wanted: c.wanted,
 			}, nil
 		}
 	}

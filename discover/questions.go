@@ -22,7 +22,16 @@ type question struct {
 	pieces  []*piece
 	message prompt.Message
 	tokens  int // with the prefix, without the answer
-	failure error
+}
+
+// failure is why the first of its pieces that has no answer has none.
+func (q *question) failure() error {
+	for _, p := range q.pieces {
+		if p.failure != nil {
+			return p.failure
+		}
+	}
+	return nil
 }
 
 func (q *question) parts() []llm.Part {
@@ -38,25 +47,30 @@ func (i *interview) pack(pieces []*piece) ([]*question, error) {
 	maxPoints := min(maxLikelyPoints, i.model.AnswerTokens/answerTokensPerPoint)
 	var questions []*question
 	for len(pieces) > 0 {
-		var snippets []prompt.Snippet
-		tokens, points := 0, 0
+		count, tokens, points := 0, 0, 0
 		for _, p := range pieces {
 			tokens, points = tokens+p.tokens, points+p.likelyPoints
-			if len(snippets) > 0 && (tokens > i.room || points > maxPoints) {
+			if count > 0 && (tokens > i.room || points > maxPoints) {
 				break
 			}
-			snippets = append(snippets, p.snippet)
+			count++
 		}
-		message, err := i.wording.Question(snippets...)
+		q, err := i.questionOf(pieces[:count])
 		if err != nil {
 			return nil, err
 		}
-		questions = append(questions, &question{
-			pieces: pieces[:len(snippets)], message: message, tokens: estimateTokens(i.wording.Chat(message)...),
-		})
-		pieces = pieces[len(snippets):]
+		questions, pieces = append(questions, q), pieces[count:]
 	}
 	return questions, nil
+}
+
+func (i *interview) questionOf(pieces []*piece) (*question, error) {
+	snippets := make([]prompt.Snippet, len(pieces))
+	for n, p := range pieces {
+		snippets[n] = p.snippet
+	}
+	message, err := i.wording.Question(snippets...)
+	return &question{pieces, message, estimateTokens(i.wording.Chat(message)...)}, err
 }
 
 func estimateTokens(messages ...prompt.Message) int {

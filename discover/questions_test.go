@@ -2,6 +2,7 @@ package discover
 
 import (
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,12 +76,17 @@ func TestPlumbingIsAskedAboutOnlyIfNoProtocolIsRecognised(t *testing.T) {
 		t.Errorf("with no protocol, asked about %v", got)
 	}
 	write(t, filepath.Join(fake.request.Dir, "raft.c"), "void step(node *n) {\nn->term++;\n}\nvoid helper(void) {\nother();\n}\n")
+	t.Setenv("CONAN_CACHE", t.TempDir())
 	if got := asksAbout(); !slices.Equal(got, []string{"helper", "serve", "step"}) {
 		t.Errorf("beside a protocol, asked about %v", got)
 	}
 	fake.EveryFunction = true
 	if got := asksAbout(); len(got) != 4 {
 		t.Errorf("of every function, asked about %v", got)
+	}
+	fake.EveryFunction = false
+	if got := asksAbout(); len(got) != 4 {
+		t.Errorf("of the answers that were paid for, used %v", got)
 	}
 }
 
@@ -93,5 +99,33 @@ func TestStaticPointsAreKeptAndMarked(t *testing.T) {
 	}
 	if want := []string{"2 static+llm:fake 3", "3 static 7", "4 llm:fake 3"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestOneRefusedFunctionCostsOnlyItself(t *testing.T) {
+	source, marked := functionsOf([]int{1, 1, 1, 1, 1})
+	fake := newFakeModel(t, source, func(question string) any {
+		if strings.Contains(question, "f0") {
+			return http.StatusRequestEntityTooLarge
+		}
+		return marking(question, "mark")
+	})
+	fake.AnswerTokens = 0
+	if result := must(fake.run(t)); !slices.Equal(positions(result.Points), marked[1:]) || len(result.Skipped) != 1 {
+		t.Errorf("got %v, and skipped %v", positions(result.Points), result.Skipped)
+	}
+}
+
+func TestWhatAModelSaidStaysUntilItAnswersAgain(t *testing.T) {
+	fake := newMarkingModel(t, "void plumbing(void) {\nmark();\n}\n")
+	write(t, filepath.Join(fake.request.Dir, "raft.c"), "void a(node *n) {\nn->term = 1;\nn->voted_for = 0;\n}\nvoid b(node *n) {\nn->term = mark();\n}\n")
+	fake.Alone, fake.EveryFunction, fake.AnswerTokens = false, true, answerTokensPerPoint
+	path := filepath.Join(t.TempDir(), "points.yaml")
+	first := must(SavePoints(path, must(fake.run(t)))).Points
+	// With an empty cache, plumbing is left out and b is over the budget.
+	t.Setenv("CONAN_CACHE", t.TempDir())
+	fake.EveryFunction, fake.MaxRequests = false, 1
+	if second := must(SavePoints(path, must(fake.run(t)))).Points; len(first) != 4 || !slices.Equal(first, second) {
+		t.Errorf("had %+v, and then %+v", first, second)
 	}
 }

@@ -66,7 +66,8 @@ func (d *draft) merge(result Result) Review {
 		delete(deleted, e.ID)
 		delete(found, e.ID)
 		if before == fingerprint(e.Point) && !e.Disabled {
-			if again {
+			// The static rules may find it again, but only a model's answer replaces what a model said of it.
+			if again && (fresh.Proposer != staticProposer || e.Proposer == staticProposer || !result.unanswered(fresh)) {
 				merged, proposed[e.ID] = append(merged, entry{Point: fresh, comments: e.comments}), fingerprint(fresh)
 			} else if result.relocate(&e.Point) && result.unanswered(e.Point) {
 				merged, proposed[e.ID] = append(merged, e), fingerprint(e.Point)

@@ -46,7 +46,7 @@ type Result struct {
 	Asked []Span `json:"asked,omitempty"`
 
 	listing *source.Listing
-	// unsettled is the code that a model was to judge, but gave no whole answer for.
+	// unsettled is the code that a search with a model has no whole answer for.
 	unsettled []Span
 }
 

@@ -11,7 +11,7 @@ import (
 
 // usage is what a search with a model cost, or would cost.
 type usage struct {
-	// Functions counts those that the model is to judge. The others show no sign of consensus.
+	// Functions counts those that the model is to judge, which leaves out any with no sign of consensus.
 	Functions int `json:"functions"`
 	Requests  int `json:"requests"`
 	// InputTokens is an estimate, and MaxOutputTokens the most that the answers can take.
@@ -31,6 +31,12 @@ type usage struct {
 	// Moved and Refused count the model's claims that named a line where no call can stand.
 	Moved   int `json:"moved"`
 	Refused int `json:"refused"`
+}
+
+func (u *usage) book(q *question, answerTokens int) {
+	u.Requests++
+	u.InputTokens += q.tokens
+	u.MaxOutputTokens += answerTokens
 }
 
 func (u *usage) count(reply llm.Reply) {

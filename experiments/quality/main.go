@@ -79,7 +79,12 @@ func report(ctx context.Context, out io.Writer, path string, opts options) error
 }
 
 func choosePoints(ctx context.Context, labels *labelSet, opts options) (points []artifact.Point, err error) {
-	if opts.points != "" {
+	switch {
+	case opts.points != "" && opts.random > 0:
+		return nil, exit.Inputf("give -points or -random, not both")
+	case opts.write != "" && labels.Module == "":
+		return nil, exit.Inputf("-write names files by their Go module, and %s is none", labels.Repository)
+	case opts.points != "":
 		if points, err = discover.ReadPoints(opts.points); err != nil || opts.write == "" {
 			return points, err
 		}

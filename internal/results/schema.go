@@ -14,7 +14,7 @@ type Campaign struct {
 	// Strategy is "conan", a baseline's name, or the name of a researcher's strategy.
 	Strategy string `json:"strategy"`
 	Profile  string `json:"profile"` // "default" or "paper"
-	// PointsFrom is who proposed the points: "static", "llm:MODEL", "user" or "mixed".
+	// PointsFrom is who proposed the points: "static", "llm:MODEL", "static+llm:MODEL", "user" or "mixed".
 	PointsFrom   string `json:"points_from"`
 	Faults       string `json:"faults"` // the kinds allowed, comma-separated, or "none"
 	Seed         int64  `json:"seed"`

@@ -1,12 +1,13 @@
 package rows
 
 import (
-	"cmp"
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,12 +29,26 @@ func Campaign(name string, build *artifact.Build) results.Campaign {
 		Library: build.Library, HookLines: int64(build.HookLines), ConanVersion: version.String(), GoVersion: build.GoVersion,
 		Machine: fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),
 	}
-	for _, point := range build.Points {
-		if row.PointsFrom = cmp.Or(row.PointsFrom, point.Proposer); row.PointsFrom != point.Proposer {
-			row.PointsFrom = "mixed"
+	row.PointsFrom = proposers(build.Points)
+	return row
+}
+
+// proposers says in a word who proposed the points.
+func proposers(points []artifact.Point) string {
+	seen := map[string]bool{}
+	for _, point := range points {
+		model, both := strings.CutPrefix(point.Proposer, "static+")
+		if seen[model] = true; both {
+			seen["static"] = true
 		}
 	}
-	return row
+	switch names := slices.Sorted(maps.Keys(seen)); {
+	case len(names) <= 1:
+		return strings.Join(names, "")
+	case len(names) == 2 && strings.HasPrefix(names[0], "llm:") && names[1] == "static":
+		return "static+" + names[0]
+	}
+	return "mixed"
 }
 
 // Create starts a campaign's results.

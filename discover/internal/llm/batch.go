@@ -86,7 +86,7 @@ func checkReplaceable(path string) error {
 }
 
 // ReadBatch reads what OpenAI's Batch API returns. The lines may be in any order.
-func ReadBatch(path string) ([]BatchResult, error) {
+func (c *Client) ReadBatch(path string) ([]BatchResult, error) {
 	data, err := bounded.ReadFile(path, maxBatchMB)
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
@@ -100,7 +100,7 @@ func ReadBatch(path string) ([]BatchResult, error) {
 		if len(rest) == 0 {
 			break
 		}
-		result, err := nextResult(values)
+		result, err := c.nextResult(values)
 		if err != nil {
 			return nil, exit.Inputf("%s:%d: %w", path, 1+bytes.Count(data[:len(data)-len(rest)], []byte("\n")), err)
 		}
@@ -112,7 +112,7 @@ func ReadBatch(path string) ([]BatchResult, error) {
 	return results, nil
 }
 
-func nextResult(values *json.Decoder) (BatchResult, error) {
+func (c *Client) nextResult(values *json.Decoder) (BatchResult, error) {
 	var raw json.RawMessage
 	if err := values.Decode(&raw); err != nil {
 		return BatchResult{}, fmt.Errorf("this line is not JSON: %w", err)
@@ -127,13 +127,13 @@ func nextResult(values *json.Decoder) (BatchResult, error) {
 		return result, errors.New("a result is one JSON object with a custom_id, on a line of its own")
 	case line.Get("error").IsObject() || !body.IsObject() || status.Exists() && status.Int() != http.StatusOK:
 		cause := cmp.Or(line.Get("error.message").String(), body.Get("error.message").String(), "no reason given")
-		result.Failure = fmt.Errorf("its request failed in the batch (%.300s)", printable(cause))
+		result.Failure = fmt.Errorf("its request failed in the batch (%.300s)", printable(c.withoutKey(cause)))
 		return result, nil
 	}
 	var response openai.ChatCompletionResponse
 	if err := json.Unmarshal([]byte(body.Raw), &response); err != nil {
 		return result, fmt.Errorf("response.body is not a chat completion: %w", err)
 	}
-	result.Reply, result.Failure = new(Client).replyIn(response)
+	result.Reply, result.Failure = c.replyIn(response)
 	return result, nil
 }

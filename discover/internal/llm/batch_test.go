@@ -17,7 +17,7 @@ func readBatchOf(t *testing.T, text string) ([]BatchResult, error) {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return ReadBatch(path)
+	return (&Client{Key: key}).ReadBatch(path)
 }
 
 func TestABadBatchIsNamedByItsLine(t *testing.T) {
@@ -34,8 +34,8 @@ func TestABadBatchIsNamedByItsLine(t *testing.T) {
 }
 
 func TestARefusedRequestInABatchIsAFailure(t *testing.T) {
-	results, err := readBatchOf(t, `{"custom_id":"a","response":{"status_code":400,"body":{"error":{"message":"too long"}}}}`)
-	if err != nil || results[0].Failure == nil || !strings.Contains(results[0].Failure.Error(), "too long") {
+	results, err := readBatchOf(t, `{"custom_id":"a","response":{"status_code":400,"body":{"error":{"message":"too long `+key+`"}}}}`)
+	if err != nil || results[0].Failure == nil || !strings.Contains(results[0].Failure.Error(), "too long [key]") {
 		t.Errorf("got %+v, %v", results, err)
 	}
 }

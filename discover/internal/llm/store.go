@@ -11,7 +11,7 @@ import (
 	"conan.example/conan/internal/cache"
 )
 
-// A Store keeps one model's answers on disk. It keeps them for each part of a request apart,
+// A Store keeps one model's answers on disk. Each part of a request has a file of its own,
 // so that a changed function does not make the others in its request be asked again.
 type Store struct {
 	dir  string
@@ -68,8 +68,9 @@ func (s *Store) Put(request Request, claims []Claim, cutOff bool) (strays int, e
 			}
 		}
 		strays, before = strays-len(answer.Claims), before+part.Lines
-		if _, whole := s.Get(part, request.AnswerTokens+1); whole && cutOff {
-			continue // an old batch must not undo a later, better answer
+		// Reading an old batch must not replace an answer that is whole, or that had a higher limit.
+		if _, better := s.Get(part, request.AnswerTokens+1); better && cutOff {
+			continue
 		}
 		if err := s.write(part.Key, answer); err != nil {
 			return 0, err
