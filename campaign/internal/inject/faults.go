@@ -41,6 +41,9 @@ func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message faul
 		}
 		in.noteFired(armed.from+i, node, step.Time).Messages++
 	}
+	if action.StallNs > 0 {
+		in.holds.add(node, time.Now(), time.Duration(action.StallNs))
+	}
 	lasts := time.Duration(action.StallNs + action.DelayNs + action.DuplicateNs)
 	if until := time.Now().Add(lasts); until.After(in.heldUntil) {
 		in.heldUntil = until
@@ -95,6 +98,9 @@ func (in *Injector) runMachineFaults(from, to, self int) {
 		}
 		if undo == nil {
 			continue
+		}
+		if step.Kind == fault.Pause || step.Kind == fault.SlowDisk {
+			in.holds.add(node, time.Now(), lasts+step.Time)
 		}
 		fired := in.noteFired(i, node, lasts)
 		fired.Damage, fired.Others = damage, others

@@ -56,6 +56,7 @@ type Plan struct {
 // An Injector lets every message pass until Start, and after Heal.
 type Injector struct {
 	monitor *monitor.Monitor
+	holds   holds
 
 	mu        sync.Mutex
 	plan      Plan

@@ -12,6 +12,7 @@ import (
 // The faults in this file need simulated machines.
 
 // A node that ends within so many election timeouts of a failed call to its disk is taken to have ended for that.
+// Time for which another fault held it up does not count, since it could not have stopped sooner.
 const diskGraceTimeouts = 10
 
 // disk is a node's, with what its faults have done. The cluster's mutex guards it.
@@ -69,7 +70,7 @@ func (c *Cluster) FailDisk(node int, full bool) (heal func()) {
 // blameDisk reports whether the disk explains why a node has just ended, and whether the node is to start again at once.
 func (c *Cluster) blameDisk(n *node, started time.Time, requested bool) (blamed, restart bool) {
 	switch {
-	case n.failedSince(started) && time.Since(n.device.LastFailure()) < diskGraceTimeouts*c.input.Timing.Election:
+	case n.failedSince(started) && c.Injector.FreeSince(n.Number, n.device.LastFailure()) < diskGraceTimeouts*c.input.Timing.Election:
 		n.awaited = n.failing > 0
 		return true, !n.awaited
 	case n.corrupt && !requested:

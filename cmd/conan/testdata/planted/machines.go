@@ -60,12 +60,18 @@ func plantInMachine(inner http.Handler, data *store, s settings) http.Handler {
 
 // tendFile appends to a file all the time, and takes a failure in the way that is planted.
 func tendFile(path string, readOnly *atomic.Bool) {
-	for planted("exit-on-error") || planted("nil-on-error") || planted("read-only-on-error") {
+	for planted("exit-on-error") || planted("late-exit") || planted("nil-on-error") || planted("read-only-on-error") {
 		time.Sleep(20 * time.Millisecond)
 		err := os.WriteFile(path, make([]byte, 8192), 0o600)
 		switch {
 		case err == nil:
 		case planted("exit-on-error"):
+			if planted("unhurried") {
+				time.Sleep(300 * time.Millisecond)
+			}
+			log.Fatal("FATAL giving up")
+		case planted("late-exit"):
+			time.Sleep(2 * time.Second)
 			log.Fatal("FATAL giving up")
 		case planted("nil-on-error"):
 			var missing *store
