@@ -72,13 +72,14 @@ func (c *Cluster) launch(n *node) error {
 		logStart = info.Size()
 	}
 	c.Monitor.Starting(n.Number)
+	// Read the clock first: by the time Start returns, the process may already have met a failing disk.
+	started := time.Now()
 	process, err := c.Start(n.Node, launch, log)
 	if err != nil {
 		return err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	started := time.Now()
 	n.process, n.started, n.lives = process, started, n.lives+1
 	if n.lives > 1 {
 		c.Record.Restarts = append(c.Record.Restarts, record.Restart{Node: n.Number, At: started})
