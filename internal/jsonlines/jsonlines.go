@@ -67,6 +67,10 @@ func (p *Program) read(maxLineBytes int) {
 		case <-p.stopped:
 		}
 	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		p.Err = fmt.Errorf("printed a line of over %d MiB, which is the most that a reply may have", maxLineBytes>>20)
+		return
+	}
 	if lines.Err() != nil {
 		p.Err = fmt.Errorf("printed a line that could not be read: %w", lines.Err())
 		return
