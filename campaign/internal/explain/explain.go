@@ -262,19 +262,17 @@ func timeline(result *lab.Result, groupName string) []string {
 }
 
 // describeDamage lists what a fault did to the nodes' files, a line each.
+// It leaves nothing out, however long the list, because any one loss may be the cause.
 func describeDamage(kind fault.Kind, damage []string) (text string) {
-	const indent, most = "\n                ", 30
+	const indent = "\n                "
 	switch {
 	case kind == fault.PowerLoss && len(damage) == 0:
 		return indent + "No unsynced change was lost."
 	case kind == fault.PowerLoss:
 		text = indent + "These unsynced changes were lost:"
 	}
-	for _, line := range damage[:min(len(damage), most)] {
+	for _, line := range damage {
 		text += indent + "  " + line
-	}
-	if len(damage) > most {
-		text += fmt.Sprintf("%s  and %d more", indent, len(damage)-most)
 	}
 	return text
 }
