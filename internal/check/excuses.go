@@ -4,15 +4,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"conan.example/conan/internal/record"
 )
 
 // A node whose disk has failed or is corrupt may stop with an error: by an exit, a fatal line, or a panic that its
 // authors wrote. It may not crash by accident. A new member that finds no cluster may stop with a fatal line.
-var (
-	accident = regexp.MustCompile(`runtime error: |^fatal error: |^SIG[A-Z]+: |` +
-		`panic.*: (assignment to entry in nil map|close of (closed|nil) channel|send on closed channel|interface conversion: |sync: )`)
-	blamesDisk = regexp.MustCompile(`(?i)input/output error|no space left on device|disk I/O error|disk is full`)
-)
+var accident = regexp.MustCompile(`runtime error: |^fatal error: |^SIG[A-Z]+: |` +
+	`panic.*: (assignment to entry in nil map|close of (closed|nil) channel|send on closed channel|interface conversion: |sync: )`)
 
 // excuses are the reports in one node's log that a fault explains.
 type excuses struct {
@@ -50,5 +49,5 @@ func (e excuses) cover(cause Cause, line string) bool {
 		return true
 	}
 	// A process may complain of its disk and live on. A round that was cut short has no record of its exits.
-	return e.hasBadDisk && !e.unexcused[cause] && (blamesDisk.MatchString(line) || e.cutShort)
+	return e.hasBadDisk && !e.unexcused[cause] && (record.NamesDiskError(line) || e.cutShort)
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"conan.example/conan/internal/record"
 )
@@ -15,8 +14,6 @@ const (
 	maxLineBytes     = 400
 	maxCauseRunes    = 80
 	lastWordsLines   = 4
-	// A line that a process outlived by longer than this has nothing to do with its end.
-	lastWordsTime = time.Second
 	// A log with more causes than this has messages that generalise cannot make alike.
 	maxCausesInLog = 20
 )
@@ -99,7 +96,7 @@ func crashAt(round Round, lines []string, at int) (cause Cause, evidence []strin
 // report that it survived explains nothing.
 func isExplained(round Round, exit record.Exit) bool {
 	lines := strings.Split(strings.TrimSpace(exit.Output), "\n")
-	isLast := exit.Silence < lastWordsTime && !crashSignal.MatchString(strings.TrimSuffix(exit.How, " (core dumped)"))
+	isLast := exit.Silence < record.LastWordsTime && !crashSignal.MatchString(strings.TrimSuffix(exit.How, " (core dumped)"))
 	for at := len(lines) - 1; at >= 0; at-- {
 		cause, _, endsProcess := crashAt(round, lines, at)
 		if endsProcess || isLast && cause.Kind != "" {
@@ -126,7 +123,7 @@ func exitDetail(exit record.Exit) string {
 	if exit.Site != "" {
 		return "in " + shorten(exit.Site)
 	}
-	if words := messageOf(lastLines(exit.Output, 1)); words != "" && exit.Silence < lastWordsTime {
+	if words := messageOf(lastLines(exit.Output, 1)); words != "" && exit.Silence < record.LastWordsTime {
 		return "after " + words
 	}
 	return "with no last words"

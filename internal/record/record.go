@@ -78,7 +78,7 @@ type Exit struct {
 	Site string
 	// Requested says that a fault had asked the node to shut down.
 	Requested bool
-	// BadDisk says that its disk had just failed, or was corrupt, so that it may stop with an error.
+	// BadDisk says that its disk had failed or was corrupt, so that it may stop with an error.
 	BadDisk bool
 	// Joining says that it was a new member and had not been admitted, so that it may give up with an error.
 	Joining bool

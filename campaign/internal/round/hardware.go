@@ -7,6 +7,7 @@ import (
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/internal/record"
 )
 
 // The faults in this file need simulated machines.
@@ -68,16 +69,23 @@ func (c *Cluster) FailDisk(node int, full bool) (heal func()) {
 }
 
 // blameDisk reports whether the disk explains why a node has just ended, and whether the node is to start again at once.
-func (c *Cluster) blameDisk(n *node, started time.Time, requested bool) (blamed, restart bool) {
+func (c *Cluster) blameDisk(n *node, started time.Time, exit record.Exit) (blamed, restart bool) {
 	switch {
-	case n.failedSince(started) && c.Injector.FreeSince(n.Number, n.device.LastFailure()) < diskGraceTimeouts*c.input.Timing.Election:
+	case n.failedSince(started) && c.endedForFailure(n, exit):
 		n.awaited = n.failing > 0
 		return true, !n.awaited
-	case n.corrupt && !requested:
+	case n.corrupt && !exit.Requested:
 		n.lost = true
 		return true, false
 	}
 	return false, false
+}
+
+// endedForFailure reports whether a process ended soon after its disk failed a call, or ended with that call's error.
+// The second can come at any time: a program that prepares a file in the background meets the error when it needs the file.
+func (c *Cluster) endedForFailure(n *node, exit record.Exit) bool {
+	soon := c.Injector.FreeSince(n.Number, n.device.LastFailure()) < diskGraceTimeouts*c.input.Timing.Election
+	return soon || record.NamesDiskError(exit.LastWords())
 }
 
 // failedSince reports whether the disk has failed a call since then.

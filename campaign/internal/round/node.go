@@ -122,7 +122,7 @@ func (c *Cluster) recordExit(n *node, process engine.Process, started time.Time,
 		exit.Requested, exit.External = true, false
 	}
 	if !exit.External {
-		exit.BadDisk, restart = c.blameDisk(n, started, exit.Requested)
+		exit.BadDisk, restart = c.blameDisk(n, started, exit)
 	}
 	if n.passage == joining && !exit.Requested && !exit.BadDisk && !exit.External {
 		exit.Joining, n.gaveUp = true, true
