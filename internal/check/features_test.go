@@ -209,6 +209,20 @@ func TestRenewedLeases(t *testing.T) {
 	})
 }
 
+func TestAnEarlyEndShowsTheLastRenewal(t *testing.T) {
+	renew := history.Call{Kind: history.Renew, ID: 7}
+	h := history.History{
+		answer(history.Call{Kind: history.Grant, ID: 7, TTL: 1500 * time.Millisecond}, false, history.Detail{}),
+		answer(renew, true, history.Detail{}), answer(renew, true, history.Detail{}), answer(renew, false, history.Detail{}),
+	}
+	for i := range h {
+		h[i].Start, h[i].End = time.Duration(i)*time.Second, time.Duration(i)*time.Second+time.Millisecond
+	}
+	if found := Features(h); len(found) != 1 || !strings.Contains(found[0].Evidence, h[2].String()) {
+		t.Errorf("got %+v, want one finding that shows %s", found, h[2].String())
+	}
+}
+
 func TestRefusalsAndOtherReads(t *testing.T) {
 	a, b := holds("k", "a", 2), holds("k", "b", 3)
 	refused := func(kind history.Kind, at int64, why history.Refusal) history.Operation {

@@ -57,10 +57,10 @@ func endsEarly(grant *history.Operation, uses []*history.Operation, reads rangeI
 	slices.SortStableFunc(revokes, byStart)
 	// This is as lenient as can be. The time to live counts from before the lease or its renewal was asked for, and a
 	// renewal counts only if it was acknowledged while the lease surely lasted, since its end may be on its way by then.
-	expires := grant.Start + grant.TTL
+	expires, extended := grant.Start+grant.TTL, grant
 	for _, use := range slices.SortedStableFunc(slices.Values(uses), byEnd) {
-		if use.Kind == history.Renew && succeeded(use) && use.Swapped && use.End < expires {
-			expires = max(expires, use.Start+grant.TTL)
+		if use.Kind == history.Renew && succeeded(use) && use.Swapped && use.End < expires && use.Start > extended.Start {
+			expires, extended = use.Start+grant.TTL, use
 		}
 	}
 	lastsUntil := func(asking *history.Operation) time.Duration {
@@ -71,15 +71,22 @@ func endsEarly(grant *history.Operation, uses []*history.Operation, reads rangeI
 		}
 		return expires
 	}
+	// Without the renewal that set its end, the lease would look to a reader as if it had simply expired.
+	evidence := func(calls ...*history.Operation) (shown []history.Operation) {
+		for _, call := range slices.SortedStableFunc(slices.Values(append([]*history.Operation{grant, extended}, calls...)), byStart) {
+			shown = append(shown, *call)
+		}
+		return shown
+	}
 	for _, use := range uses {
 		if succeeded(use) && !use.Swapped && use.Start > grant.End && use.End < lastsUntil(use) {
-			return anomaly(WrongAnswer, early, lasts, "The lease was not found:", *grant, *use)
+			return anomaly(WrongAnswer, early, lasts, "The lease was not found:", evidence(use)...)
 		}
 		if use.Kind != history.Attach || !use.Swapped {
 			continue
 		}
 		if read := reads.lacking(use.Key, use.End, lastsUntil(use)); read != nil {
-			return anomaly(WrongAnswer, early, lasts, fmt.Sprintf("The read lacks the key %s:", use.Key), *grant, *use, *read)
+			return anomaly(WrongAnswer, early, lasts, fmt.Sprintf("The read lacks the key %s:", use.Key), evidence(use, read)...)
 		}
 	}
 	return nil
