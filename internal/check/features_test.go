@@ -55,10 +55,7 @@ type featureCase struct {
 // judgeCases runs the operations of each case one after another, a second apart, after those of the prelude.
 func judgeCases(t *testing.T, prelude history.History, cases []featureCase) {
 	for _, c := range cases {
-		h := slices.Concat(prelude, c.ops)
-		for i := range h {
-			h[i].Start, h[i].End = time.Duration(i)*time.Second, time.Duration(i)*time.Second+time.Millisecond
-		}
+		h := aSecondApart(slices.Concat(prelude, c.ops))
 		var causes []string
 		for _, found := range Features(h) {
 			causes = append(causes, strings.TrimPrefix(found.Signature(), "inconsistency: "))
@@ -67,6 +64,13 @@ func judgeCases(t *testing.T, prelude history.History, cases []featureCase) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
+}
+
+func aSecondApart(h history.History) history.History {
+	for i := range h {
+		h[i].Start, h[i].End = time.Duration(i)*time.Second, time.Duration(i)*time.Second+time.Millisecond
+	}
+	return h
 }
 
 func TestRevisions(t *testing.T) {
@@ -211,13 +215,10 @@ func TestRenewedLeases(t *testing.T) {
 
 func TestAnEarlyEndShowsTheLastRenewal(t *testing.T) {
 	renew := history.Call{Kind: history.Renew, ID: 7}
-	h := history.History{
+	h := aSecondApart(history.History{
 		answer(history.Call{Kind: history.Grant, ID: 7, TTL: 1500 * time.Millisecond}, false, history.Detail{}),
 		answer(renew, true, history.Detail{}), answer(renew, true, history.Detail{}), answer(renew, false, history.Detail{}),
-	}
-	for i := range h {
-		h[i].Start, h[i].End = time.Duration(i)*time.Second, time.Duration(i)*time.Second+time.Millisecond
-	}
+	})
 	if found := Features(h); len(found) != 1 || !strings.Contains(found[0].Evidence, h[2].String()) {
 		t.Errorf("got %+v, want one finding that shows %s", found, h[2].String())
 	}

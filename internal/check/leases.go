@@ -57,12 +57,13 @@ func endsEarly(grant *history.Operation, uses []*history.Operation, reads rangeI
 	slices.SortStableFunc(revokes, byStart)
 	// This is as lenient as can be. The time to live counts from before the lease or its renewal was asked for, and a
 	// renewal counts only if it was acknowledged while the lease surely lasted, since its end may be on its way by then.
-	expires, extended := grant.Start+grant.TTL, grant
+	extended := grant
 	for _, use := range slices.SortedStableFunc(slices.Values(uses), byEnd) {
-		if use.Kind == history.Renew && succeeded(use) && use.Swapped && use.End < expires && use.Start > extended.Start {
-			expires, extended = use.Start+grant.TTL, use
+		if use.Kind == history.Renew && succeeded(use) && use.Swapped && use.End < extended.Start+grant.TTL && use.Start > extended.Start {
+			extended = use
 		}
 	}
+	expires := extended.Start + grant.TTL
 	lastsUntil := func(asking *history.Operation) time.Duration {
 		for _, revoke := range revokes {
 			if revoke != asking {

@@ -263,16 +263,14 @@ func timeline(result *lab.Result, groupName string) []string {
 
 // describeDamage lists what a fault did to the nodes' files, a line each.
 // It leaves nothing out, however long the list, because any one loss may be the cause.
-func describeDamage(kind fault.Kind, damage []string) (text string) {
+func describeDamage(kind fault.Kind, damage []string) string {
 	const indent = "\n                "
+	var heading string
 	switch {
 	case kind == fault.PowerLoss && len(damage) == 0:
 		return indent + "No unsynced change was lost."
 	case kind == fault.PowerLoss:
-		text = indent + "These unsynced changes were lost:"
+		heading = indent + "These unsynced changes were lost:"
 	}
-	for _, line := range damage {
-		text += indent + "  " + line
-	}
-	return text
+	return strings.Join(append([]string{heading}, damage...), indent+"  ")
 }
