@@ -16,6 +16,7 @@ import (
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/rows"
 	"conan.example/conan/campaign/internal/search"
+	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
 )
@@ -44,8 +45,9 @@ type runner struct {
 	tally    *finding.Tally
 	// inputs has the digests of the user's files.
 	inputs map[string]string
-	// began is set back by the time of earlier runs, and recorded has their settings.
+	// began and cpuBegan are set back by the times of earlier runs, and recorded has their settings.
 	began    time.Time
+	cpuBegan time.Duration
 	recorded settings
 }
 
@@ -81,7 +83,7 @@ func run(ctx context.Context, options Options, open opener) (_ *Summary, err err
 	if err := r.prepare(ctx, earlier, open); err != nil {
 		return nil, err
 	}
-	r.began, r.tally = time.Now(), finding.NewTally(r.Out, len(r.lab.Build.Points), known)
+	r.began, r.cpuBegan, r.tally = time.Now(), child.ProcessorTime(), finding.NewTally(r.Out, len(r.lab.Build.Points), known)
 	r.tally.Display, r.tally.StopAt = r.display, r.StopAt
 	r.tally.Choice, r.tally.BuildSeconds = r.lab.Choice, time.Since(buildBegan).Seconds()
 

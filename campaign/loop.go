@@ -16,6 +16,7 @@ import (
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/rows"
 	"conan.example/conan/campaign/internal/search"
+	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/results"
 )
@@ -23,6 +24,9 @@ import (
 // loop runs the strategy's proposals side by side. It alone calls the strategy and writes results.
 func (r *runner) loop(ctx context.Context) (err error) {
 	pool, earlier, running := r.lab.NewPool(ctx), r.tally.Rounds, map[int]fuzz.Proposal{}
+	if r.lab.Exact() && r.StrategyName == search.Default {
+		pool.FindMoments = coverage.NewEvents(r.lab).Moments
+	}
 	if pool.Elastic = r.Jobs == 0; r.Time > 0 {
 		pool.Deadline = r.began.Add(r.Time)
 	}
@@ -42,6 +46,9 @@ func (r *runner) loop(ctx context.Context) (err error) {
 		if delete(running, i); err != nil || r.tally.Stopped {
 			break
 		}
+	}
+	if pool.GaveUpBranching() {
+		r.display.Logf("A branch differed from the same round run from the start, so all later rounds ran from the start, which is slower")
 	}
 	return cmp.Or(ctx.Err(), err)
 }
@@ -101,7 +108,9 @@ func (r *runner) finish(proposal fuzz.Proposal, result *lab.Result) error {
 	r.survey.Observe(result)
 	saved := r.rowsOf(result, proposal)
 	outcome := rows.Outcome(saved, len(r.weights))
-	outcome.Openings = coverage.Openings(result)
+	if outcome.Openings = coverage.Openings(result); r.lab.Exact() {
+		outcome.Seed, outcome.Work, outcome.Moments = result.Seed, coverage.Work(result), result.Moments
+	}
 	feedback, err := r.strategy.Report(proposal, outcome)
 	saved.Round.Threshold, saved.Round.Kept = feedback.Threshold, feedback.Kept
 	if err = errors.Join(err, r.save(saved, result)); err == nil && r.tally.InconclusiveStreak == maxInconclusiveStreak {
@@ -113,7 +122,7 @@ func (r *runner) finish(proposal fuzz.Proposal, result *lab.Result) error {
 func (r *runner) rowsOf(result *lab.Result, proposal fuzz.Proposal) results.Rows {
 	saved := rows.Of(r.tally.Rounds+1, result)
 	row := &saved.Round
-	row.Elapsed, row.Operator = time.Since(r.began).Seconds(), proposal.Operator
+	row.Elapsed, row.CPU, row.Operator = time.Since(r.began).Seconds(), (child.ProcessorTime() - r.cpuBegan).Seconds(), proposal.Operator
 	row.Setting, row.Features = proposal.Setting.String(), r.novelty.Add(coverage.Features(result))
 	row.Fitness = coverage.Fitness(result.Caused.Points[:min(len(r.weights), len(result.Caused.Points))], r.weights)
 	return saved

@@ -101,16 +101,17 @@ func (r *runner) resume() error {
 	for i, point := range points {
 		r.weights[i] = point.Weight
 	}
-	elapsed := earlier.Seconds
+	elapsed, cpu := earlier.Seconds, 0.0
 	for _, saved := range all {
 		r.tally.Add(saved)
 		r.novelty.Add(saved.Round.Features)
-		elapsed = max(elapsed, saved.Round.Elapsed)
+		elapsed, cpu = max(elapsed, saved.Round.Elapsed), max(cpu, saved.Round.CPU)
 	}
 	if r.tally.InconclusiveStreak = 0; r.lab.Exact() {
 		r.display.Logf("From here on the rounds differ from those of a campaign with this seed that was never stopped")
 	}
 	r.began = r.began.Add(-time.Duration(elapsed * float64(time.Second)))
+	r.cpuBegan -= time.Duration(cpu * float64(time.Second))
 	for _, saved := range all {
 		if saved.Round.Operator == search.CorpusOperator && len(r.corpus) > 0 {
 			r.corpus = r.corpus[1:]

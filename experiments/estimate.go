@@ -31,6 +31,8 @@ func (c piece) builds() []string {
 func (c piece) expected() time.Duration {
 	round := roundTimeouts * c.subject.Timing.Election
 	switch {
+	case c.TotalTime > 0:
+		return c.TotalTime / time.Duration(c.Repetitions)
 	case c.Kind == plan.Overhead:
 		return campaign.Bench{System: c.subject.System}.LatencyTime(c.Time)
 	case c.Kind == plan.Delays:

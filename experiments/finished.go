@@ -17,6 +17,10 @@ import (
 
 // finished reports whether the piece's folder holds all that the plan asks of it.
 func (s *Schedule) finished(c piece) (done bool, err error) {
+	c, hasTime, err := s.withShare(c)
+	if err != nil || !hasTime {
+		return err == nil, err
+	}
 	dir := filepath.Join(s.Out, c.Dir)
 	switch c.Kind {
 	case plan.Overhead:

@@ -83,6 +83,8 @@ func (s *Schedule) runOnce(ctx context.Context, c piece, outcome *Outcome, displ
 	finished, err := s.finished(c)
 	switch {
 	case err != nil:
+	case finished && c.TotalTime > 0:
+		outcome.Summary = "it has no time left, or another process has finished it"
 	case finished:
 		outcome.Summary = "another process has finished it"
 	case c.IsCampaign():
@@ -127,8 +129,9 @@ func (s *Schedule) labels(c piece) (results.Labels, error) {
 }
 
 func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome) error {
+	c, _, shareErr := s.withShare(c)
 	labels, err := s.labels(c)
-	if err != nil {
+	if err = cmp.Or(shareErr, err); err != nil {
 		return err
 	}
 	options := campaign.Options{

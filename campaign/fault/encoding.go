@@ -21,6 +21,7 @@ func (a arguments) all() []string { return slices.Concat(a.required, a.optional)
 var argumentsOf = map[Kind]arguments{
 	OnTrigger: {[]string{"when", "role", "op"}, []string{"message", "group", "node", "peer", "nth", "count", "within"}},
 	Wait:      {required: []string{"time"}},
+	At:        {required: []string{"time"}},
 	Delay:     {required: []string{"time"}},
 	Drop:      {},
 	Term:      {required: []string{"by"}},
@@ -77,7 +78,7 @@ func (s *Step) DecodeYAML(value yamlfile.Value) error {
 	if err != nil {
 		return err
 	}
-	if s.Kind, err = suggest.Choose("step", name, append([]Kind{OnTrigger, Wait}, Kinds()...)); err != nil {
+	if s.Kind, err = suggest.Choose("step", name, append([]Kind{OnTrigger, Wait, At}, Kinds()...)); err != nil {
 		return value.Errorf("%w", err)
 	}
 	wanted, seen := argumentsOf[s.Kind], map[string]bool{}

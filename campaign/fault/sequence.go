@@ -20,6 +20,7 @@ type Kind string
 const (
 	OnTrigger Kind = "trigger" // until a message or a point matches
 	Wait      Kind = "wait"    // for Time
+	At        Kind = "at"      // until Time after the load began, when it gives up the earlier steps that have not run
 )
 
 // The faults. The first six are the paper's.
@@ -53,7 +54,7 @@ func Kinds() []Kind {
 func PaperKinds() []Kind { return []Kind{Delay, Drop, Term, Restart, NetLoss, NetDelay} }
 
 // IsFault reports whether a step of this kind acts, rather than waits.
-func (k Kind) IsFault() bool { return k != OnTrigger && k != Wait }
+func (k Kind) IsFault() bool { return k != OnTrigger && k != Wait && k != At }
 
 // ActsOnMessage reports whether the fault applies to each message that its trigger matches.
 func (k Kind) ActsOnMessage() bool {
@@ -231,13 +232,43 @@ func (s Sequence) Episodes() []Sequence {
 	return episodes
 }
 
+// Stages splits the sequence before each At. The first stage, which has none, may be empty.
+func (s Sequence) Stages() []Sequence {
+	stages := []Sequence{nil}
+	for _, step := range s {
+		if step.Kind == At {
+			stages = append(stages, nil)
+		}
+		stages[len(stages)-1] = append(stages[len(stages)-1], step)
+	}
+	return stages
+}
+
+// Before returns the stages that begin before a time.
+func (s Sequence) Before(at time.Duration) Sequence {
+	if i := slices.IndexFunc(s, func(step Step) bool { return step.Kind == At && step.Time >= at }); i >= 0 {
+		return s[:i:i]
+	}
+	return s
+}
+
+// LastAt returns when the last stage begins.
+func (s Sequence) LastAt() (at time.Duration) {
+	for _, step := range s {
+		if step.Kind == At {
+			at = step.Time
+		}
+	}
+	return at
+}
+
 // triggerOf returns the trigger that governs position i, or nil if a wait or the start does.
 func (s Sequence) triggerOf(i int) *Trigger {
 	for _, step := range slices.Backward(s[:i]) {
 		switch step.Kind {
 		case OnTrigger:
 			return &step.Trigger
-		case Wait:
+		case Wait, At:
 			return nil
 		}
 	}

@@ -16,6 +16,8 @@ type Setting struct {
 	// Load and Knobs seed the draws of the clients' load and of the target's knobs. Zero means their defaults.
 	Load  uint32 `json:"load,omitempty"`
 	Knobs uint32 `json:"knobs,omitempty"`
+	// Seed, unless it is zero, replaces the round's own. A simulated round with the setting, seed and first steps of an earlier one begins as that did.
+	Seed uint64 `json:"seed,omitempty"`
 }
 
 // String returns the setting as JSON.

@@ -55,6 +55,9 @@ func (s Sequence) Validate(nodes int, messages []MessageType) error {
 		if err == nil && i > 0 && step.Trigger.During == Boot {
 			err = errors.New("only the first step can be during the boot")
 		}
+		if err == nil && step.Kind == At && step.Time <= s[:i].LastAt() {
+			err = fmt.Errorf("its time must be later than that of the one before, which is %s", s[:i].LastAt())
+		}
 		if err != nil {
 			return &StepError{i, fmt.Errorf("%s: %w", step.Kind, err)}
 		}

@@ -4,6 +4,7 @@ package fuzz
 import (
 	"cmp"
 	"errors"
+	"time"
 
 	"conan.example/conan/campaign/fault"
 )
@@ -29,6 +30,9 @@ type Proposal struct {
 	Operator string `json:"operator"`
 	// Setting, unless it is zero, replaces the one that the space came with.
 	Setting fault.Setting `json:"setting,omitzero"`
+	// Family, unless it is zero, is shared by proposals in a row that go on from one earlier round, in the order of their
+	// last "at". The simulation runs that round once, and tries them as branches. It changes their cost, and nothing else.
+	Family int `json:"family,omitempty"`
 }
 
 // An Outcome is what a round showed.
@@ -46,6 +50,22 @@ type Outcome struct {
 	Novelty int `json:"novelty"`
 	// Openings is empty for a round that is played back.
 	Openings []Opening `json:"openings"`
+	// The rest is known only of a simulated round that has just run. Seed is the round's, for a setting.
+	Seed uint64 `json:"seed,omitempty"`
+	// Work grows with the round's processor time, and unlike that is the same in every run.
+	Work float64 `json:"work,omitempty"`
+	// Moments has one for each event in each situation, between the start of the last stage and the healing.
+	Moments []Moment `json:"-"`
+}
+
+// A Moment is something that happened on a node. A sequence that goes on at that time meets it again.
+type Moment struct {
+	Time time.Duration
+	Node int
+	// Event and Situation are hashes, of what happened and of the state of the node and its cluster. No node is named in them.
+	Event, Situation uint64
+	// Trigger matches the event. It is nil for one that no trigger can, such as a line of the log. It is shared, and must not be changed.
+	Trigger *fault.Trigger
 }
 
 // An Opening is a message or a point that occurred in a round, and that a trigger could have matched.

@@ -3,6 +3,7 @@ package monitor
 import (
 	"encoding/binary"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,36 +58,48 @@ func ReadTrace(dir string) (raw []byte) {
 	return raw[:n]
 }
 
-// DecodeTrace returns the events in what ReadTrace has read, and what the trace had no room for, if anything.
-func DecodeTrace(raw []byte, origin time.Time) (events []record.Traced, leftOut string) {
-	const traceMessage, tracePoint, traceEvent, traceDisk, traceLog = 1, 2, 3, 4, 5
-	records := unsafe.Slice((*traceRecord)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/traceRecordSize)
-	for i := range records {
-		r := &records[i]
-		e := record.Traced{Node: int(uint8(r.tag >> 8)), Time: time.Unix(0, int64(r.time)).Sub(origin), Stack: r.stack[:]}
-		switch detail, f := r.tag>>16, r.fields; uint8(r.tag) {
-		case traceMessage:
-			e.Kind, e.Number, e.Group = record.TracedMessage, int(uint8(detail)), uint32(f[6])
-			e.Fate, e.Role, e.Received, e.Reject = record.Fate(uint8(detail>>8)), roleNumbered(uint64(uint8(detail>>16))), uint8(detail>>24) != 0, detail>>32 != 0
-			e.Peer, e.Term, e.Index, e.LogTerm, e.Commit, e.Held, e.Entries = f[0], f[1], f[2], f[3], f[4], time.Duration(f[5]), f[6]>>32
-		case tracePoint:
-			e.Kind, e.Number = record.TracedPoint, int(detail)
-		case traceEvent:
-			decodeEvent(&e, protocol.Event(detail), f)
-		case traceDisk:
-			e.Kind, e.Number = record.TracedDisk, int(detail)
-			e.Path = strings.TrimRight(string(unsafe.Slice((*byte)(unsafe.Pointer(&f)), unsafe.Sizeof(f))), "\x00")
-		case traceLog:
-			e.Kind, e.From, e.To = record.TracedLog, int(f[0]), int(f[1])
-		}
-		if e.Kind != 0 {
-			events = append(events, e)
+// Traced yields the events in what ReadTrace has read. Each overwrites the one before.
+func Traced(raw []byte, origin time.Time) iter.Seq[*record.Traced] {
+	return func(yield func(*record.Traced) bool) {
+		var e record.Traced
+		records, began := unsafe.Slice((*traceRecord)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/traceRecordSize), origin.UnixNano()
+		for i := range records {
+			if records[i].decode(&e, began); e.Kind != 0 && !yield(&e) {
+				return
+			}
 		}
 	}
-	switch {
-	case len(records) == traceCapacity:
+}
+
+func (r *traceRecord) decode(e *record.Traced, origin int64) {
+	const traceMessage, tracePoint, traceEvent, traceDisk, traceLog = 1, 2, 3, 4, 5
+	*e = record.Traced{Node: int(uint8(r.tag >> 8)), Time: time.Duration(int64(r.time) - origin), Stack: r.stack[:]}
+	switch detail, f := r.tag>>16, r.fields; uint8(r.tag) {
+	case traceMessage:
+		e.Kind, e.Number, e.Group = record.TracedMessage, int(uint8(detail)), uint32(f[6])
+		e.Fate, e.Role, e.Received, e.Reject = record.Fate(uint8(detail>>8)), roleNumbered(uint64(uint8(detail>>16))), uint8(detail>>24) != 0, detail>>32 != 0
+		e.Peer, e.Term, e.Index, e.LogTerm, e.Commit, e.Held, e.Entries = f[0], f[1], f[2], f[3], f[4], time.Duration(f[5]), f[6]>>32
+	case tracePoint:
+		e.Kind, e.Number = record.TracedPoint, int(detail)
+	case traceEvent:
+		decodeEvent(e, protocol.Event(detail), f)
+	case traceDisk:
+		e.Kind, e.Number = record.TracedDisk, int(detail)
+		e.Path = strings.TrimRight(string(unsafe.Slice((*byte)(unsafe.Pointer(&f)), unsafe.Sizeof(f))), "\x00")
+	case traceLog:
+		e.Kind, e.From, e.To = record.TracedLog, int(f[0]), int(f[1])
+	}
+}
+
+// DecodeTrace returns all those events, and what the trace had no room for, if anything.
+func DecodeTrace(raw []byte, origin time.Time) (events []record.Traced, leftOut string) {
+	for e := range Traced(raw, origin) {
+		events = append(events, *e)
+	}
+	switch records := len(raw) / traceRecordSize; {
+	case records == traceCapacity:
 		leftOut = "The trace is full: it lacks the nodes' last events, and their points and disk writes from halfway on."
-	case len(records) >= traceCapacity/2:
+	case records >= traceCapacity/2:
 		leftOut = "The trace lacks the later points and disk writes, to leave room for the rest."
 	}
 	return events, leftOut

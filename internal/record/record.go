@@ -3,6 +3,7 @@
 package record
 
 import (
+	"slices"
 	"time"
 
 	"conan.example/conan/internal/history"
@@ -47,11 +48,17 @@ type Round struct {
 
 	// Digest sums up a simulated run: its packets, history and logs. It is empty for a live one.
 	Digest string
+	// Turns counts its handovers from one process to another. Unlike its processor time, that repeats.
+	Turns uint64
+	// Branched says that it went on from a kept cluster, and did not run from the start.
+	Branched bool
 
 	// Began is the moment from which all other times count: the start of the workload, by the nodes' clock.
 	Began time.Time
 	// Duration is the whole round's, by that clock.
-	Duration     time.Duration
+	Duration time.Duration
+	// Healed is when the faults were ended, or 0 if the round was cut short before that.
+	Healed       time.Duration
 	Fired        []Fired
 	StepsReached int
 	// Counts cover the whole round. Caused leaves out the boot, and Traffic the recovery too.
@@ -99,3 +106,6 @@ type Fired struct {
 	// Counts is what the monitor had counted at the start.
 	Counts *Counts
 }
+
+// Struck reports whether the node is one of the fault's.
+func (f *Fired) Struck(node int) bool { return f.Node == node || slices.Contains(f.Others, node) }

@@ -65,6 +65,7 @@ type Round struct {
 	Campaign string  `json:"campaign"`
 	Round    int64   `json:"round"`
 	Elapsed  float64 `json:"elapsed"` // the campaign's seconds when the round finished
+	CPU      float64 `json:"cpu"`     // and its processor time, with that of the nodes
 	Seconds  float64 `json:"seconds"`
 	Verdict  string  `json:"verdict"`  // "pass", "finding" or "inconclusive"
 	Reason   string  `json:"reason"`   // why a part of it could not be judged

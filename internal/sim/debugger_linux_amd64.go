@@ -23,7 +23,7 @@ func (h *host) callDebugger() {
 		release() // it began to wait before the debugger had said that it wants no more
 		return
 	}
-	pid, detached := h.processes[h.Debugger.Machine].cmd.Process.Pid, make(chan bool, 1)
+	pid, detached := h.processes[h.Debugger.Machine].Pid, make(chan bool, 1)
 	h.detached = detached
 	go func() {
 		again := h.Debugger.Attach(pid, release)

@@ -20,8 +20,9 @@ import (
 const tempFolder = "tmp"
 
 type process struct {
+	*os.Process
 	machine int
-	cmd     *exec.Cmd
+	state   *os.ProcessState
 	buried  bool
 	watched observation
 	stint   stint
@@ -58,7 +59,7 @@ func (h *host) command(machine int, path string, args, env []string) (*exec.Cmd,
 	return &exec.Cmd{
 		Path: padded(path), Args: args,
 		Env:        slices.Concat(defaults, env, []string{fmt.Sprintf("CONAN_SIM=%02x%x", machine, seed[:8])}),
-		ExtraFiles: []*os.File{h.memory, h.root},
+		ExtraFiles: []*os.File{h.memory, h.root, h.bellFile},
 		// A group of its own keeps a Ctrl-C at the terminal from looking like a crash.
 		SysProcAttr: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true},
 	}, nil
@@ -117,20 +118,25 @@ func (h *host) launch(machine int, cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	p := &process{machine: machine, cmd: cmd}
+	h.adopt(machine, cmd.Process)
+	return nil
+}
+
+// adopt makes a child of the host's the process of a machine.
+func (h *host) adopt(machine int, child *os.Process) {
+	p := &process{Process: child, machine: machine}
 	h.processes[machine] = p
 	go func() {
-		_ = cmd.Wait()
+		p.state, _ = p.Wait()
 		h.exits <- p
 	}()
-	return nil
 }
 
 // bury tells the world that a process has ended. If it held the turn, the driver gets it. Nothing else has
 // run since, so the moment at which the world learns of a crash does not depend on how soon the host noticed.
 func (h *host) bury(p *process) {
 	p.buried = true
-	state, seat := p.cmd.ProcessState, &h.board.Seats[p.machine]
+	state, seat := p.state, &h.board.Seats[p.machine]
 	h.cpu += state.UserTime() + state.SystemTime()
 	status, _ := state.Sys().(syscall.WaitStatus)
 	// Whether a core is dumped depends on the real machine.
@@ -140,9 +146,7 @@ func (h *host) bury(p *process) {
 	atomic.CompareAndSwapUint32(&h.board.Holder, uint32(p.machine), 0)
 
 	// Ring whoever holds the turn now, in case the process was killed between handing it over and ringing.
-	bell := &h.board.Seats[atomic.LoadUint32(&h.board.Holder)%wire.Seats].Bell
-	atomic.AddUint32(bell, 1)
-	wake(bell)
+	h.ring(int(atomic.LoadUint32(&h.board.Holder) % wire.Seats))
 }
 
 // kill returns when the process is gone, and its file locks with it.
@@ -151,7 +155,7 @@ func (h *host) kill(machine int) {
 	if p == nil || p.buried {
 		return
 	}
-	_ = p.cmd.Process.Kill()
+	_ = p.Kill()
 	for !p.buried {
 		h.bury(<-h.exits)
 	}
@@ -161,7 +165,7 @@ func (h *host) killAll() {
 	// Signal all before burying any, which could hand on the turn.
 	for _, p := range h.processes {
 		if p != nil && !p.buried {
-			_ = p.cmd.Process.Kill()
+			_ = p.Kill()
 		}
 	}
 	for machine := range h.processes {

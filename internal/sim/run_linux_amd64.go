@@ -11,7 +11,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -32,6 +31,12 @@ type host struct {
 	log, output  *os.File
 	requests     chan wire.Request
 	replies      *os.File
+	// bell is rung by the processes, through bellFile.
+	bell     chan struct{}
+	bellFile *os.File
+	// amendment is the input of the latest one. World.Amendments has those still to come.
+	amendment []byte
+	kept      *keptWorld
 
 	processes [wire.Seats]*process
 	starts    [wire.Seats]uint64
@@ -47,28 +52,28 @@ type host struct {
 // Run runs a world until its driver returns. No process is left when Run returns, or if the caller is killed.
 // The error may be a *Refusal, a *DriverError, an *UnsupportedError or the context's.
 func Run(ctx context.Context, world World) (result *Result, err error) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		// The processes inherit this thread's settings, and are killed if it ends. It is never
-		// unlocked, so that it ends with this goroutine and no other code gets those settings.
-		runtime.LockOSThread()
-		fixAddresses()
-		avoidPreemption()
+	h, thread := newHost(world), newThread()
+	defer thread.end()
+	thread.do(func() {
 		defer keepToOneCore()()
-		h := &host{World: world, requests: make(chan wire.Request), exits: make(chan *process)}
 		defer h.close()
-		if err = h.open(); err != nil {
-			err = fmt.Errorf("starting a simulated world: %w", err)
-			return
+		if err = h.open(); err == nil {
+			result, err = h.serve(ctx, 0)
 		}
-		result, err = h.serve(ctx)
-	}()
-	<-done
+	})
 	return result, err
 }
 
+func newHost(world World) *host {
+	return &host{World: world, requests: make(chan wire.Request), exits: make(chan *process), bell: make(chan struct{}, 1)}
+}
+
 func (h *host) open() (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("starting a simulated world: %w", err)
+		}
+	}()
 	if h.Dir, err = filepath.Abs(h.Dir); err != nil {
 		return err
 	}
@@ -79,9 +84,10 @@ func (h *host) open() (err error) {
 	if err := os.MkdirAll(filepath.Join(h.Dir, tempFolder), 0o700); err != nil {
 		return err
 	}
-	if err := h.shareMemory(); err != nil {
+	if err := errors.Join(h.shareMemory(), h.hangBell()); err != nil {
 		return err
 	}
+	h.planStop()
 	return h.startDriver()
 }
 
@@ -89,6 +95,7 @@ func (h *host) closeLater(file *os.File) { h.cleanups = append(h.cleanups, func(
 
 func (h *host) close() {
 	h.killAll()
+	h.dropKept()
 	if h.detached != nil {
 		<-h.detached // it may still touch the board
 	}
@@ -178,11 +185,19 @@ func (h *host) readRequests(from io.Reader, closed <-chan struct{}) {
 	}
 }
 
-func (h *host) serve(ctx context.Context) (*Result, error) {
+// serve runs the world to its end. If it meets a stop with no more than so many amendments left, it returns nothing.
+func (h *host) serve(ctx context.Context, left int) (*Result, error) {
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
 	for {
+		if atomic.LoadUint32(&h.board.Holder) == wire.HostSeat {
+			if len(h.Amendments) <= left {
+				return nil, nil
+			}
+			h.amend()
+		}
 		select {
+		case <-h.bell:
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case again := <-h.detached:
@@ -202,7 +217,7 @@ func (h *host) serve(ctx context.Context) (*Result, error) {
 			}
 		}
 		if driver := h.processes[0]; driver.buried {
-			return h.finish(driver.cmd.ProcessState)
+			return h.finish(driver.state)
 		}
 	}
 }
@@ -210,7 +225,9 @@ func (h *host) serve(ctx context.Context) (*Result, error) {
 func (h *host) answer(request wire.Request) {
 	h.processes[0].watched.asleep = 0
 	var reply wire.Reply
-	if request.Machine < 1 || request.Machine >= wire.Seats {
+	if request.Amendment {
+		reply.Amendment = h.amendment
+	} else if request.Machine < 1 || request.Machine >= wire.Seats {
 		reply.Error = fmt.Sprintf("machines are numbered from 1 to %d", wire.Seats-1)
 	} else if request.Kill {
 		h.kill(request.Machine)

@@ -2,10 +2,12 @@
 //
 // Prepare says how to build a program for it. Run hosts one world, whose first process is a driver that
 // starts and disturbs the others through package driver. docs/simulation.md has the design and its limits.
-// It imports wire and the helpers under internal.
+// A Trunk runs many worlds that begin alike for less.
+// It imports wire, snapshot and the helpers under internal.
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
@@ -21,6 +23,8 @@ type World struct {
 	// run, but what is in it does. The caller creates and removes it.
 	Dir   string
 	Input []byte
+	// Amendments are further inputs, in the order of their times. Until it gets one, the world runs as it would without.
+	Amendments []Amendment
 
 	// Retransmit is how long TCP waits before it first sends lost data again. Zero means Linux's 200 ms.
 	Retransmit time.Duration
@@ -32,6 +36,15 @@ type World struct {
 	// Debugger, if set, gets to stop one machine's processes.
 	Debugger *Debugger
 }
+
+// An Amendment reaches the driver a time After the origin that it gave driver.ExpectAmendments. That time is above 0.
+type Amendment struct {
+	After time.Duration
+	Input []byte
+}
+
+// ErrNoBranch says that a world could not be kept or put back. The same run from the start is not affected.
+var ErrNoBranch = errors.New("the world cannot branch")
 
 // A Debugger is called for each process of its machine. While it keeps that process stopped, the whole world waits.
 type Debugger struct {

@@ -1,11 +1,40 @@
 package sim
 
 import (
+	"runtime"
 	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
+
+// A thread starts one world's processes. They inherit its settings, and are killed if it ends.
+type thread chan func()
+
+func newThread() thread {
+	t := make(thread)
+	go func() {
+		// It is never unlocked, so that it ends with this goroutine and no other code gets those settings.
+		runtime.LockOSThread()
+		fixAddresses()
+		avoidPreemption()
+		for work := range t {
+			work()
+		}
+	}()
+	return t
+}
+
+func (t thread) do(work func()) {
+	done := make(chan struct{})
+	t <- func() {
+		defer close(done)
+		work()
+	}
+	<-done
+}
+
+func (t thread) end() { close(t) }
 
 // These functions change the calling thread, so that the processes it starts inherit the change.
 // A world works without them, so they ignore errors.
@@ -27,7 +56,8 @@ var (
 
 // keepToOneCore makes handing over the turn cheap. Only one process of a world runs at a time, and waking the next
 // on another core costs an interrupt and a cold cache. It prefers the core that the kernel has just chosen for us.
-func keepToOneCore() (release func()) {
+// The processes with the given ids move there too.
+func keepToOneCore(pids ...int) (release func()) {
 	var allowed unix.CPUSet
 	var current uint32
 	_, _, errno := unix.RawSyscall(unix.SYS_GETCPU, uintptr(unsafe.Pointer(&current)), 0, 0)
@@ -44,12 +74,15 @@ func keepToOneCore() (release func()) {
 	}
 	var chosen unix.CPUSet
 	chosen.Set(best)
-	_ = unix.SchedSetaffinity(0, &chosen)
+	for _, pid := range append(pids, 0) {
+		_ = unix.SchedSetaffinity(pid, &chosen)
+	}
 	worldsOnCore[best]++
 	return func() {
 		worldsOnCoreMu.Lock()
 		defer worldsOnCoreMu.Unlock()
 		worldsOnCore[best]--
+		_ = unix.SchedSetaffinity(0, &allowed)
 	}
 }
 

@@ -52,7 +52,7 @@ func (h *host) watch() *Refusal {
 	if p == nil || p.buried || atomic.LoadUint32(&seat.Waiting) != 0 {
 		return nil
 	}
-	state, ok := readProcessState(p.cmd.Process.Pid)
+	state, ok := readProcessState(p.Pid)
 	if !ok || atomic.LoadUint64(&h.board.Turns) != turns {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (h *host) watch() *Refusal {
 	case state.cpu-seen.cpuAtStart < spinLimit/2 && p.stint.overloaded(state.cpu, time.Duration(atomic.LoadInt64(&h.board.Now)), spinLimit):
 		return &Refusal{machine, Busy, fmt.Sprintf("was too busy to simulate: it used %v of processor time while less virtual time passed", spinLimit)}
 	case seen.asleep > cmp.Or(h.BlockLimit, defaultBlockLimit):
-		return &Refusal{machine, Blocked, "blocked in " + currentCall(p.cmd.Process.Pid)}
+		return &Refusal{machine, Blocked, "blocked in " + currentCall(p.Pid)}
 	}
 	return nil
 }

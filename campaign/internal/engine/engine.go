@@ -67,6 +67,8 @@ type Input struct {
 	// KeepTrace keeps the trace even of a round with no finding. KeepIn, if set, is a folder to copy the nodes' data to.
 	KeepTrace bool   `yaml:"-" json:"-"`
 	KeepIn    string `yaml:"-" json:"-"`
+	// Family, unless it is zero, is shared by rounds that run alike until their last stage, and that come in the order of its time.
+	Family int `yaml:"-" json:"-"`
 }
 
 // At returns the same round for other timers. Every time in it changes as the election timeout does.

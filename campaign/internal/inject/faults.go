@@ -49,7 +49,7 @@ func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message faul
 		in.heldUntil = until
 	}
 	// Without the limit, a long burst of stalls would hold a round for minutes.
-	if armed.matches == armed.Nth || time.Since(in.plan.Began) < in.plan.BurstLimit {
+	if armed.matches == armed.Nth || time.Since(in.staged) < in.plan.BurstLimit {
 		in.stayBusy(lasts)
 	}
 	return action

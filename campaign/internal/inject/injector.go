@@ -38,6 +38,7 @@ type Machines interface {
 
 // A Plan is a sequence with all that running it needs.
 type Plan struct {
+	// Sequence has one stage. AddStage brings the others.
 	Sequence fault.Sequence
 	Nodes    int
 	// Messages are numbered as the clients number them.
@@ -46,7 +47,7 @@ type Plan struct {
 	Points []string
 	// BlockingDelay makes a delay block the thread, as in the paper.
 	BlockingDelay bool
-	// BurstLimit is how long after the start the later matches of a burst still prolong the round.
+	// BurstLimit is how long after the start of a stage the later matches of a burst still prolong the round.
 	BurstLimit time.Duration
 	Seed       uint64
 	// Began is the moment from which times count.
@@ -58,15 +59,19 @@ type Injector struct {
 	monitor *monitor.Monitor
 	holds   holds
 
-	mu        sync.Mutex
-	plan      Plan
-	machines  Machines
-	random    *rand.Rand
-	reached   int // steps that have run
-	armed     *armedTrigger
-	fired     []record.Fired
-	busyUntil time.Time
-	heldUntil time.Time
+	mu       sync.Mutex
+	plan     Plan
+	machines Machines
+	random   *rand.Rand
+	reached  int // steps that have run
+	armed    *armedTrigger
+	fired    []record.Fired
+	// busyUntil is when the faults so far will be over, and waitsUntil when the current wait is.
+	busyUntil, waitsUntil time.Time
+	heldUntil             time.Time
+	// stage counts the stages that have been added, and staged is when the latest began.
+	stage  int
+	staged time.Time
 	// booting holds the sequence back after its first episode.
 	booting bool
 	// trigger is the one that the running faults follow, if any. Its group is the one whose leader they mean.
@@ -98,7 +103,7 @@ func New(m *monitor.Monitor) *Injector {
 func (in *Injector) Start(plan Plan, machines Machines) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.plan, in.machines = plan, machines
+	in.plan, in.machines, in.staged = plan, machines, plan.Began
 	in.random = rand.New(rand.NewPCG(plan.Seed, 0))
 	in.booting = plan.Sequence.BeginsInBoot()
 	in.continueAt(0)
@@ -113,8 +118,21 @@ func (in *Injector) EndBoot(plan Plan) {
 		in.fired[i].Start -= later
 		in.fired[i].End -= later
 	}
-	in.plan, in.booting = plan, false
+	in.plan, in.booting, in.staged = plan, false, plan.Began
 	in.continueAt(in.endOfFaults(1))
+}
+
+// AddStage gives up the steps that have not run, and goes on with a stage, whose first step says that its time has come.
+func (in *Injector) AddStage(stage fault.Sequence) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.healed() {
+		return
+	}
+	first := len(in.plan.Sequence) + 1
+	in.plan.Sequence, in.stage, in.staged, in.waitsUntil = slices.Concat(in.plan.Sequence, stage), in.stage+1, time.Now(), time.Time{}
+	in.stayBusy(0)
+	in.continueAt(first)
 }
 
 // HasFired reports whether any fault has taken effect.
@@ -128,11 +146,12 @@ func (in *Injector) HasFired() bool {
 func (in *Injector) BusyUntil() time.Time {
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	until := in.waitsUntil
 	// A last trigger may match while the round lasts, but does not prolong it.
-	if in.armed != nil && in.armed.to < len(in.plan.Sequence) && in.armed.until.After(in.busyUntil) {
-		return in.armed.until
+	if in.armed != nil && in.armed.to < len(in.plan.Sequence) {
+		until = in.armed.until
 	}
-	return in.busyUntil
+	return slices.MaxFunc([]time.Time{until, in.busyUntil}, time.Time.Compare)
 }
 
 // HeldUntil returns when the last stall or held message is over. Heal cannot end those.
@@ -170,11 +189,12 @@ func (in *Injector) continueAt(i int) {
 		in.arm(step, end+1)
 		return
 	}
-	in.stayBusy(step.Time)
+	stage := in.stage
+	in.waitsUntil = time.Now().Add(step.Time)
 	in.after(step.Time, func() {
 		in.mu.Lock()
 		defer in.mu.Unlock()
-		if !in.healed() {
+		if !in.healed() && stage == in.stage {
 			in.continueAt(end + 1)
 		}
 	})

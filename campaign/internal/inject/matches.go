@@ -60,7 +60,7 @@ func (a *armedTrigger) match(node int) bool {
 
 func (in *Injector) act(armed *armedTrigger, node int, message fault.MessageType) *protocol.Action {
 	action := in.runMessageFaults(armed, node, message)
-	if armed.Within > 0 && time.Since(in.plan.Began) < in.plan.BurstLimit {
+	if armed.Within > 0 && time.Since(in.staged) < in.plan.BurstLimit {
 		armed.until = time.Now().Add(armed.Within + time.Duration(action.GetStallNs()))
 	}
 	if armed.matches == armed.Nth {
@@ -83,7 +83,7 @@ func (in *Injector) holdThenKill(armed *armedTrigger, node, stall int) {
 	in.holds.add(node, time.Now(), lasts)
 	in.reached = stall + 1
 	in.stayBusy(lasts)
-	wasBooting := in.booting
+	wasBooting, stage := in.booting, in.stage
 
 	in.mu.Unlock()
 	select {
@@ -96,8 +96,8 @@ func (in *Injector) holdThenKill(armed *armedTrigger, node, stall int) {
 		return
 	}
 	in.runMachineFaults(stall, armed.to, node)
-	// If the boot has ended meanwhile, the sequence has gone on already.
-	if wasBooting == in.booting {
+	// If the boot has ended meanwhile, or another stage has begun, the sequence has gone on already.
+	if wasBooting == in.booting && stage == in.stage {
 		in.continueAt(armed.to)
 	}
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
+	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/internal/engine"
 )
 
@@ -16,6 +18,8 @@ type Pool struct {
 	Elastic bool
 	// Deadline, if set, is when Each drops the inputs that it has drawn ahead and not started.
 	Deadline time.Time
+	// FindMoments, if set, gets to read each round's trace before that is dropped. Calls may overlap.
+	FindMoments func(*Result) []fuzz.Moment
 
 	lab     *Lab
 	ctx     context.Context
@@ -23,11 +27,13 @@ type Pool struct {
 	done    chan finished
 	started int
 	running int
+	trunks  trunks
 }
 
 type finished struct {
 	number int
 	result *Result // nil if the round was cut short
+	trunk  *trunk
 }
 
 // NewPool returns a pool whose rounds end with ctx.
@@ -39,24 +45,46 @@ func (l *Lab) NewPool(ctx context.Context) *Pool {
 
 // Start starts a round, whatever else is running.
 func (p *Pool) Start(input engine.Input) {
-	run := finished{number: p.started}
-	p.started, p.running = p.started+1, p.running+1
+	p.start(p.started, input)
+	p.started++
+}
+
+func (p *Pool) start(number int, input engine.Input) {
+	run := finished{number: number, trunk: p.trunks.take(p.lab, input.Family)}
+	p.running, input.Family = p.running+1, 0
 	go func() {
 		began := time.Now()
-		if played := p.lab.Engine.Run(p.ctx, input); played != nil {
-			run.result = p.lab.Judge(input, played)
+		if run.result = p.run(input, run.trunk); run.result != nil {
+			if p.FindMoments != nil {
+				run.result.Moments = p.FindMoments(run.result)
+			}
 			if run.result.Took = time.Since(began); len(run.result.Violations) == 0 && !input.KeepTrace {
-				played.RawTrace = nil // it can be tens of megabytes
+				run.result.RawTrace = nil // it can be tens of megabytes
 			}
 		}
 		p.done <- run
 	}()
 }
 
+// play returns nil if the round was cut short.
+func (p *Pool) play(on engine.Engine, input engine.Input) *Result {
+	if played := on.Run(p.ctx, input); played != nil {
+		return p.lab.Judge(input, played)
+	}
+	return nil
+}
+
+func (p *Pool) receive() finished {
+	run := <-p.done
+	if p.running--; run.trunk != nil {
+		run.trunk.busy = false
+	}
+	return run
+}
+
 // Await returns the next round to end, or nil once the pool's context has ended.
 func (p *Pool) Await() *Result {
-	p.running--
-	if run := <-p.done; p.ctx.Err() == nil {
+	if run := p.receive(); p.ctx.Err() == nil {
 		return run.result
 	}
 	return nil
@@ -67,6 +95,7 @@ func (p *Pool) Close() {
 	for p.cancel(); p.running > 0; {
 		p.Await()
 	}
+	p.trunks.close(func(*trunk) bool { return true })
 }
 
 // Each runs the inputs that next gives until it reports false, and then closes the pool. It yields each
@@ -107,50 +136,74 @@ func (p *Pool) Each(next func(number int) (engine.Input, bool)) iter.Seq2[int, *
 
 // lookahead is how many inputs are drawn beyond the last result. More keeps more cores busy, and less
 // lets a search act on a result sooner, which matters most while it has had few.
-func lookahead(results int) int { return min(max(results/8, 8), 64) }
+func lookahead(results float64) float64 { return min(max(math.Floor(results/8), 8), 64) }
+
+// size is what an input counts for in the lookahead. A family runs on one core, so several must fit.
+func size(input engine.Input) float64 {
+	if input.Family != 0 {
+		return 0.125
+	}
+	return 1
+}
+
+type numbered struct {
+	number int
+	engine.Input
+}
 
 // inOrder is Each with a fixed order of calls to next and yield, whatever the number of jobs and
 // however long each round takes. So a caller that draws inputs from results repeats exactly.
 func (p *Pool) inOrder(next func(number int) (engine.Input, bool)) iter.Seq2[int, *Result] {
 	return func(yield func(int, *Result) bool) {
 		defer p.Close()
-		var waiting []engine.Input
-		ended := map[int]*Result{}
+		var waiting []numbered
+		// drawn has the sizes of all the inputs before each number.
+		drawn, ended := []float64{0}, map[int]*Result{}
 		for number, more := 0, true; ; number++ {
-			for more && p.started+len(waiting) < number+lookahead(number) {
+			for last := len(drawn) - 1; more && drawn[last] < drawn[number]+lookahead(drawn[number]); last++ {
 				var input engine.Input
-				if input, more = next(p.started + len(waiting)); more {
-					waiting = append(waiting, input)
+				if input, more = next(last); more {
+					waiting, drawn = append(waiting, numbered{last, input}), append(drawn, drawn[last]+size(input))
 				}
 			}
 			for {
 				if p.started > 0 && !p.Deadline.IsZero() && time.Now().After(p.Deadline) {
 					waiting, more = nil, false
 				}
-				for ; len(waiting) > 0 && p.running < p.lab.Jobs; waiting = waiting[1:] {
-					p.Start(waiting[0])
-				}
-				if ended[number] != nil || p.running == 0 {
+				if waiting = p.startSome(waiting); ended[number] != nil || p.running == 0 {
 					break
 				}
-				run := <-p.done
-				if p.running--; p.ctx.Err() != nil {
-					// Those that ended behind a slower one are not lost.
-					for _, later := range slices.Sorted(maps.Keys(ended)) {
-						if !yield(later, ended[later]) {
-							break
-						}
-					}
-					return
+				run := p.receive()
+				if p.ctx.Err() != nil {
+					break
 				}
 				ended[run.number] = run.result
 			}
-			if ended[number] == nil || !yield(number, ended[number]) {
+			if ended[number] == nil {
+				break
+			}
+			if !yield(number, ended[number]) {
 				return
 			}
 			delete(ended, number)
 		}
+		// Those that ended behind one that was cut short, or never started, are not lost.
+		for _, later := range slices.Sorted(maps.Keys(ended)) {
+			if !yield(later, ended[later]) {
+				return
+			}
+		}
 	}
+}
+
+// startSome fills the free jobs, and returns the inputs that still wait.
+func (p *Pool) startSome(waiting []numbered) []numbered {
+	for len(waiting) > 0 && p.running < p.lab.Jobs && p.ctx.Err() == nil {
+		i := p.trunks.choose(waiting)
+		p.start(waiting[i].number, waiting[i].Input)
+		p.started, waiting = p.started+1, slices.Delete(waiting, i, i+1)
+	}
+	return waiting
 }
 
 // Repeat runs one input so many times. In the simulation the first run has the input's schedule, and each other a new one.

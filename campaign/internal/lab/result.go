@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/record"
@@ -20,6 +21,8 @@ type Result struct {
 	check.Verdict
 	// Took is the real time that it took.
 	Took time.Duration
+	// Moments is filled in by a pool that has been told how to find them.
+	Moments []fuzz.Moment
 }
 
 // Byzantine reports whether a fault outside Raft's fault model fired, or may have in a round that left no record of its faults.
@@ -58,7 +61,7 @@ func (r *Result) Describe(fired record.Fired) string {
 func (r *Result) TriggerOf(step int) string {
 	for _, earlier := range slices.Backward(r.Sequence[:step]) {
 		switch earlier.Kind {
-		case fault.Wait:
+		case fault.Wait, fault.At:
 			return ""
 		case fault.OnTrigger:
 			for _, point := range r.Lab.Build.Points {

@@ -29,6 +29,7 @@ type Cluster struct {
 	engine.Machines
 	target engine.Target
 	input  engine.Input
+	needs  engine.Needs
 	view   system.Cluster
 	// injectorAddress is what the nodes' hooks are told.
 	injectorAddress string
@@ -58,8 +59,8 @@ type Cluster struct {
 }
 
 // Start starts every node, and does not wait for them to serve.
-func Start(ctx context.Context, machines engine.Machines, target engine.Target, input engine.Input) (*Cluster, error) {
-	c := &Cluster{Machines: machines, target: target, input: input, exited: make(chan struct{}), Record: record.Round{Began: time.Now()}}
+func Start(ctx context.Context, machines engine.Machines, target engine.Target, input engine.Input, needs engine.Needs) (*Cluster, error) {
+	c := &Cluster{Machines: machines, target: target, input: input, needs: needs, exited: make(chan struct{}), Record: record.Round{Began: time.Now()}}
 	c.patience, c.endPatience = context.WithCancel(ctx)
 	c.hardware, _ = machines.(engine.Hardware)
 	if err := c.start(ctx); err != nil {

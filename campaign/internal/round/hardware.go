@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/internal/record"
 )
@@ -28,7 +27,7 @@ type disk struct {
 
 func (c *Cluster) mount(n *node) (err error) {
 	if c.hardware != nil {
-		n.device, err = c.hardware.Mount(n.Node, c.input.Sequence.Has(fault.PowerLoss.Is))
+		n.device, err = c.hardware.Mount(n.Node, c.needs.PowerLoss)
 	}
 	return err
 }
@@ -134,7 +133,7 @@ func (c *Cluster) Corrupt(number int) (restart func(), damage []string) {
 	c.mu.Lock()
 	n := c.nodes[number-1]
 	others := len(slices.DeleteFunc(slices.Clone(c.nodes), func(other *node) bool { return other == n || !other.corrupt }))
-	allowed := !n.lost && !c.input.Sequence.Has(fault.Replace.Is) && 2*(others+1) < len(c.nodes)
+	allowed := !n.lost && !c.needs.Replace && 2*(others+1) < len(c.nodes)
 	if allowed {
 		n.corrupt, c.Record.BadDisks = true, append(c.Record.BadDisks, number)
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/workload"
 	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/record"
@@ -128,7 +127,7 @@ func (c *Cluster) erase(n *node) error {
 		process.Wait()
 	}
 	var err error
-	if c.input.Sequence.Has(fault.PowerLoss.Is) {
+	if c.needs.PowerLoss {
 		// This empties the journal, which must not outlast the files.
 		_, err = n.device.LosePower()
 	}

@@ -17,10 +17,10 @@ import (
 // The clients go on for this many election timeouts after the last fault, to meet what it left behind.
 const tailTimeouts = 3
 
-// Play returns the record of a round, without its logs.
-func Play(ctx context.Context, machines engine.Machines, target engine.Target, input engine.Input) *record.Round {
+// Play returns the record of a round, without its logs. The input has the first stage of the sequence.
+func Play(ctx context.Context, machines engine.Machines, target engine.Target, input engine.Input, later engine.Stages) *record.Round {
 	started := time.Now()
-	c, err := Start(ctx, machines, target, input)
+	c, err := Start(ctx, machines, target, input, later.Needs())
 	if err != nil {
 		return &record.Round{Failure: err.Error(), Began: started, Duration: time.Since(started)}
 	}
@@ -28,7 +28,7 @@ func Play(ctx context.Context, machines engine.Machines, target engine.Target, i
 	booted := c.Boot(ctx)
 	atBoot := c.Monitor.Counts()
 	if booted {
-		c.test(ctx, atBoot)
+		c.test(ctx, atBoot, later)
 	}
 	played := *c.Stop()
 	played.Caused, played.Duration = played.Counts.Since(atBoot), time.Since(started)
@@ -52,19 +52,17 @@ func (c *Cluster) plan(sequence fault.Sequence) inject.Plan {
 	}
 }
 
-func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
+func (c *Cluster) test(ctx context.Context, atBoot record.Counts, later engine.Stages) {
 	r, election := &c.Record, c.input.Timing.Election
 	c.input.Workload = c.input.Workload.Allowing(c.latency(ctx), election)
-	if c.input.Sequence.Has(fault.Replace.Is) {
+	if c.needs.Replace {
 		c.input.Workload = c.input.Workload.WithoutMembers()
 	}
 	stopFollowing := c.followRoles(ctx)
 	defer stopFollowing()
 	c.Inject(c.input.Sequence)
 	load := workload.Start(ctx, c.Clients, c.target.System.Operations, c.input.Workload, c.input.Seed, r.Began)
-	for end := r.Began.Add(c.input.Workload.Duration); time.Now().Before(end) && c.sleepUntil(ctx, end); {
-		end = c.Injector.BusyUntil().Add(tailTimeouts * election)
-	}
+	c.awaitFaults(ctx, later)
 	defer time.AfterFunc(2*c.recoveryTime(), c.endPatience).Stop()
 	starved := c.WatchStarvation(c.patience)
 	r.Fired, r.StepsReached = c.Injector.Heal()
@@ -91,6 +89,35 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts) {
 	if r.History = load.History(); r.Recovery.Stage() == record.Healthy {
 		complaint, err := c.AskOracle(ctx, r.History)
 		r.Complaint, r.OracleError = complaint, errorText(err)
+	}
+}
+
+// awaitFaults returns when the load has run for its time, and for a while after the last fault.
+func (c *Cluster) awaitFaults(ctx context.Context, later engine.Stages) {
+	staged := make(chan struct{}, 1)
+	later.Follow(c.Record.Began, func(stage fault.Sequence) {
+		c.Injector.AddStage(stage)
+		select {
+		case staged <- struct{}{}:
+		default:
+		}
+	})
+	for end := c.Record.Began.Add(c.input.Workload.Duration); ; end = c.Injector.BusyUntil().Add(tailTimeouts * c.input.Timing.Election) {
+		var over <-chan time.Time
+		if time.Now().Before(end) {
+			over = time.After(time.Until(end))
+		} else if !later.Ahead() && len(staged) == 0 {
+			c.Record.Healed = end.Sub(c.Record.Began)
+			return
+		}
+		select {
+		case <-over:
+		case <-staged:
+		case <-c.Exited():
+			return
+		case <-ctx.Done():
+			return
+		}
 	}
 }
 

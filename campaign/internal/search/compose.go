@@ -14,7 +14,40 @@ const (
 	byzantineOneIn = 24
 	// One kill in so many is followed by another, while the node recovers.
 	secondKillOneIn = 4
+	// One fresh sequence in so many, of those with kills, has one in the first boot.
+	bootKillOneIn = 4
 )
+
+// setting moves most rounds from a larger cluster to one of three nodes, which shows nearly all that it would, for half the work.
+func (e *explorer) setting(space fault.Space) fault.Setting {
+	setting := space.Setting
+	if setting.Nodes = space.Nodes; space.Nodes > 3 && slices.Contains(space.Sizes, 3) && e.random.Float64() < tune("small", 0.7) {
+		setting.Nodes = 3
+	}
+	return setting
+}
+
+// killInBoot may return an episode that kills a node at one of its very first changes to its disk.
+func (e *explorer) killInBoot(space fault.Space, kinds []fault.Kind) fault.Sequence {
+	kills := slices.DeleteFunc(slices.Clone(kinds), func(kind fault.Kind) bool { return kind != fault.Restart && kind != fault.PowerLoss })
+	if len(kills) == 0 || e.random.IntN(bootKillOneIn) > 0 {
+		return nil
+	}
+	trigger, ok := e.earlyOnDisk(space, fault.Boot)
+	if !ok {
+		return nil
+	}
+	return fault.Sequence{{Kind: fault.OnTrigger, Trigger: trigger}, {Kind: kills[len(kills)-1], Node: fault.SelfNode}}
+}
+
+// earlyOnDisk draws a trigger on one of a process's first changes to its disk, if the engine shows those.
+func (e *explorer) earlyOnDisk(space fault.Space, during fault.Phase) (fault.Trigger, bool) {
+	onDisk := slices.DeleteFunc(e.attempts.moments(space), func(m *moment) bool { return !m.isOnDisk() })
+	if len(onDisk) == 0 {
+		return fault.Trigger{}, false
+	}
+	return fault.Trigger{Point: onDisk[e.random.IntN(len(onDisk))].trigger.Point, During: during, Nth: 1 + e.random.IntN(1<<e.random.IntN(5)), Count: 1}, true
+}
 
 // compose draws a fresh sequence. An episode is a trigger or a wait, and the faults that follow it.
 func (e *explorer) compose(space fault.Space) fault.Sequence {
@@ -22,7 +55,7 @@ func (e *explorer) compose(space fault.Space) fault.Sequence {
 	if len(kinds) == 0 {
 		return nil
 	}
-	var sequence fault.Sequence
+	sequence := e.killInBoot(space, kinds)
 	for range minEpisodes + e.random.IntN(maxEpisodes-minEpisodes+1) {
 		if longer := slices.Concat(sequence, e.episode(space, kinds, len(sequence) == 0)); space.Contains(longer) {
 			sequence = longer
@@ -87,14 +120,11 @@ func (e *explorer) killInRecovery(space fault.Space, sequence fault.Sequence) fa
 	if last.Kind != fault.Restart && last.Kind != fault.PowerLoss {
 		return nil
 	}
-	onDisk := slices.DeleteFunc(e.attempts.moments(space), func(m *moment) bool { return !m.isOnDisk() })
-	if len(onDisk) == 0 || e.random.IntN(secondKillOneIn) > 0 {
+	trigger, ok := e.earlyOnDisk(space, fault.Recovery)
+	if !ok || e.random.IntN(secondKillOneIn) > 0 {
 		return nil
 	}
-	trigger := fault.Trigger{
-		Point: onDisk[e.random.IntN(len(onDisk))].trigger.Point, During: fault.Recovery,
-		Nth: 1 + e.random.IntN(1<<e.random.IntN(5)), Count: 1, Within: last.Down + space.Election,
-	}
+	trigger.Within = last.Down + space.Election
 	return fault.Sequence{{Kind: fault.OnTrigger, Trigger: trigger}, {Kind: last.Kind, Node: fault.SelfNode}}
 }
 
@@ -113,10 +143,12 @@ func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others
 	return e.pileOn(space, e.spread(space, append(episode, step)), others, e.random.IntN(3)/2)
 }
 
-// spread repeats a third of the kills and pauses on some other nodes, since machines also fail together.
+var spreading = []fault.Kind{fault.Restart, fault.Stop, fault.Pause, fault.SlowDisk, fault.DiskError, fault.DiskFull}
+
+// spread repeats a third of such faults on some other nodes, since machines also fail together.
 func (e *explorer) spread(space fault.Space, episode fault.Sequence) fault.Sequence {
 	step := episode[len(episode)-1]
-	if (step.Kind != fault.Restart && step.Kind != fault.Stop && step.Kind != fault.Pause) || space.Nodes == 1 || e.random.IntN(3) > 0 {
+	if !slices.Contains(spreading, step.Kind) || space.Nodes == 1 || e.random.IntN(3) > 0 {
 		return episode
 	}
 	for _, other := range e.random.Perm(space.Nodes)[:1+e.random.IntN(min(space.Nodes, maxSpread))] {

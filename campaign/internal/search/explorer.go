@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/fuzz"
@@ -16,6 +17,7 @@ const modify fault.Mutation = "modify"
 // The explorer's operators, beside generated.
 const (
 	deepened = "deepen" // a seed, up to where it reached something rare, and then a fault there
+	branched = "branch" // a simulated round, up to one of its moments, and then a fault at that very one
 	spliced  = "splice" // the start of one seed, and the end of another
 	tweaked  = "tweak"  // a seed with other arguments, load or knobs
 )
@@ -27,6 +29,8 @@ const (
 	missCost = 0.2
 )
 
+var freshPerFamily = int(tune("fresh", 3))
+
 // An explorer keeps the sequences that showed something new, and aims its faults at the moments that
 // have had the fewest.
 type explorer struct {
@@ -34,6 +38,11 @@ type explorer struct {
 	proposed int
 	seeds    []*keptSeed
 	attempts attempts
+	tree     tree
+	// planned has the branches that are still to be proposed. fresh counts the rounds from the start since the last family.
+	planned         []fuzz.Proposal
+	families, fresh int
+	election        time.Duration
 	// found has the signatures seen so far.
 	found map[string]bool
 }
@@ -48,15 +57,29 @@ type keptSeed struct {
 
 // Explorer returns Conan's default search.
 func Explorer(seed uint64) fuzz.Strategy {
-	return &explorer{random: newRandom(seed), attempts: newAttempts(), found: map[string]bool{}}
+	return &explorer{random: newRandom(seed), attempts: newAttempts(), tree: newTree(), found: map[string]bool{}}
 }
 
 func (e *explorer) Next(space fault.Space) (fuzz.Proposal, error) {
-	e.proposed++
-	e.attempts.learn(space)
-	proposal := e.derive(space)
+	if e.proposed++; len(e.planned) == 0 {
+		e.attempts.learn(space)
+		if e.election = space.Election; len(e.tree.parents) > 0 && e.fresh >= freshPerFamily {
+			e.planned, e.fresh = e.family(space), 0
+		}
+	}
+	if len(e.planned) > 0 {
+		proposal := e.planned[0]
+		e.planned = e.planned[1:]
+		return proposal, nil
+	}
+	e.fresh++
+	var proposal fuzz.Proposal
+	if len(e.tree.parents) == 0 || tune("derive", 0) == 1 {
+		proposal = e.derive(space)
+	}
 	if !within(space, proposal).Contains(proposal.Sequence) {
-		proposal = fuzz.Proposal{Sequence: e.compose(space.Usable()), Operator: generated}
+		space = space.In(e.setting(space))
+		proposal = fuzz.Proposal{Sequence: e.compose(space.Usable()), Operator: generated, Setting: space.Setting}
 	}
 	return proposal, nil
 }
@@ -166,16 +189,22 @@ func (e *explorer) tweak(space fault.Space) fuzz.Proposal {
 
 func (e *explorer) Report(proposal fuzz.Proposal, outcome fuzz.Outcome) (fuzz.Feedback, error) {
 	sequence, places := tookEffect(proposal.Sequence, outcome.Fired)
+	tried, effective := lastStage(proposal.Sequence), lastStage(sequence)
 	repeats := slices.ContainsFunc(outcome.Signatures, func(signature string) bool { return e.found[signature] })
 	for _, signature := range outcome.Signatures {
 		e.found[signature] = true
 	}
 	// A trigger that never matched was hardly a try.
-	e.attempts.charge(proposal.Sequence, proposal.Setting.Nodes == 1, missCost)
-	e.attempts.charge(sequence, proposal.Setting.Nodes == 1, 1-missCost)
-	e.attempts.settle(sequence, proposal.Setting.Nodes == 1, repeats)
+	e.attempts.charge(tried, proposal.Setting.Nodes == 1, missCost)
+	e.attempts.charge(effective, proposal.Setting.Nodes == 1, 1-missCost)
+	e.attempts.settle(effective, proposal.Setting.Nodes == 1, repeats)
+	if len(outcome.Moments) > 0 {
+		if kept := e.tree.add(proposal, outcome, e.election); proposal.Family != 0 || tune("derive", 0) == 0 {
+			return fuzz.Feedback{Kept: kept && outcome.Novelty > 0, Threshold: outcome.Work}, nil
+		}
+	}
 	// A failure's descendants would show it again, and those of a byzantine fault could show no real bug.
-	if outcome.Novelty == 0 || len(sequence) == 0 || outcome.Inconclusive || len(outcome.Signatures) > 0 || sequence.Has(fault.Kind.IsByzantine) {
+	if outcome.Novelty == 0 || len(sequence) == 0 || sequence.LastAt() > 0 || outcome.Inconclusive || len(outcome.Signatures) > 0 || sequence.Has(fault.Kind.IsByzantine) {
 		return fuzz.Feedback{}, nil
 	}
 	seed := &keptSeed{Proposal: fuzz.Proposal{Sequence: sequence, Setting: proposal.Setting}, novelty: outcome.Novelty}
@@ -191,12 +220,20 @@ func (e *explorer) Report(proposal fuzz.Proposal, outcome fuzz.Outcome) (fuzz.Fe
 	return fuzz.Feedback{Kept: true}, nil
 }
 
+// lastStage is the part of a branch that its parent has not run.
+func lastStage(sequence fault.Sequence) fault.Sequence {
+	stages := sequence.Stages()
+	return stages[len(stages)-1]
+}
+
 // tookEffect returns the faults that fired, with their triggers and waits, and the new index of each.
 func tookEffect(sequence fault.Sequence, fired []int) (kept fault.Sequence, places map[int]int) {
 	places = map[int]int{-1: -1}
 	var cue fault.Sequence
 	for i, step := range sequence {
 		switch {
+		case step.Kind == fault.At:
+			kept, cue = append(kept, step), nil
 		case !step.Kind.IsFault():
 			cue = fault.Sequence{step}
 		case slices.Contains(fired, i):

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -16,6 +17,7 @@ import (
 func Input(input engine.Input, proposal fuzz.Proposal, target *system.System) engine.Input {
 	setting := proposal.Setting
 	input.Nodes, input.Sequence = setting.Nodes, proposal.Sequence
+	input.Seed, input.Family = cmp.Or(setting.Seed, input.Seed), proposal.Family
 	if setting.Load != 0 {
 		input.Workload = input.Workload.Vary(newRandom(uint64(setting.Load)), target.Operations)
 	}

@@ -78,6 +78,7 @@ type Experiment struct {
 	Repetitions int           `yaml:"repetitions"`
 	Rounds      int           `yaml:"rounds"`
 	Time        time.Duration `yaml:"time"`
+	TotalTime   time.Duration `yaml:"total_time"`
 	Cap         time.Duration `yaml:"cap"`
 	Bisections  int           `yaml:"bisections"`
 }
@@ -85,7 +86,7 @@ type Experiment struct {
 // keysOf lists the keys that only some kinds of experiment take.
 var keysOf = map[string][]string{
 	results.CoverageExperiment: {"targets", "strategies", "profile", "rounds", "time"},
-	results.BugsExperiment:     {"bugs", "strategies", "profile", "rounds", "time"},
+	results.BugsExperiment:     {"bugs", "strategies", "profile", "rounds", "time", "total_time"},
 	results.PointsExperiment:   {"targets", "bugs", "strategies", "points", "profile", "rounds", "time"},
 	Overhead:                   {"targets", "time"},
 	Delays:                     {"targets", "cap", "bisections"},

@@ -69,11 +69,13 @@ func (e Experiment) checkBudget(at place) error {
 	switch {
 	case at.has("time") && e.Time <= 0:
 		return at.errorf("time", "time must be above 0")
+	case at.has("total_time") && e.TotalTime <= 0:
+		return at.errorf("total_time", "total_time must be above 0")
 	case e.Kind == Delays && e.Cap <= 0:
 		return at.errorf("cap", "the experiment %s needs a \"cap\", the longest delay to try, such as 8s", e.Name)
 	case e.Kind == Overhead && e.Time == 0:
 		return at.errorf("", "the experiment %s needs a \"time\" to write for, such as 20s", e.Name)
-	case e.Kind != Delays && e.Time == 0 && e.Rounds == 0:
+	case e.Kind != Delays && e.Time == 0 && e.Rounds == 0 && e.TotalTime == 0:
 		return at.errorf("", "the experiment %s needs a budget: \"rounds\", \"time\" or both", e.Name)
 	}
 	return nil

@@ -36,7 +36,7 @@ var hashicorpRaft = rule{
 	// Heartbeats change a node's role and term on other threads, so a step may start from a check that no
 	// longer holds. A state change point comes too late to show that: the step has read its state by then.
 	Marked: []string{
-		"Raft.electSelf", "Raft.startStopReplication", "Raft.dispatchLogs", "Raft.appendConfigurationEntry",
+		"Raft.electSelf", "Raft.startStopReplication", "Raft.appendConfigurationEntry",
 		"Raft.verifyLeader", "Raft.processLogs", "Raft.requestVote", "Raft.installSnapshot", "Raft.takeSnapshot",
 		"Raft.compactLogs", "Raft.sendLatestSnapshot",
 	},

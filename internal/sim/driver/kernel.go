@@ -16,6 +16,9 @@ type kernel struct {
 	digest    func() uint64
 	disk      func(machine int) *wire.Disk
 	skewClock func(machine int, jump int64, rate float64)
+
+	expectAmendments func(origin int64, onAmendment func())
+	stopIsAhead      func() bool
 }
 
 // theKernel is nil in a program that was built without the overlay.

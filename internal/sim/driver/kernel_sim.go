@@ -12,6 +12,7 @@ func init() {
 	theKernel = &kernel{
 		admit: syscall.SimAdmit, reap: syscall.SimReap, pause: syscall.SimPause, terminate: syscall.SimTerminate,
 		setLink: syscall.SimSetLink, digest: syscall.SimDigest, skewClock: syscall.SimSkewClock,
+		expectAmendments: syscall.SimExpectAmendments, stopIsAhead: syscall.SimStopIsAhead,
 		disk: func(machine int) *wire.Disk { return (*wire.Disk)(syscall.SimDisk(machine)) },
 	}
 }

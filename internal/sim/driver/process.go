@@ -58,18 +58,14 @@ var (
 )
 
 // ask waits for the host in real time. The whole world stands still meanwhile.
-func ask(request wire.Request) error {
-	if err := json.NewEncoder(hostFile()).Encode(request); err != nil {
-		return err
-	}
-	var reply wire.Reply
-	if err := json.NewDecoder(hostFile()).Decode(&reply); err != nil {
-		return err
+func ask(request wire.Request) (reply wire.Reply, err error) {
+	if err = json.NewEncoder(hostFile()).Encode(request); err == nil {
+		err = json.NewDecoder(hostFile()).Decode(&reply)
 	}
 	if reply.Error != "" {
-		return errors.New(reply.Error)
+		err = errors.New(reply.Error)
 	}
-	return nil
+	return reply, err
 }
 
 // Start starts a process, which begins to run a few virtual milliseconds later. A machine has one process at a time.
@@ -82,7 +78,7 @@ func Start(c Command) (*Process, error) {
 	if p := latest[c.Machine]; p != nil && p.running() {
 		return nil, fmt.Errorf("starting %s: machine %d already has a process", c.Program, c.Machine)
 	}
-	if err := ask(wire.Request{Machine: c.Machine, Program: c.Program, Args: c.Args, Env: c.Env, Dir: c.Dir, Log: c.Log}); err != nil {
+	if _, err := ask(wire.Request{Machine: c.Machine, Program: c.Program, Args: c.Args, Env: c.Env, Dir: c.Dir, Log: c.Log}); err != nil {
 		return nil, fmt.Errorf("starting %s on machine %d: %w", c.Program, c.Machine, err)
 	}
 	p := &Process{machine: c.Machine, done: make(chan struct{})}
@@ -108,7 +104,7 @@ func (p *Process) Kill() {
 		return
 	}
 	p.killed.Store(true)
-	if err := ask(wire.Request{Machine: p.machine, Kill: true}); err != nil {
+	if _, err := ask(wire.Request{Machine: p.machine, Kill: true}); err != nil {
 		panic(fmt.Sprint("the simulation's host is gone: ", err))
 	}
 	theKernel.reap()

@@ -16,6 +16,8 @@ const HelperPorts = 7100
 const (
 	MemoryFD = 3 + iota
 	RootFD
+	// BellFD is an eventfd(2), with which a process makes the host look at the board.
+	BellFD
 	HostFD
 	OutputFD
 )
@@ -29,7 +31,9 @@ const MemorySize int64 = 5 << 30
 
 // A Board is the start of the shared file, and the only part of it that the host reads.
 type Board struct {
-	// Holder is the machine whose turn it is. Only its process may run, or change the shared file.
+	// Keeping comes first, because all that follows it is put back after a branch.
+	Keeping Keeping
+	// Holder is the machine whose turn it is, or HostSeat. Only its process may run, or change the shared file.
 	Holder uint32
 	Seed   uint64
 	// Retransmit is the nanoseconds that TCP waits before it first sends lost data again.
@@ -41,6 +45,50 @@ type Board struct {
 	Refusal [512]byte
 	Seats   [Seats]Seat
 	Halt    Halt
+	Stop    Stop
+}
+
+// HostSeat holds the turn while the world stands at a stop.
+const HostSeat = Seats
+
+// A Stop makes the world stand still between two turns. Nothing in the world can tell, unless it is amended there.
+type Stop struct {
+	// Origin is set by the driver. The stop comes After so many nanoseconds. There is none while either is 0.
+	Origin, After int64
+	// Machine is the one that met the stop, and that gets the turn back.
+	Machine uint32
+	// Amended is set by the host, and gives the driver the next turn.
+	Amended bool
+}
+
+// Keeping is how the host gives orders to the processes of a stopped world, to one at a time.
+type Keeping struct {
+	// Orders has a futex for each machine, on which its kept process waits. It counts the orders so far.
+	Orders [Seats]uint32
+	// Wanted is the machine whose process is to become a kept one, plus 1.
+	Wanted uint32
+	// Copy says that the kept process is to fork, and not to go on itself.
+	Copy bool
+	// Done is set once the order has been carried out, by the process Pid. Errno says why it has not worked, if it has not.
+	Done, Pid, Errno     uint32
+	FileCount, LockCount uint32
+	Files                [1024]OpenFile
+	Locks                [256]Lock
+}
+
+// An OpenFile is a descriptor that a copy must open afresh, or it would share its position and locks with the kept
+// process. A folder may also have been removed by an earlier branch, and made anew.
+type OpenFile struct {
+	// FD is -1 for the working directory.
+	FD, Flags, Position int64
+	// Path ends in a zero byte.
+	Path [256]byte
+}
+
+// A Lock is held through a descriptor. Command is that of fcntl(2), or 0 for flock(2). A Length of 0 has no end.
+type Lock struct {
+	FD, Command, Start, Length int64
+	Exclusive                  bool
 }
 
 // A Halt asks each process of one machine to wait for a debugger, once, in its first turn at or after a time.

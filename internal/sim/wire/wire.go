@@ -6,6 +6,8 @@ package wire
 type Request struct {
 	Machine int
 	Kill    bool
+	// Amendment asks for the input of the latest amendment instead.
+	Amendment bool `json:",omitempty"`
 
 	Program   string
 	Args, Env []string
@@ -14,5 +16,6 @@ type Request struct {
 
 // A Reply says that a Request has been carried out, or why not.
 type Reply struct {
-	Error string
+	Error     string
+	Amendment []byte `json:",omitempty"`
 }

@@ -35,7 +35,11 @@ func (e Engine) Run(ctx context.Context, input engine.Input) *record.Round {
 		return &record.Round{Failure: err.Error()}
 	}
 	defer m.close()
-	played := round.Play(ctx, m, e.Target, input)
+	lasts, end := context.WithCancel(ctx)
+	defer end()
+	first := input
+	first.Sequence = input.Sequence.Stages()[0]
+	played := round.Play(ctx, m, e.Target, first, &stages{ctx: lasts, sequence: input.Sequence})
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -55,7 +59,7 @@ func (e Engine) Start(ctx context.Context, input engine.Input) (*Cluster, error)
 	if err != nil {
 		return nil, err
 	}
-	c, err := round.Start(ctx, m, e.Target, input)
+	c, err := round.Start(ctx, m, e.Target, input, engine.NeedsOf(input.Sequence))
 	if err != nil {
 		m.close()
 		return nil, err

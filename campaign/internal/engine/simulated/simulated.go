@@ -40,6 +40,10 @@ func New(ctx context.Context, target engine.Target, display *progress.Display) (
 // Run implements engine.Engine.
 func (e Engine) Run(ctx context.Context, input engine.Input) *record.Round {
 	played, err := e.play(ctx, input)
+	return conclude(ctx, played, err)
+}
+
+func conclude(ctx context.Context, played *record.Round, err error) *record.Round {
 	switch {
 	case ctx.Err() != nil:
 		return nil
@@ -50,24 +54,37 @@ func (e Engine) Run(ctx context.Context, input engine.Input) *record.Round {
 }
 
 func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, error) {
+	world, err := e.world(input)
+	if err == nil {
+		world.Dir, err = child.Scratch()
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = child.RemoveScratch(world.Dir) }()
+	result, err := sim.Run(ctx, world)
+	return e.read(input, world.Dir, result, err)
+}
+
+// world returns a round's, without a folder.
+func (e Engine) world(input engine.Input) (sim.World, error) {
 	order, err := engine.EncodeOrder(e.target, input)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := child.Scratch()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = child.RemoveScratch(dir) }()
-	programs := map[string]string{engine.NodeProgram: e.target.Binary}
-	for name, binary := range e.target.Helpers {
-		programs[engine.HelperProgram(name)] = binary
-	}
-	result, err := sim.Run(ctx, sim.World{
-		Driver: e.player, Programs: programs,
-		Seed: rand.NewPCG(input.Seed, input.Schedule).Uint64(), Dir: dir, Input: order, Retransmit: engine.Retransmit(input.Timing.Election),
+	world := sim.World{
+		Driver: e.player, Programs: map[string]string{engine.NodeProgram: e.target.Binary},
+		Seed: rand.NewPCG(input.Seed, input.Schedule).Uint64(), Input: order, Retransmit: engine.Retransmit(input.Timing.Election),
 		Debugger: e.Debugger,
-	})
+	}
+	for name, binary := range e.target.Helpers {
+		world.Programs[engine.HelperProgram(name)] = binary
+	}
+	for _, stage := range input.Sequence.Stages()[1:] {
+		world.Amendments = append(world.Amendments, sim.Amendment{After: stage[0].Time, Input: []byte(stage.String())})
+	}
+	return world, err
+}
+
+// read makes a record of what a world has returned, and has left in its folder.
+func (e Engine) read(input engine.Input, dir string, result *sim.Result, err error) (*record.Round, error) {
 	if refusal, ok := errors.AsType[*sim.Refusal](err); ok {
 		// The history went with the world, but a crash before the refusal still counts.
 		// A loop over damaged data is no bug within Raft's fault model.
@@ -91,6 +108,7 @@ func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, er
 		played.MachineTrouble = "the disk that holds the nodes' data is full"
 	}
 	remains.Attach(played, dir, input, e.target.System.FatalLogs)
+	played.Turns = result.Turns
 	played.Digest, err = digest(result.Digest, played)
 	return played, err
 }

@@ -14,10 +14,13 @@ const simReadingCost = 30
 //go:linkname simReadClock
 //go:noinline
 func simReadClock() {
-	if !simIsQuiet(getcallerfp()) {
+	if !SimTimeStands && !simIsQuiet(getcallerfp()) {
 		*simProcess.clock += simReadingCost
 	}
 }
+
+// SimTimeStands is set for a turn in which running and reading the clock are free, and no goroutine loses the thread.
+var SimTimeStands bool
 
 // SimEpoch is the wall clock, in Unix seconds, when the monotonic clock reads zero.
 const SimEpoch = 1_800_000_000

@@ -56,7 +56,7 @@ func simSwitchPoint() {
 
 // simStep counts a step of the goroutine, and reports whether it is safe to switch away from it.
 func simStep(gp *g) bool {
-	if simSwitchOdds == 0 || gp != gp.m.curg || gp.sim.system || gp.sim.callbacks > 0 || !canPreemptM(gp.m) {
+	if simSwitchOdds == 0 || SimTimeStands || gp != gp.m.curg || gp.sim.system || gp.sim.callbacks > 0 || !canPreemptM(gp.m) {
 		return false
 	}
 	if gp.sim.steps++; gp.sim.steps >= simMostSteps && gp.sim.steps%simPollingSteps == 0 {

@@ -62,7 +62,9 @@ func simNextGoroutine(pp *p) *g {
 	if runnable == 0 {
 		return nil
 	}
-	*simProcess.clock += simSwitchCost
+	if !SimTimeStands {
+		*simProcess.clock += simSwitchCost
+	}
 	gp := simDequeue(pp, uint32(SimHash(simProcess.seed, uint64(now))%uint64(runnable)))
 	if !gp.sim.preempted {
 		gp.sim.steps = 0

@@ -65,3 +65,23 @@ func SimSkewClock(machine int, jump int64, rate float64) {
 	// Its next timer is now due at another time, which it works out in its turn.
 	m.wake = min(m.wake, simWorld.Now)
 }
+
+var simOnAmendment func()
+
+// SimExpectAmendments makes the times of stops count from a Unix time in nanoseconds. When the host amends the world
+// at one, onAmendment is called, and must not block.
+func SimExpectAmendments(origin int64, onAmendment func()) {
+	simWorld.Stop.Origin, simOnAmendment = origin-Epoch*1e9, onAmendment
+}
+
+// SimStopIsAhead reports whether the host has set a stop that the world has not reached.
+func SimStopIsAhead() bool { return simWorld.Stop.After != 0 }
+
+// simTakeAmendment gives the driver a turn that takes no time, so that the other machines go on as they would have.
+func simTakeAmendment() {
+	stop := &simWorld.Stop
+	if runtime.SimTimeStands = stop.Amended; stop.Amended {
+		stop.Amended = false
+		simOnAmendment()
+	}
+}

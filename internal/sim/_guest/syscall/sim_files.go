@@ -44,6 +44,9 @@ func (c *simCall) serveFiles() (int, Errno) {
 	case SYS_SYNC_FILE_RANGE:
 		// It only starts the writing, and promises nothing about a power cut.
 		return 0, 0
+	case SYS_MMAP:
+		// Filling in all of a sparse file costs time and memory, and a program cannot tell.
+		c.args[3] = simArgumentOf(c.args[3].value() &^ MAP_POPULATE)
 	case SYS_FALLOCATE:
 		return c.allocate()
 	case SYS_FSTAT:

@@ -30,7 +30,7 @@ func simResetInheritance() {
 	files.Cur = min(files.Max, runtime.SimMaxFiles)
 	simReal(SYS_SETRLIMIT, RLIMIT_NOFILE, uintptr(unsafe.Pointer(&files)), 0, 0, 0, 0)
 
-	stray := uintptr(RootFD + 1)
+	stray := uintptr(BellFD + 1)
 	if simSelf == 0 {
 		stray = OutputFD + 1
 	}

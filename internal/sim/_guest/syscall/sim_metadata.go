@@ -48,8 +48,10 @@ func simStat(dir int, rawPath unsafe.Pointer, path string, stat *Stat_t, flags i
 		stat.Mtim = simRestamp(dir, rawPath, flags&_AT_SYMLINK_NOFOLLOW)
 	}
 	if stat.Mode&S_IFMT == S_IFDIR {
-		stat.Size, stat.Nlink = simBlockSize, 1
+		stat.Size = simBlockSize
 	}
+	// The journal and the host keep links of their own.
+	stat.Nlink = min(stat.Nlink, 1)
 	stat.Atim, stat.Ctim = stat.Mtim, stat.Mtim
 	stat.Uid, stat.Gid = simUser, simUser
 	stat.Blksize, stat.Blocks = simBlockSize, (stat.Size+511)/512

@@ -35,6 +35,8 @@ func simIsHidden(path string) bool {
 // simRealPaths holds real paths outside the heap, where their lengths cannot change what is allocated.
 var simRealPaths struct{ root, other [PathMax]byte }
 
+var simRealRoot string
+
 // simRealPathOf returns the real path of an open file, in the given buffer, or "" if it has none.
 func simRealPathOf(fd uintptr, buffer *[PathMax]byte) string {
 	const folder = "/proc/self/fd/"
@@ -67,7 +69,10 @@ func simLocate(dir int, path unsafe.Pointer, followLink bool) (rest string, insi
 			return "", false
 		}
 	}
-	root, real := simRealPathOf(RootFD, &simRealPaths.root), simRealPathOf(fd, &simRealPaths.other)
+	if simRealRoot == "" {
+		simRealRoot = simRealPathOf(RootFD, &simRealPaths.root)
+	}
+	root, real := simRealRoot, simRealPathOf(fd, &simRealPaths.other)
 	if path != nil {
 		simReal(SYS_CLOSE, fd, 0, 0, 0, 0, 0)
 	}

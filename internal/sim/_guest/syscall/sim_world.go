@@ -88,12 +88,15 @@ func simPassTurn(timer int64, busy bool) {
 	if !busy {
 		simWorld.Seats[simSelf].Rests++
 	}
-	if next := simAdvance(); next != simSelf {
-		simHandTo(next)
-		simAwaitTurn()
+	for next := HostSeat; next == HostSeat; {
+		if next = simAdvance(); next != simSelf {
+			simHandTo(next)
+			simAwaitTurn()
+		}
 	}
 	simHaltIfAsked()
 	if simSelf == 0 {
+		simTakeAmendment()
 		SimReap()
 	}
 	for _, r := range me.ready[:me.readyCount] {
@@ -117,8 +120,12 @@ func simTakeSignal() {
 	}
 }
 
-// simAdvance runs the network until some process has something to do, and returns its machine.
+// simAdvance runs the network until some process has something to do, and returns its machine. At a stop it returns HostSeat.
 func simAdvance() int {
+	stop := &simWorld.Stop
+	if stop.Amended {
+		return 0
+	}
 	for {
 		next, wake := 0, int64(simNever)
 		for number := range simWorld.used + 1 {
@@ -126,7 +133,12 @@ func simAdvance() int {
 				next, wake = number, m.wake
 			}
 		}
-		if at := simWorld.events.earliest(); at != simNever && at <= max(wake, simWorld.Now) {
+		at := simWorld.events.earliest()
+		if stop.Origin != 0 && stop.After != 0 && max(simWorld.Now, min(at, wake)) >= stop.Origin+stop.After {
+			stop.Machine = uint32(simSelf)
+			return HostSeat
+		}
+		if at != simNever && at <= max(wake, simWorld.Now) {
 			simWorld.Now = max(simWorld.Now, at)
 			simWorld.events.pop().happen()
 			continue
@@ -140,9 +152,15 @@ func simAdvance() int {
 }
 
 func simHandTo(next int) {
-	simWorld.Turns++
+	if next != HostSeat {
+		simWorld.Turns++
+	}
 	atomic.StoreUint32(&simWorld.Seats[simSelf].Waiting, 1)
 	atomic.StoreUint32(&simWorld.Holder, uint32(next))
+	if next == HostSeat {
+		simRingHost()
+		return
+	}
 	// The turn of a process that has ended goes to the driver. The host sets Gone and then looks at Holder,
 	// and we do the reverse, so at least one of us notices.
 	if atomic.LoadUint32(&simWorld.Seats[next].Gone) != 0 && atomic.CompareAndSwapUint32(&simWorld.Holder, uint32(next), 0) {
@@ -162,6 +180,10 @@ func simAwaitTurn() {
 		rung := atomic.LoadUint32(&seat.Bell)
 		if atomic.LoadUint32(&simWorld.Holder) == uint32(simSelf) {
 			break
+		}
+		if atomic.CompareAndSwapUint32(&simWorld.Keeping.Wanted, uint32(simSelf+1), 0) {
+			simBeKept()
+			continue
 		}
 		simReal(SYS_FUTEX, uintptr(unsafe.Pointer(&seat.Bell)), futexWait, uintptr(rung), 0, 0, 0)
 	}

@@ -28,6 +28,6 @@ func play(text []byte) ([]byte, error) {
 		order.Target.Helpers[name] = engine.HelperProgram(name)
 	}
 	var encoded bytes.Buffer
-	err = gob.NewEncoder(&encoded).Encode(round.Play(context.Background(), machines{}, order.Target, order.Input))
+	err = gob.NewEncoder(&encoded).Encode(round.Play(context.Background(), machines{}, order.Target, order.Input, stages{order.Needs}))
 	return encoded.Bytes(), err
 }

@@ -1,0 +1,154 @@
+package coverage
+
+import (
+	"bytes"
+	"time"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/fuzz"
+	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/internal/check"
+	"conan.example/conan/internal/monitor"
+	"conan.example/conan/internal/record"
+)
+
+// Events tells apart what a build's nodes can do. It is safe for concurrent use.
+type Events struct {
+	points []event
+	// messages is by type, and then by the "before" sites of a follower, leader and candidate.
+	messages []map[fault.Site]event
+}
+
+type event struct {
+	id      uint64
+	trigger *fault.Trigger
+}
+
+// NewEvents takes the points of one function for one event, since there are hundreds.
+func NewEvents(l *lab.Lab) *Events {
+	events := &Events{}
+	for number, name := range l.Points {
+		id := feature(name)
+		if points := l.Build.Points; number < len(points) {
+			id = feature(points[number].File, points[number].Function)
+		}
+		events.points = append(events.points, event{id, &fault.Trigger{Point: name}})
+	}
+	for _, message := range l.Messages {
+		bySite := map[fault.Site]event{}
+		for _, site := range fault.Sites() {
+			bySite[site] = event{feature(site, message.Name), &fault.Trigger{Site: site, Message: message.Name}}
+		}
+		events.messages = append(events.messages, bySite)
+	}
+	return events
+}
+
+// Moments reads a round's trace. Of the occurrences of one event in one situation it keeps one, each with the same chance.
+func (v *Events) Moments(result *lab.Result) (moments []fuzz.Moment) {
+	if !result.Booted || result.Inconclusive != "" || len(result.Violations) > 0 {
+		return nil
+	}
+	type tally struct{ place, count uint64 }
+	seen, cluster, from := map[uint64]tally{}, newCluster(result), result.Sequence.LastAt()
+	for e := range monitor.Traced(result.RawTrace, result.Began) {
+		if e.Time >= result.Healed {
+			break
+		}
+		if !cluster.follow(e) || e.Time <= from {
+			continue
+		}
+		what := v.eventOf(e, result, cluster)
+		if what.id == 0 {
+			continue
+		}
+		moment := fuzz.Moment{Time: e.Time, Node: e.Node, Event: mix(what.id, bit(result.Nodes == 1)), Situation: cluster.situation(e.Node), Trigger: what.trigger}
+		key := mix(moment.Event, moment.Situation)
+		t, known := seen[key]
+		if t.count++; !known {
+			t.place, moments = uint64(len(moments)), append(moments, moment)
+		} else if mix(key, uint64(e.Time))%t.count == 0 {
+			moments[t.place] = moment
+		}
+		seen[key] = t
+	}
+	return moments
+}
+
+// eventOf returns the zero event for a record that is no place for a fault.
+func (v *Events) eventOf(e *record.Traced, result *lab.Result, cluster *cluster) event {
+	switch {
+	case e.Kind == record.TracedPoint && e.Number < len(v.points):
+		return v.points[e.Number]
+	case e.Kind == record.TracedDisk && e.Number < len(v.points):
+		return event{mix(v.points[e.Number].id, shapeOf([]byte(e.Path))), v.points[e.Number].trigger}
+	case e.Kind == record.TracedMessage && e.Fate == record.Passed && e.Number < len(v.messages):
+		site := fault.Site{When: fault.Before, Role: fault.Role(e.Role), Op: fault.Send}
+		if e.Received {
+			site.Op = fault.Receive
+		}
+		what, term := v.messages[e.Number][site], cluster.node(e.Node).term
+		what.id = mix(what.id, pack(e.Reject, e.Entries > 0, e.Received && e.Term > term, e.Received && e.Term != 0 && e.Term < term))
+		return what
+	case e.Kind == record.TracedLog:
+		if log := result.Logs[e.Node-1]; e.From < e.To && e.To <= len(log) && !cluster.abridged[e.Node-1] {
+			return event{id: shapeOf(log[e.From:e.To])}
+		}
+	case e.Kind == record.TracedTruncation:
+		return event{id: uint64(e.Kind)}
+	}
+	return event{}
+}
+
+func abridged(logs [][]byte) []bool {
+	each := make([]bool, len(logs))
+	for i, log := range logs {
+		each[i] = check.IsAbridged(log)
+	}
+	return each
+}
+
+// shapeOf hashes the first plain words of a line or a path. Numbers, ids and random names are left out.
+func shapeOf(text []byte) uint64 {
+	const mostWords, mostBytes = 14, 400
+	isLower := func(r rune) bool { return r >= 'a' && r <= 'z' }
+	shape, words := uint64(1), 0
+	for word := range bytes.FieldsFuncSeq(text[:min(len(text), mostBytes)], func(r rune) bool { return !isLower(r|0x20) && (r < '0' || r > '9') }) {
+		if len(word) < 3 || word[0] <= '9' || bytes.ContainsFunc(word[1:], func(r rune) bool { return !isLower(r) }) {
+			continue
+		}
+		for _, letter := range word {
+			shape = mix(shape, uint64(letter))
+		}
+		if words++; words == mostWords {
+			break
+		}
+	}
+	return shape
+}
+
+// Work estimates the processor seconds that a simulated round takes from its start.
+func Work(result *lab.Result) float64 {
+	const perTurn, perStart = 25 * time.Microsecond, 25 * time.Millisecond
+	return (time.Duration(result.Turns)*perTurn + time.Duration(1+result.Nodes+len(result.Restarts))*perStart).Seconds()
+}
+
+// mix is a quick hash of two numbers, since a trace has tens of thousands of events.
+func mix(a, b uint64) uint64 {
+	x := (a ^ b*0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9
+	return x ^ x>>29
+}
+
+func bit(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func pack(flags ...bool) (packed uint64) {
+	for _, flag := range flags {
+		packed = packed<<1 | bit(flag)
+	}
+	return packed
+}

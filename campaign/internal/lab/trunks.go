@@ -1,0 +1,98 @@
+package lab
+
+import (
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/campaign/internal/engine/simulated"
+)
+
+// trunks are a pool's kept clusters. There is at most one for each job, which bounds their memory.
+type trunks struct {
+	all []*trunk
+	// confirmed has the signatures that a round has shown when run from the start.
+	confirmed sync.Map
+	// unfaithful says that a branch has differed from such a run, after which there are no more.
+	unfaithful atomic.Bool
+}
+
+type trunk struct {
+	*simulated.Trunk
+	family int
+	busy   bool
+}
+
+func (t *trunks) find(family int, busy bool) int {
+	return slices.IndexFunc(t.all, func(one *trunk) bool { return one.family == family && one.busy == busy })
+}
+
+// choose returns the place of the input to start next: one whose cluster is kept and free, or else the first whose
+// family is not being run. Only a job with nothing else to do keeps a second cluster for a family.
+func (t *trunks) choose(waiting []numbered) int {
+	if i := slices.IndexFunc(waiting, func(w numbered) bool { return t.find(w.Family, false) >= 0 }); i >= 0 {
+		return i
+	}
+	return max(0, slices.IndexFunc(waiting, func(w numbered) bool { return t.find(w.Family, true) < 0 }))
+}
+
+// take returns the trunk on which to run a round of the family, or nil if it is to run from the start.
+func (t *trunks) take(l *Lab, family int) *trunk {
+	if i := t.find(family, false); i >= 0 && !t.unfaithful.Load() {
+		t.all[i].busy = true
+		return t.all[i]
+	}
+	// Nothing waits for those that are free, or it would have been chosen.
+	t.close(func(one *trunk) bool { return !one.busy })
+	exact, ok := l.Engine.(simulated.Engine)
+	if !ok || os.Getenv("CONAN_NOFORK") != "" || family == 0 || t.unfaithful.Load() {
+		return nil
+	}
+	t.all = append(t.all, &trunk{Trunk: exact.NewTrunk(), family: family, busy: true})
+	return t.all[len(t.all)-1]
+}
+
+func (t *trunks) close(which func(*trunk) bool) {
+	t.all = slices.DeleteFunc(t.all, func(one *trunk) bool {
+		if which(one) {
+			one.Close()
+		}
+		return which(one)
+	})
+}
+
+// run plays a round, as a branch if there is a trunk. A branch that is the first to show a finding runs again
+// from the start, and that run is what counts, so a flaw in branching cannot raise an alarm.
+func (p *Pool) run(input engine.Input, on *trunk) *Result {
+	if on == nil {
+		return p.play(p.lab.Engine, input)
+	}
+	branch := p.play(on, input)
+	if branch == nil || !branch.Branched || p.trunks.areConfirmed(branch) {
+		return branch
+	}
+	result := p.play(p.lab.Engine, input)
+	if result != nil {
+		for _, violation := range result.Violations {
+			p.trunks.confirmed.Store(violation.Signature(), true)
+		}
+		if result.Digest != branch.Digest {
+			p.trunks.unfaithful.Store(true)
+		}
+	}
+	return result
+}
+
+func (t *trunks) areConfirmed(result *Result) bool {
+	for _, violation := range result.Violations {
+		if _, confirmed := t.confirmed.Load(violation.Signature()); !confirmed {
+			return false
+		}
+	}
+	return true
+}
+
+// GaveUpBranching reports whether a branch has differed from the same round run from the start.
+func (p *Pool) GaveUpBranching() bool { return p.trunks.unfaithful.Load() }

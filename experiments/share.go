@@ -1,0 +1,30 @@
+package experiments
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"conan.example/conan/internal/results"
+)
+
+// withShare limits a piece to what the earlier repetitions have left of the total time. It reports false if that is nothing.
+func (s *Schedule) withShare(c piece) (_ piece, some bool, err error) {
+	if c.TotalTime == 0 {
+		return c, true, nil
+	}
+	left := c.TotalTime
+	for repetition := 1; repetition < c.Repetition; repetition++ {
+		earlier, err := results.ReadCampaign(filepath.Join(s.Out, filepath.Dir(c.Dir), strconv.Itoa(repetition)))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return c, false, err
+		}
+		left -= time.Duration(earlier.Seconds * float64(time.Second))
+	}
+	if c.Experiment = new(*c.Experiment); c.Time == 0 || left < c.Time {
+		c.Time = left
+	}
+	return c, left > 0, nil
+}

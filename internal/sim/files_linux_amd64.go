@@ -1,0 +1,88 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"conan.example/conan/internal/sim/wire"
+)
+
+// openFiles is what a process has open, beyond what it inherited. proc_pid_fdinfo(5) describes the source.
+type openFiles struct {
+	files []wire.OpenFile
+	locks []wire.Lock
+	// removed has paths that lead to those of the files that no longer have a name.
+	removed []string
+}
+
+func readOpenFiles(p *process) (open openFiles, err error) {
+	proc := fmt.Sprintf("/proc/%d/", p.Pid)
+	descriptors, err := os.ReadDir(proc + "fd")
+	err = errors.Join(err, open.add(proc, "cwd", -1))
+	for _, descriptor := range descriptors {
+		if fd, _ := strconv.ParseInt(descriptor.Name(), 10, 64); fd > wire.OutputFD || fd > wire.BellFD && p.machine != 0 {
+			err = errors.Join(err, open.add(proc, "fd/"+descriptor.Name(), fd))
+		}
+	}
+	if len(open.files) > len(wire.Keeping{}.Files) || len(open.locks) > len(wire.Keeping{}.Locks) {
+		err = fmt.Errorf("a process has %d files open, with %d locks", len(open.files), len(open.locks))
+	}
+	return open, err
+}
+
+func (o *openFiles) add(proc, link string, fd int64) error {
+	var stat unix.Stat_t
+	if err := unix.Stat(proc+link, &stat); err != nil {
+		return os.NewSyscallError("stat", err)
+	}
+	file, path := wire.OpenFile{FD: fd}, "/proc/self/"+link
+	switch kind := stat.Mode & unix.S_IFMT; {
+	case kind == unix.S_IFIFO:
+		return errors.New("a process has a pipe open, which its copies would share")
+	case kind == unix.S_IFDIR && stat.Nlink > 0:
+		path, _ = os.Readlink(proc + link)
+	case kind == unix.S_IFREG && stat.Nlink == 0:
+		o.removed = append(o.removed, proc+link)
+	case kind != unix.S_IFREG:
+		return nil
+	}
+	if copy(file.Path[:], path) == len(file.Path) {
+		return fmt.Errorf("the path of an open folder is too long: %s", path)
+	}
+	var err error
+	if fd >= 0 {
+		err = o.readInfo(fmt.Sprint(proc, "fdinfo/", fd), &file)
+	}
+	o.files = append(o.files, file)
+	return err
+}
+
+var lockCommands = map[string]int64{"FLOCK": 0, "POSIX": unix.F_SETLK, "OFDLCK": unix.F_OFD_SETLK}
+
+func (o *openFiles) readInfo(path string, file *wire.OpenFile) error {
+	text, err := os.ReadFile(path)
+	for line := range strings.Lines(string(text)) {
+		switch fields := strings.Fields(line); fields[0] {
+		case "pos:":
+			file.Position, _ = strconv.ParseInt(fields[1], 10, 64)
+		case "flags:":
+			file.Flags, _ = strconv.ParseInt(fields[1], 8, 64)
+			// The path is a link, and the file is there already.
+			file.Flags &^= unix.O_NOFOLLOW | unix.O_TMPFILE
+		case "lock:":
+			// For example: lock: 1: POSIX ADVISORY WRITE 359 00:13:11691 0 EOF
+			lock := wire.Lock{FD: file.FD, Command: lockCommands[fields[2]], Exclusive: fields[4] == "WRITE"}
+			lock.Start, _ = strconv.ParseInt(fields[7], 10, 64)
+			if last, err := strconv.ParseInt(fields[8], 10, 64); err == nil {
+				lock.Length = last - lock.Start + 1
+			}
+			o.locks = append(o.locks, lock)
+		}
+	}
+	return err
+}
