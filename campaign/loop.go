@@ -65,7 +65,8 @@ func (r *runner) space(number int) fault.Space {
 	plain, beyondPaper := r.plainInput(number), r.Profile != engine.PaperProfile
 	space := fault.Space{
 		Nodes: r.Nodes, Sizes: r.sizes, Kinds: r.Faults, Election: plain.Timing.Election, Workload: plain.Workload.Duration,
-		MaxSteps: maxSteps, Shapes: beyondPaper, Messages: r.lab.Messages, Traffic: r.survey.Traffic(r.lab.Messages, beyondPaper),
+		MaxSteps: maxSteps, Shapes: beyondPaper, Simulated: r.lab.Exact(),
+		Messages: r.lab.Messages, Traffic: r.survey.Traffic(r.lab.Messages, beyondPaper),
 	}
 	if beyondPaper {
 		space.MaxSteps, space.Points, space.Groups = 2*maxSteps, r.survey.Points(r.lab), r.survey.Groups()

@@ -126,9 +126,12 @@ const (
 	Recovery Phase = "recovery" // the first election timeout after a restart
 )
 
+// DiskSync is the marker before a sync.
+const DiskSync = "disk-sync"
+
 // DiskMarkers returns the markers that a simulated node passes before each change to its disk, in the simulation's order.
 func DiskMarkers() []string {
-	return []string{"disk-write", "disk-sync", "disk-create", "disk-rename", "disk-remove"}
+	return []string{"disk-write", DiskSync, "disk-create", "disk-rename", "disk-remove"}
 }
 
 // A Site is a trigger point.

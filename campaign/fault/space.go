@@ -21,6 +21,8 @@ type Space struct {
 	// Shapes allows what the paper does not have: optional arguments, waits, points and settings.
 	Shapes   bool          `json:"shapes"`
 	Messages []MessageType `json:"messages"`
+	// Simulated says that a round repeats exactly, and costs processor time rather than waiting.
+	Simulated bool `json:"simulated"`
 	// Traffic and Points grow as a campaign sees new messages, and reaches new points.
 	Traffic []Traffic `json:"traffic"`
 	Points  []Reach   `json:"points"`

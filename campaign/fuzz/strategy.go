@@ -64,6 +64,8 @@ type Moment struct {
 	Node int
 	// Event and Situation are hashes, of what happened and of the state of the node and its cluster. No node is named in them.
 	Event, Situation uint64
+	// Crowd is, for a point, how many functions its goroutine passed through without a break. A fault in one is much like a fault in the next.
+	Crowd int
 	// Trigger matches the event. It is nil for one that no trigger can, such as a line of the log. It is shared, and must not be changed.
 	Trigger *fault.Trigger
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"conan.example/conan/internal/cache"
 	"conan.example/conan/internal/exit"
@@ -28,7 +29,7 @@ type Build struct {
 	Binary string `json:"binary"`
 	// Points are numbered by their place here.
 	Points []Point `json:"points"`
-	// Markers are the names of the source's gofail comments, then the hook rule's. They are numbered after the points.
+	// Markers are the names of the source's gofail comments, or else of the functions that have points. They are numbered after the points.
 	Markers []string `json:"markers"`
 	// Library is the consensus library that was hooked, with its version. It is empty if none was.
 	Library string `json:"library"`
@@ -39,6 +40,23 @@ type Build struct {
 	GoVersion string `json:"go_version"`
 	// Modules says where the source of a Go program lies on this machine. The standard library comes last.
 	Modules []SourceModule `json:"-"`
+}
+
+// ShortName returns a function's name without its type.
+func ShortName(function string) string { return function[strings.LastIndex(function, ".")+1:] }
+
+// FunctionAt names the function of the point with that number, or the one that the marker with that number begins.
+// It returns "" for any other marker.
+func (b *Build) FunctionAt(number int) string {
+	if marker := number - len(b.Points); marker >= len(b.Markers) {
+		return ""
+	} else if marker >= 0 {
+		name := b.Markers[marker]
+		if number = slices.IndexFunc(b.Points, func(p Point) bool { return p.Function == name || ShortName(p.Function) == name }); number < 0 {
+			return ""
+		}
+	}
+	return b.Points[number].File + ":" + b.Points[number].Function
 }
 
 // A SourceModule is the folder of one Go module.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -40,21 +41,20 @@ func (o *openFiles) add(proc, link string, fd int64) error {
 	if err := unix.Stat(proc+link, &stat); err != nil {
 		return os.NewSyscallError("stat", err)
 	}
-	file, path := wire.OpenFile{FD: fd}, "/proc/self/"+link
-	switch kind := stat.Mode & unix.S_IFMT; {
-	case kind == unix.S_IFIFO:
+	if kind := stat.Mode & unix.S_IFMT; kind == unix.S_IFIFO {
 		return errors.New("a process has a pipe open, which its copies would share")
-	case kind == unix.S_IFDIR && stat.Nlink > 0:
-		path, _ = os.Readlink(proc + link)
-	case kind == unix.S_IFREG && stat.Nlink == 0:
-		o.removed = append(o.removed, proc+link)
-	case kind != unix.S_IFREG:
+	} else if kind != unix.S_IFDIR && kind != unix.S_IFREG {
 		return nil
 	}
-	if copy(file.Path[:], path) == len(file.Path) {
-		return fmt.Errorf("the path of an open folder is too long: %s", path)
+	// A branch may rename or remove it. The name is put back, but the descriptor would not know that.
+	path, err := os.Readlink(proc + link)
+	if strings.HasSuffix(path, " (deleted)") {
+		path, o.removed = "/proc/self/"+link, append(o.removed, proc+link)
 	}
-	var err error
+	file := wire.OpenFile{FD: fd}
+	if err != nil || copy(file.Path[:], path) == len(file.Path) {
+		return cmp.Or(err, fmt.Errorf("the path of an open file is too long: %s", path))
+	}
 	if fd >= 0 {
 		err = o.readInfo(fmt.Sprint(proc, "fdinfo/", fd), &file)
 	}
@@ -72,7 +72,7 @@ func (o *openFiles) readInfo(path string, file *wire.OpenFile) error {
 			file.Position, _ = strconv.ParseInt(fields[1], 10, 64)
 		case "flags:":
 			file.Flags, _ = strconv.ParseInt(fields[1], 8, 64)
-			// The path is a link, and the file is there already.
+			// The path may be a link, and the file is there already.
 			file.Flags &^= unix.O_NOFOLLOW | unix.O_TMPFILE
 		case "lock:":
 			// For example: lock: 1: POSIX ADVISORY WRITE 359 00:13:11691 0 EOF

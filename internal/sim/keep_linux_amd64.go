@@ -130,4 +130,3 @@ func (h *host) revive(copies bool) error {
 	h.kept = nil
 	return kept.folder.Close()
 }
-

@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"bytes"
+	"cmp"
 	"time"
 
 	"conan.example/conan/campaign/fault"
@@ -22,22 +23,21 @@ type Events struct {
 type event struct {
 	id      uint64
 	trigger *fault.Trigger
+	// inFunction says that Conan chose the place, and not the program's authors.
+	inFunction bool
 }
 
 // NewEvents takes the points of one function for one event, since there are hundreds.
 func NewEvents(l *lab.Lab) *Events {
 	events := &Events{}
 	for number, name := range l.Points {
-		id := feature(name)
-		if points := l.Build.Points; number < len(points) {
-			id = feature(points[number].File, points[number].Function)
-		}
-		events.points = append(events.points, event{id, &fault.Trigger{Point: name}})
+		function := l.Build.FunctionAt(number)
+		events.points = append(events.points, event{feature(cmp.Or(function, name)), &fault.Trigger{Point: name}, function != ""})
 	}
 	for _, message := range l.Messages {
 		bySite := map[fault.Site]event{}
 		for _, site := range fault.Sites() {
-			bySite[site] = event{feature(site, message.Name), &fault.Trigger{Site: site, Message: message.Name}}
+			bySite[site] = event{id: feature(site, message.Name), trigger: &fault.Trigger{Site: site, Message: message.Name}}
 		}
 		events.messages = append(events.messages, bySite)
 	}
@@ -45,14 +45,19 @@ func NewEvents(l *lab.Lab) *Events {
 }
 
 // Moments reads a round's trace. Of the occurrences of one event in one situation it keeps one, each with the same chance.
-func (v *Events) Moments(result *lab.Result) (moments []fuzz.Moment) {
+func (v *Events) Moments(result *lab.Result) []fuzz.Moment {
 	if !result.Booted || result.Inconclusive != "" || len(result.Violations) > 0 {
 		return nil
 	}
-	type tally struct{ place, count uint64 }
-	seen, cluster, from := map[uint64]tally{}, newCluster(result), result.Sequence.LastAt()
+	picks, cluster, from := picks{places: map[uint64]pick{}}, newCluster(result), result.Sequence.LastAt()
+	// step has the functions that one goroutine has passed through since it last began to run.
+	var step []fuzz.Moment
+	var last time.Duration
 	for e := range monitor.Traced(result.RawTrace, result.Began) {
-		if e.Time >= result.Healed {
+		if e.Time-last >= switchTime {
+			step = picks.addStep(step)
+		}
+		if last = e.Time; e.Time >= result.Healed {
 			break
 		}
 		if !cluster.follow(e) || e.Time <= from {
@@ -63,16 +68,51 @@ func (v *Events) Moments(result *lab.Result) (moments []fuzz.Moment) {
 			continue
 		}
 		moment := fuzz.Moment{Time: e.Time, Node: e.Node, Event: mix(what.id, bit(result.Nodes == 1)), Situation: cluster.situation(e.Node), Trigger: what.trigger}
-		key := mix(moment.Event, moment.Situation)
-		t, known := seen[key]
-		if t.count++; !known {
-			t.place, moments = uint64(len(moments)), append(moments, moment)
-		} else if mix(key, uint64(e.Time))%t.count == 0 {
-			moments[t.place] = moment
+		if what.inFunction {
+			step = append(step, moment)
+		} else {
+			picks.add(moment)
 		}
-		seen[key] = t
 	}
-	return moments
+	return picks.moments
+}
+
+// switchTime is what the simulation's clock moves by between two goroutines.
+const switchTime = 250 * time.Nanosecond
+
+type picks struct {
+	moments []fuzz.Moment
+	places  map[uint64]pick
+}
+
+type pick struct{ index, count uint64 }
+
+func (p *picks) add(moment fuzz.Moment) {
+	key := mix(moment.Event, moment.Situation)
+	place, known := p.places[key]
+	if place.count++; !known {
+		place.index, p.moments = uint64(len(p.moments)), append(p.moments, moment)
+	} else if mix(key+place.count, uint64(moment.Time))%place.count == 0 {
+		p.moments[place.index] = moment
+	}
+	p.places[key] = place
+}
+
+// addStep returns the step emptied.
+func (p *picks) addStep(step []fuzz.Moment) []fuzz.Moment {
+	functions := 0
+	for i, moment := range step {
+		if i == 0 || moment.Event != step[i-1].Event {
+			functions++
+		}
+	}
+	for i, moment := range step {
+		// A function's first place counts for several, since all that the function reads can change during a stall there.
+		if moment.Crowd = functions; i == 0 || moment.Event != step[i-1].Event || mix(uint64(i), uint64(moment.Time))%4 == 0 {
+			p.add(moment)
+		}
+	}
+	return step[:0]
 }
 
 // eventOf returns the zero event for a record that is no place for a fault.
@@ -81,7 +121,7 @@ func (v *Events) eventOf(e *record.Traced, result *lab.Result, cluster *cluster)
 	case e.Kind == record.TracedPoint && e.Number < len(v.points):
 		return v.points[e.Number]
 	case e.Kind == record.TracedDisk && e.Number < len(v.points):
-		return event{mix(v.points[e.Number].id, shapeOf([]byte(e.Path))), v.points[e.Number].trigger}
+		return event{id: mix(v.points[e.Number].id, shapeOf([]byte(e.Path))), trigger: v.points[e.Number].trigger}
 	case e.Kind == record.TracedMessage && e.Fate == record.Passed && e.Number < len(v.messages):
 		site := fault.Site{When: fault.Before, Role: fault.Role(e.Role), Op: fault.Send}
 		if e.Received {

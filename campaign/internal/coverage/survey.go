@@ -14,7 +14,11 @@ import (
 
 // A Survey learns which messages and points really occur, so that few rounds wait on a trigger that
 // never comes. A lone node runs other code than a member of a cluster, so it is surveyed apart.
-type Survey struct{ cluster, alone census }
+type Survey struct {
+	cluster, alone census
+	// functions is by the number of the point or marker.
+	functions []string
+}
 
 type census struct {
 	rounds, calmRounds int
@@ -116,6 +120,9 @@ func (s *Survey) Groups() []string { return s.cluster.groups }
 
 // Points lists the points and markers that have been reached.
 func (s *Survey) Points(l *lab.Lab) []fault.Reach {
+	for len(s.functions) < len(l.Points) {
+		s.functions = append(s.functions, l.Build.FunctionAt(len(s.functions)))
+	}
 	var reached []fault.Reach
 	for number, name := range l.Points {
 		for _, c := range []*census{&s.cluster, &s.alone} {
@@ -123,10 +130,7 @@ func (s *Survey) Points(l *lab.Lab) []fault.Reach {
 			if f == nil {
 				continue
 			}
-			reach := fault.Reach{Point: name, Alone: c == &s.alone}
-			if points := l.Build.Points; number < len(points) {
-				reach.Function = points[number].File + ":" + points[number].Function
-			}
+			reach := fault.Reach{Point: name, Function: s.functions[number], Alone: c == &s.alone}
 			reach.Calm, reach.Share, reach.PerRound = c.figures(f)
 			reached = append(reached, reach)
 		}

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -80,6 +81,11 @@ func (p *Pool) run(input engine.Input, on *trunk) *Result {
 		}
 		if result.Digest != branch.Digest {
 			p.trunks.unfaithful.Store(true)
+			for i := range result.Logs { // DEBUG
+				os.WriteFile(fmt.Sprint("/tmp/r/div-a", i), result.Logs[i], 0o600) // DEBUG
+				os.WriteFile(fmt.Sprint("/tmp/r/div-b", i), branch.Logs[i], 0o600) // DEBUG
+			} // DEBUG
+			println("DIVERGED", input.Sequence.String()) // DEBUG
 		}
 	}
 	return result

@@ -31,9 +31,9 @@ type moment struct {
 
 // A place is where faults are counted. The points of one function are one place.
 type place struct {
-	site  fault.Site
-	name  string
-	alone bool
+	site              fault.Site
+	name              string
+	alone, inFunction bool
 }
 
 func (m *moment) isOnDisk() bool { return slices.Contains(fault.DiskMarkers(), m.trigger.Point) }
@@ -48,6 +48,27 @@ func (m *moment) takes(kind fault.Kind) bool {
 		return !kind.ActsOnMessage() || kind == fault.Stall
 	}
 	return m.message.Allows(kind)
+}
+
+// usualOdds is how often each kind of fault is worth a try at one moment. Those that reorder a protocol have the most ways to matter.
+var usualOdds = map[fault.Kind]float64{
+	fault.Delay: 3, fault.Stall: 1, fault.Drop: 1.5, fault.Duplicate: 0.7, fault.Restart: 1.5, fault.Partition: 1.5, fault.PowerLoss: 1, fault.Pause: 0.7,
+	fault.NetDelay: 0.3, fault.Replace: 0.5, fault.SlowDisk: 0.3, fault.DiskFull: 0.3, fault.Stop: 0.2, fault.DiskError: 0.2,
+	fault.NetLoss: 0.1, fault.Clock: 0.05, fault.Term: 0.02, fault.Corrupt: 0.005,
+}
+
+func (m *moment) odds(kind fault.Kind) float64 {
+	switch {
+	case m.isOnDisk() && kind.ActsOnDisk():
+		return 4 * usualOdds[kind]
+	case m.trigger.Point != "" && kind == fault.Stall:
+		// It is the only way to reorder anything there.
+		return 4
+	case m.place.inFunction:
+		// Between two writes or two messages, one moment is as good as the next for a crash or a bad disk.
+		return usualOdds[kind] / 3
+	}
+	return usualOdds[kind]
 }
 
 // attempts counts the faults that each place has had, and the known failures that each kind has repeated.
@@ -85,7 +106,7 @@ func (a *attempts) learn(space fault.Space) {
 		a.known[address{m.trigger, false}] = m
 	}
 	placeOf := func(reach fault.Reach) place {
-		return place{name: cmp.Or(reach.Function, reach.Point), alone: reach.Alone}
+		return place{name: cmp.Or(reach.Function, reach.Point), alone: reach.Alone, inFunction: reach.Function != ""}
 	}
 	crowd := map[place]float64{}
 	for _, reach := range space.Points {

@@ -20,7 +20,10 @@ var (
 
 // family returns the branches of the most promising parent, in the order of their times.
 func (e *explorer) family(space fault.Space) (branches []fuzz.Proposal) {
-	p := e.tree.choose(e.random)
+	p := e.tree.choose(e.random, space.Nodes)
+	if p == nil {
+		return nil
+	}
 	space = within(space, p.Proposal).Usable()
 	// What a round needs is settled at its start.
 	needs := engine.NeedsOf(p.Sequence)
@@ -42,13 +45,27 @@ func (e *explorer) family(space fault.Space) (branches []fuzz.Proposal) {
 
 // stage returns faults at a fork's very moment, and at times another episode or two.
 func (e *explorer) stage(space fault.Space, f fork) (stage fault.Sequence) {
-	var kinds []fault.Kind
-	for attempt := 0; len(stage) == 0 && attempt < 10 && len(space.Kinds) > 0; attempt++ {
-		if kinds = e.swarm(space); f.trigger == nil {
-			stage = e.justAfter(space, f, kinds)
-		} else {
-			stage = e.justAt(space, f, kinds)
-		}
+	at := &moment{}
+	if f.trigger != nil {
+		at = e.attempts.moment(*f.trigger, space.Nodes == 1)
+	}
+	fitting := slices.DeleteFunc(slices.Clone(space.Kinds), func(kind fault.Kind) bool { return !at.takes(kind) || f.trigger == nil && kind.ActsOnMessage() })
+	if len(fitting) == 0 {
+		return nil
+	}
+	kind := weighted(e.random, fitting, func(kind fault.Kind) float64 {
+		odds := at.odds(kind)
+		return odds * e.attempts.appeal(kind) / square(1+f.event.kinds[kind]/odds)
+	})
+	f.event.kinds[kind]++
+	kinds := append(e.swarm(space), kind)
+	if f.trigger == nil {
+		stage = e.justAfter(space, f, kind, kinds)
+	} else {
+		stage = e.justAt(space, f, e.strike(space, at, kind, kinds))
+	}
+	if episodes := stage.Episodes(); len(episodes) > 0 {
+		stage = append(stage, e.again(space, episodes[len(episodes)-1])...)
 	}
 	for more := e.random.IntN(int(followUps) + 1); more > 0 && len(stage) > 0; more-- {
 		episode := e.killInRecovery(space, stage)
@@ -64,21 +81,15 @@ func (e *explorer) stage(space fault.Space, f fork) (stage fault.Sequence) {
 	return stage
 }
 
-func (e *explorer) justAt(space fault.Space, f fork, kinds []fault.Kind) fault.Sequence {
-	at := e.attempts.moment(*f.trigger, space.Nodes == 1)
-	fitting := slices.DeleteFunc(slices.Clone(kinds), func(kind fault.Kind) bool { return !at.takes(kind) })
-	if len(fitting) == 0 {
-		return nil
-	}
-	episode := e.strike(space, at, weighted(e.random, fitting, func(kind fault.Kind) float64 { return e.attempts.promise(at, kind) + 1e-9 }), kinds)
+func (e *explorer) justAt(space fault.Space, f fork, episode fault.Sequence) fault.Sequence {
 	trigger := &episode[0].Trigger
 	episode[0].Node, trigger.Nth, trigger.Peer, trigger.Group, trigger.Within = fault.NodeNumbered(f.node), 1, "", "", space.Election
 	return slices.Concat(fault.Sequence{{Kind: fault.At, Time: (f.time - lead).Truncate(time.Microsecond)}}, episode)
 }
 
 // justAfter is for a moment that no trigger can match. The faults come at the end of its turn.
-func (e *explorer) justAfter(space fault.Space, f fork, kinds []fault.Kind) fault.Sequence {
-	stage := e.pileOn(space, fault.Sequence{{Kind: fault.At, Time: f.time.Truncate(time.Microsecond) + time.Microsecond}}, kinds, 1)
+func (e *explorer) justAfter(space fault.Space, f fork, kind fault.Kind, kinds []fault.Kind) fault.Sequence {
+	stage := e.pileOn(space, fault.Sequence{{Kind: fault.At, Time: f.time.Truncate(time.Microsecond) + time.Microsecond}}, []fault.Kind{kind}, 1)
 	if len(stage) == 1 {
 		return nil
 	}

@@ -14,15 +14,26 @@ const (
 	byzantineOneIn = 24
 	// One kill in so many is followed by another, while the node recovers.
 	secondKillOneIn = 4
-	// One fresh sequence in so many, of those with kills, has one in the first boot.
-	bootKillOneIn = 4
+	// One fresh sequence in so many, of those with kills, has one in the first boot. Each known failure that follows one makes that rarer.
+	bootKillOneIn = 6
 )
 
-// setting moves most rounds from a larger cluster to one of three nodes, which shows nearly all that it would, for half the work.
+// setting draws the size of a simulated cluster so that each size gets its share of the time, and not of the rounds.
+// Three nodes show nearly all that five would, for half the work, and a lone node costs a fifth of that.
 func (e *explorer) setting(space fault.Space) fault.Setting {
 	setting := space.Setting
-	if setting.Nodes = space.Nodes; space.Nodes > 3 && slices.Contains(space.Sizes, 3) && e.random.Float64() < tune("small", 0.7) {
-		setting.Nodes = 3
+	setting.Nodes = space.Nodes
+	sizes := slices.DeleteFunc(slices.Clone(space.Sizes), func(nodes int) bool { return len(space.In(fault.Setting{Nodes: nodes}).Usable().Kinds) == 0 })
+	if space.Simulated && len(sizes) > 0 && tune("sizes", 1) == 1 {
+		setting.Nodes = weighted(e.random, sizes, func(nodes int) float64 {
+			share := 0.65
+			if nodes == 1 {
+				share = 0.22
+			} else if nodes > 3 {
+				share = 0.13
+			}
+			return share / math.Pow(float64(nodes), 1.5)
+		})
 	}
 	return setting
 }
@@ -30,7 +41,7 @@ func (e *explorer) setting(space fault.Space) fault.Setting {
 // killInBoot may return an episode that kills a node at one of its very first changes to its disk.
 func (e *explorer) killInBoot(space fault.Space, kinds []fault.Kind) fault.Sequence {
 	kills := slices.DeleteFunc(slices.Clone(kinds), func(kind fault.Kind) bool { return kind != fault.Restart && kind != fault.PowerLoss })
-	if len(kills) == 0 || e.random.IntN(bootKillOneIn) > 0 {
+	if len(kills) == 0 || e.random.IntN(bootKillOneIn+e.bootRepeats) > 0 {
 		return nil
 	}
 	trigger, ok := e.earlyOnDisk(space, fault.Boot)
@@ -46,7 +57,13 @@ func (e *explorer) earlyOnDisk(space fault.Space, during fault.Phase) (fault.Tri
 	if len(onDisk) == 0 {
 		return fault.Trigger{}, false
 	}
-	return fault.Trigger{Point: onDisk[e.random.IntN(len(onDisk))].trigger.Point, During: during, Nth: 1 + e.random.IntN(1<<e.random.IntN(5)), Count: 1}, true
+	at := weighted(e.random, onDisk, func(m *moment) float64 {
+		if m.trigger.Point == fault.DiskSync {
+			return 3 // a power cut has the most to undo just before one
+		}
+		return 1
+	})
+	return fault.Trigger{Point: at.trigger.Point, During: during, Nth: 1 + e.random.IntN(1<<e.random.IntN(5)), Count: 1}, true
 }
 
 // compose draws a fresh sequence. An episode is a trigger or a wait, and the faults that follow it.
@@ -56,8 +73,13 @@ func (e *explorer) compose(space fault.Space) fault.Sequence {
 		return nil
 	}
 	sequence := e.killInBoot(space, kinds)
-	for range minEpisodes + e.random.IntN(maxEpisodes-minEpisodes+1) {
-		if longer := slices.Concat(sequence, e.episode(space, kinds, len(sequence) == 0)); space.Contains(longer) {
+	episodes := minEpisodes + e.random.IntN(maxEpisodes-minEpisodes+1)
+	if space.Simulated && tune("short", 1) == 1 {
+		episodes = (episodes + 1) / 2 // branches add the rest
+	}
+	for range episodes {
+		episode := e.episode(space, kinds, len(sequence) == 0)
+		if longer := slices.Concat(sequence, episode, e.again(space, episode)); space.Contains(longer) {
 			sequence = longer
 		}
 		if longer := slices.Concat(sequence, e.killInRecovery(space, sequence)); space.Contains(longer) {
@@ -126,46 +148,4 @@ func (e *explorer) killInRecovery(space fault.Space, sequence fault.Sequence) fa
 	}
 	trigger.Within = last.Down + space.Election
 	return fault.Sequence{{Kind: fault.OnTrigger, Trigger: trigger}, {Kind: last.Kind, Node: fault.SelfNode}}
-}
-
-// strike returns a trigger at the moment and a fault of the kind, and at times one more of the others.
-func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others []fault.Kind) fault.Sequence {
-	episode := fault.Sequence{space.Aim(e.random, at.trigger)}
-	step := space.DrawStep(e.random, kind)
-	if !kind.ActsOnMessage() && step.Node != fault.AllNodes && (at.trigger.Point != "" || e.random.IntN(2) == 0) {
-		// The moment is one in the life of the node that reaches it.
-		step.Node = fault.SelfNode
-	}
-	if at.trigger.Point != "" && kind.Kills() && slices.Contains(space.Kinds, fault.Stall) && e.random.IntN(2) == 0 {
-		// The node's other threads get ahead of this one before the crash.
-		episode = append(episode, space.DrawStep(e.random, fault.Stall))
-	}
-	return e.pileOn(space, e.spread(space, append(episode, step)), others, e.random.IntN(3)/2)
-}
-
-var spreading = []fault.Kind{fault.Restart, fault.Stop, fault.Pause, fault.SlowDisk, fault.DiskError, fault.DiskFull}
-
-// spread repeats a third of such faults on some other nodes, since machines also fail together.
-func (e *explorer) spread(space fault.Space, episode fault.Sequence) fault.Sequence {
-	step := episode[len(episode)-1]
-	if !slices.Contains(spreading, step.Kind) || space.Nodes == 1 || e.random.IntN(3) > 0 {
-		return episode
-	}
-	for _, other := range e.random.Perm(space.Nodes)[:1+e.random.IntN(min(space.Nodes, maxSpread))] {
-		step.Node = fault.NodeNumbered(other + 1)
-		episode = append(episode, step)
-	}
-	return episode
-}
-
-// pileOn adds so many faults on nodes to an episode.
-func (e *explorer) pileOn(space fault.Space, episode fault.Sequence, kinds []fault.Kind, count int) fault.Sequence {
-	kinds = slices.DeleteFunc(slices.Clone(kinds), fault.Kind.ActsOnMessage)
-	for attempt := 0; count > 0 && len(kinds) > 0 && attempt < 10; attempt++ {
-		longer := append(slices.Clone(episode), space.DrawStep(e.random, kinds[e.random.IntN(len(kinds))]))
-		if space.Contains(longer) {
-			episode, count = longer, count-1
-		}
-	}
-	return episode
 }

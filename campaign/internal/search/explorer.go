@@ -40,9 +40,11 @@ type explorer struct {
 	attempts attempts
 	tree     tree
 	// planned has the branches that are still to be proposed. fresh counts the rounds from the start since the last family.
-	planned         []fuzz.Proposal
-	families, fresh int
-	election        time.Duration
+	planned     []fuzz.Proposal
+	families    int
+	fresh       map[int]int
+	bootRepeats int
+	election    time.Duration
 	// found has the signatures seen so far.
 	found map[string]bool
 }
@@ -57,14 +59,15 @@ type keptSeed struct {
 
 // Explorer returns Conan's default search.
 func Explorer(seed uint64) fuzz.Strategy {
-	return &explorer{random: newRandom(seed), attempts: newAttempts(), tree: newTree(), found: map[string]bool{}}
+	return &explorer{random: newRandom(seed), attempts: newAttempts(), tree: newTree(), fresh: map[int]int{}, found: map[string]bool{}}
 }
 
 func (e *explorer) Next(space fault.Space) (fuzz.Proposal, error) {
 	if e.proposed++; len(e.planned) == 0 {
 		e.attempts.learn(space)
-		if e.election = space.Election; len(e.tree.parents) > 0 && e.fresh >= freshPerFamily {
-			e.planned, e.fresh = e.family(space), 0
+		space, e.election = space.In(e.setting(space)), space.Election
+		if nodes := space.Nodes; e.fresh[nodes] >= freshPerFamily {
+			e.planned, e.fresh[nodes] = e.family(space), 0
 		}
 	}
 	if len(e.planned) > 0 {
@@ -72,13 +75,12 @@ func (e *explorer) Next(space fault.Space) (fuzz.Proposal, error) {
 		e.planned = e.planned[1:]
 		return proposal, nil
 	}
-	e.fresh++
+	e.fresh[space.Nodes]++
 	var proposal fuzz.Proposal
 	if len(e.tree.parents) == 0 || tune("derive", 0) == 1 {
 		proposal = e.derive(space)
 	}
 	if !within(space, proposal).Contains(proposal.Sequence) {
-		space = space.In(e.setting(space))
 		proposal = fuzz.Proposal{Sequence: e.compose(space.Usable()), Operator: generated, Setting: space.Setting}
 	}
 	return proposal, nil
@@ -193,6 +195,9 @@ func (e *explorer) Report(proposal fuzz.Proposal, outcome fuzz.Outcome) (fuzz.Fe
 	repeats := slices.ContainsFunc(outcome.Signatures, func(signature string) bool { return e.found[signature] })
 	for _, signature := range outcome.Signatures {
 		e.found[signature] = true
+	}
+	if repeats && sequence.BeginsInBoot() {
+		e.bootRepeats++
 	}
 	// A trigger that never matched was hardly a try.
 	e.attempts.charge(tried, proposal.Setting.Nodes == 1, missCost)

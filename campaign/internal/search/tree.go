@@ -18,27 +18,33 @@ var (
 	// A round that has gone on for this many election timeouts is too costly to build on.
 	maxParentTimeouts = time.Duration(tune("age", 40))
 	costPower         = tune("cost", 1)
-	situationPower    = tune("sit", 1)
-	rarePower         = tune("rare", 0.25)
+	situationPower    = tune("sit", 0.5)
+	rarePower         = tune("rare", 0.2)
+	crowdPower        = tune("crowd", 0.5)
 	blindTree         = tune("blind", 0) == 1
-	silentWorth       = tune("silent", 0.3)
 )
 
 const (
-	maxParents     = 300
+	maxParents     = 150
 	maxParentSteps = 40
 )
 
 // A tree keeps simulated rounds with the moments that they passed through. It deals faults out evenly over events,
 // over situations, and over each event's situations, however seldom a round gets to them.
 type tree struct {
-	parents            []*parent
+	// parents is by the size of the cluster.
+	parents            map[int][]*parent
 	events, situations map[uint64]*ledger
+	classes            [len(classShares)]ledger
 	pairs              map[[2]uint64]*ledger
 }
 
 // A ledger counts the rounds that have shown something, and the faults that were placed there.
-type ledger struct{ seen, tries float64 }
+type ledger struct {
+	seen, tries float64
+	// kinds splits the tries at an event.
+	kinds map[fault.Kind]float64
+}
 
 type parent struct {
 	fuzz.Proposal
@@ -50,14 +56,15 @@ type parent struct {
 
 // A fork is a moment at which a parent can go another way.
 type fork struct {
-	time                   time.Duration
-	node                   int
-	trigger                *fault.Trigger
-	event, situation, pair *ledger
+	time                          time.Duration
+	node                          int
+	trigger                       *fault.Trigger
+	worth                         float64
+	class, event, situation, pair *ledger
 }
 
 func newTree() tree {
-	return tree{events: map[uint64]*ledger{}, situations: map[uint64]*ledger{}, pairs: map[[2]uint64]*ledger{}}
+	return tree{parents: map[int][]*parent{}, events: map[uint64]*ledger{}, situations: map[uint64]*ledger{}, pairs: map[[2]uint64]*ledger{}}
 }
 
 func ledgerIn[K comparable](ledgers map[K]*ledger, key K) *ledger {
@@ -67,18 +74,42 @@ func ledgerIn[K comparable](ledgers map[K]*ledger, key K) *ledger {
 	return ledgers[key]
 }
 
+// The classes of event. Each is to get about its share of the tries, however many events it has.
+const (
+	message = iota
+	marker
+	function
+	logLine
+)
+
+var classShares = [...]float64{message: tune("msg", 0.35), marker: 0.25, function: 0.35, logLine: 0.05}
+
+func classOf(m fuzz.Moment) int {
+	switch {
+	case m.Trigger == nil:
+		return logLine
+	case m.Trigger.Point == "":
+		return message
+	case m.Crowd == 0:
+		return marker
+	}
+	return function
+}
+
+func worthOf(m fuzz.Moment) float64 {
+	return classShares[classOf(m)] / math.Pow(float64(max(1, m.Crowd)), crowdPower)
+}
+
 func (f *fork) promise() float64 {
 	if blindTree {
 		return 1
 	}
-	worth := 1.0
-	if f.trigger == nil {
-		worth = silentWorth
-	}
-	return worth * math.Pow(f.event.seen, -rarePower) / (square(1+f.event.tries) * math.Pow(1+f.situation.tries, situationPower) * square(1+f.pair.tries))
+	worth := f.worth * math.Pow(f.event.seen, -rarePower) / (float64(familySize) + f.class.tries)
+	return 1 / (square((1+f.event.tries)/worth) * math.Pow(1+f.situation.tries, situationPower) * (1 + f.pair.tries))
 }
 
 func (f *fork) charge(tries float64) {
+	f.class.tries += tries
 	f.event.tries, f.situation.tries, f.pair.tries = f.event.tries+tries, f.situation.tries+tries, f.pair.tries+tries
 }
 
@@ -103,7 +134,10 @@ func (t *tree) add(proposal fuzz.Proposal, outcome fuzz.Outcome, election time.D
 	proposal.Setting.Seed = outcome.Seed
 	p, counted := &parent{Proposal: proposal, work: outcome.Work}, map[*ledger]bool{}
 	for _, m := range outcome.Moments {
-		f := fork{m.Time, m.Node, m.Trigger, ledgerIn(t.events, m.Event), ledgerIn(t.situations, m.Situation), ledgerIn(t.pairs, [2]uint64{m.Event, m.Situation})}
+		f := fork{m.Time, m.Node, m.Trigger, worthOf(m), &t.classes[classOf(m)], ledgerIn(t.events, m.Event), ledgerIn(t.situations, m.Situation), ledgerIn(t.pairs, [2]uint64{m.Event, m.Situation})}
+		if f.event.kinds == nil {
+			f.event.kinds = map[fault.Kind]float64{}
+		}
 		if !counted[f.event] {
 			counted[f.event], f.event.seen = true, f.event.seen+1
 		}
@@ -116,23 +150,28 @@ func (t *tree) add(proposal fuzz.Proposal, outcome fuzz.Outcome, election time.D
 		return false
 	}
 	p.rate()
-	if t.parents = append(t.parents, p); len(t.parents) > maxParents {
-		weakest := slices.MinFunc(t.parents, byPromise)
-		t.parents = slices.DeleteFunc(t.parents, func(other *parent) bool { return other == weakest })
-		return weakest != p
+	parents := append(t.parents[p.Setting.Nodes], p)
+	if len(parents) > maxParents {
+		weakest := slices.MinFunc(parents, byPromise)
+		parents = slices.DeleteFunc(parents, func(other *parent) bool { return other == weakest })
 	}
-	return true
+	t.parents[p.Setting.Nodes] = parents
+	return parents[len(parents)-1] == p
 }
 
 func byPromise(a, b *parent) int { return cmp.Compare(a.promise, b.promise) }
 
-// choose returns the most promising parent, and rates no more of them again than it must.
-func (t *tree) choose(random *rand.Rand) *parent {
+// choose returns the most promising parent of a size, if there is one. It rates no more of them again than it must.
+func (t *tree) choose(random *rand.Rand, nodes int) *parent {
+	parents := t.parents[nodes]
+	if len(parents) == 0 {
+		return nil
+	}
 	if blindTree {
-		return t.parents[random.IntN(len(t.parents))]
+		return parents[random.IntN(len(parents))]
 	}
 	for {
-		best := slices.MaxFunc(t.parents, byPromise)
+		best := slices.MaxFunc(parents, byPromise)
 		before := best.promise
 		if best.rate(); best.promise >= before {
 			return best

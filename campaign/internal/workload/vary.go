@@ -34,7 +34,24 @@ func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
 	if slices.Contains(kinds, history.Watch) && random.IntN(2) == 0 {
 		s = s.withWatchers(random, slices.Contains(kinds, history.Large))
 	}
+	if random.IntN(focusOneIn) == 0 {
+		focus(random, s.Mix, kinds)
+	}
 	return s
+}
+
+const focusOneIn = 3
+
+// focus gives one of the uncommon actions a third of all turns, so that a fault at any time finds it under way.
+func focus(random *rand.Rand, mix map[string]int, kinds []history.Kind) {
+	uncommon := slices.DeleteFunc(slices.Clone(actions), func(a action) bool { return a.chance >= .5 || !a.offeredBy(kinds) })
+	total := 0
+	for _, share := range mix {
+		total += share
+	}
+	if len(uncommon) > 0 && mix[string(history.Put)] > 0 {
+		mix[pick(random, uncommon...).name] = 1 + total/2
+	}
 }
 
 func (s Settings) withWatchers(random *rand.Rand, largeValues bool) Settings {

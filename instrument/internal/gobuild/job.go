@@ -165,10 +165,11 @@ func (j *job) instrument(ctx context.Context, r *rewrite) error {
 	if err := r.hookAssertions(); err != nil {
 		return err
 	}
-	if err := cmp.Or(r.linkClient(), r.mark()); err != nil || j.recipe.Rule != nil {
-		return err
+	if err = cmp.Or(r.linkClient(), r.mark()); err == nil && j.recipe.Rule == nil {
+		err = r.hookLibrary(!j.forkUnfit)
 	}
-	return r.hookLibrary(!j.forkUnfit)
+	r.markFunctions()
+	return err
 }
 
 func (j *job) points(ctx context.Context) ([]artifact.Point, error) {

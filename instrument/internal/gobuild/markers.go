@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/dave/dst"
+
+	"conan.example/conan/internal/artifact"
 )
 
 // Authors put these comments where a crash or a slow thread is dangerous, for etcd's gofail tool.
@@ -84,17 +86,32 @@ func (r *rewrite) mark() error {
 	return nil
 }
 
-// markFunctions starts each of the functions that this release has with a marker of the same name.
-// The package's files are open already.
-func (r *rewrite) markFunctions(pkg *goPackage, functions []string) {
-	for _, function := range functions {
-		name := function[strings.LastIndex(function, ".")+1:]
+// markFunctions gives a program that has no markers of its own one at the start of each function with a point. A step may
+// start from a check that another thread has since made false, and a point comes too late to show that: the step has
+// read its state by then. The marker has the function's name, with its type if another has that name too.
+func (r *rewrite) markFunctions() {
+	if len(r.build.Markers) > 0 {
+		return
+	}
+	sharing := map[string]map[string]bool{}
+	for _, point := range r.build.Points {
+		short := strings.ToLower(artifact.ShortName(point.Function))
+		if sharing[short] == nil {
+			sharing[short] = map[string]bool{}
+		}
+		sharing[short][point.Function] = true
+	}
+	for _, point := range r.build.Points {
+		name := artifact.ShortName(point.Function)
+		if len(sharing[strings.ToLower(name)]) > 1 {
+			name = point.Function
+		}
+		if slices.ContainsFunc(r.build.Markers, func(other string) bool { return strings.EqualFold(other, name) }) {
+			continue
+		}
 		call := fmt.Sprintf("%s.Hit(%d)", clientName, len(r.build.Points)+len(r.build.Markers))
-		for _, file := range pkg.sources() {
-			if s := r.sources[filepath.Join(pkg.Dir, file)]; addHook([]*source{s}, function, call) == nil {
-				s.markers, r.build.Markers = append(s.markers, marker{name: name}), append(r.build.Markers, name)
-				break
-			}
+		if s := r.sources[r.program.locate(point.File)]; addHook([]*source{s}, point.Function, call) == nil {
+			s.markers, r.build.Markers = append(s.markers, marker{name: name}), append(r.build.Markers, name)
 		}
 	}
 }

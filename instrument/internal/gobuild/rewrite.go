@@ -135,7 +135,6 @@ func (r *rewrite) hookLibrary(withForks bool) error {
 			return fmt.Errorf("the hook rule does not fit %s: %w", pkg.Module, err)
 		}
 		r.build.Library, r.build.Messages, r.build.HookLines = pkg.Module.String(), rule.Messages, lines
-		r.markFunctions(pkg, rule.Marked)
 		break
 	}
 	return nil

@@ -14,8 +14,6 @@ type rule struct {
 	artifact.Patch
 	// Messages are numbered as the rule's source numbers them.
 	Messages []artifact.Message
-	// Marked names functions that get a marker at their start, in a library that has none of its own.
-	Marked []string
 	// Telltale is text in the library's raft.go, by which a fork under another import path is known.
 	Telltale string
 }

@@ -33,13 +33,6 @@ var hashicorpRaft = rule{
 		},
 	},
 	Telltale: "func (r *Raft) processHeartbeat(",
-	// Heartbeats change a node's role and term on other threads, so a step may start from a check that no
-	// longer holds. A state change point comes too late to show that: the step has read its state by then.
-	Marked: []string{
-		"Raft.electSelf", "Raft.startStopReplication", "Raft.appendConfigurationEntry",
-		"Raft.verifyLeader", "Raft.processLogs", "Raft.requestVote", "Raft.installSnapshot", "Raft.takeSnapshot",
-		"Raft.compactLogs", "Raft.sendLatestSnapshot",
-	},
 	// Each response follows its request. None is duplicable: a call returns once, and a candidate
 	// counts votes without asking whose they are.
 	Messages: []artifact.Message{

@@ -68,7 +68,7 @@ func (f *Folder) add(path string, info fs.FileInfo, err error) error {
 
 func (f *Folder) addRemoved(path string) error {
 	info, err := os.Stat(path)
-	if err != nil || f.contents[inode(info)] != nil {
+	if err != nil || info.IsDir() || f.contents[inode(info)] != nil {
 		return err
 	}
 	return f.addContent(path, info)
