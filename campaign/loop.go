@@ -24,7 +24,7 @@ import (
 // loop runs the strategy's proposals side by side. It alone calls the strategy and writes results.
 func (r *runner) loop(ctx context.Context) (err error) {
 	pool, earlier, running := r.lab.NewPool(ctx), r.tally.Rounds, map[int]fuzz.Proposal{}
-	if r.lab.Exact() && r.StrategyName == search.Default {
+	if r.lab.Exact() && (r.Strategy != nil || r.Profile != engine.PaperProfile && search.ReadsMoments(r.StrategyName)) {
 		pool.FindMoments = coverage.NewEvents(r.lab).Moments
 	}
 	if pool.Elastic = r.Jobs == 0; r.Time > 0 {

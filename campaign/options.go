@@ -107,6 +107,8 @@ func (o *Options) settle() (err error) {
 		return exit.Inputf("the search's settings cannot be negative")
 	case math.IsNaN(o.Search.Threshold) || math.IsInf(o.Search.Threshold, 0):
 		return exit.Inputf("the threshold must be a finite number")
+	case slices.Contains(search.Ablations(), o.Baseline) && o.Profile == engine.PaperProfile:
+		return exit.Inputf("%s is a variant of the default search, which the paper's profile does not use", o.Baseline)
 	case len(o.Corpus) > 0 && o.Profile == engine.PaperProfile:
 		return exit.Inputf("the paper profile starts from random seeds, so it takes no corpus")
 	case own && search.IsBuiltIn(o.StrategyName):

@@ -93,9 +93,13 @@ func (s Space) Salvage(sequence Sequence, points []string) Sequence {
 	var kept Sequence
 	for _, episode := range sequence.Episodes() {
 		episode = slices.DeleteFunc(episode, func(step Step) bool { return step.Kind.IsFault() && !slices.Contains(s.Kinds, step.Kind) })
-		if longer := slices.Concat(kept, episode); episode.Faults() > 0 && s.Contains(longer) && episode.ValidatePoints(points) == nil {
+		acts := episode.Faults() > 0 || episode.LastAt() > 0
+		if longer := slices.Concat(kept, episode); acts && longer.Validate(s.Nodes, s.Messages) == nil && episode.ValidatePoints(points) == nil {
 			kept = longer
 		}
+	}
+	if kept.Faults() == 0 {
+		return nil
 	}
 	return kept
 }

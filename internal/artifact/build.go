@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"conan.example/conan/internal/cache"
 	"conan.example/conan/internal/exit"
@@ -42,9 +41,6 @@ type Build struct {
 	Modules []SourceModule `json:"-"`
 }
 
-// ShortName returns a function's name without its type.
-func ShortName(function string) string { return function[strings.LastIndex(function, ".")+1:] }
-
 // FunctionAt names the function of the point with that number, or the one that the marker with that number begins.
 // It returns "" for any other marker.
 func (b *Build) FunctionAt(number int) string {
@@ -52,7 +48,7 @@ func (b *Build) FunctionAt(number int) string {
 		return ""
 	} else if marker >= 0 {
 		name := b.Markers[marker]
-		if number = slices.IndexFunc(b.Points, func(p Point) bool { return p.Function == name || ShortName(p.Function) == name }); number < 0 {
+		if number = slices.IndexFunc(b.Points, func(p Point) bool { return p.Function == name }); number < 0 {
 			return ""
 		}
 	}

@@ -34,7 +34,7 @@ func (b *benchmark) roundsSection(hunts []contest) report.Section {
 		fig.Caption = "Not measured: these results have no campaign on a benchmark bug. " + paperFigure10
 		tab.Add(notMeasured)
 	}
-	return report.Section{Title: "Rounds to each bug", Figure: fig, Tables: []table.Table{tab, b.speedups(hunts)}}
+	return report.Section{Title: "Rounds to each bug", Figure: fig, Tables: append([]table.Table{tab, b.speedups(hunts)}, b.processorTables(hunts)...)}
 }
 
 // withUnfinished returns the entry's label, with its count of unfinished runs if it has any.

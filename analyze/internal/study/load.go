@@ -17,6 +17,8 @@ type Brief struct {
 	// PointSet is equal for builds with the same points.
 	PointSet     string
 	Inconclusive int
+	// CPU is the processor seconds of all its rounds, or 0 if its results do not say.
+	CPU float64
 	// Distinct and Cumulative count, after each round, the points reached so far and all the times that they were.
 	Distinct, Cumulative []float64
 	Signatures           int // how many different ones its findings have
@@ -27,8 +29,9 @@ type Brief struct {
 // A Showing is a finding with what its round adds.
 type Showing struct {
 	results.Finding
-	Elapsed float64
-	Faults  []string // the kinds that fired
+	// Elapsed and CPU are the campaign's seconds by then.
+	Elapsed, CPU float64
+	Faults       []string // the kinds that fired
 }
 
 // A Campaign is a Brief with what its report needs besides.
@@ -164,8 +167,9 @@ func (f folder) loadRounds() error {
 			c.Inconclusive++
 		}
 		for i, showings := 0, c.showingsIn(r.Round); i < len(showings); i++ {
-			showings[i].Elapsed = r.Elapsed
+			showings[i].Elapsed, showings[i].CPU = r.Elapsed, r.CPU
 		}
+		c.CPU = max(c.CPU, r.CPU)
 		c.Checks.Add(r.Checks)
 		r.Sequence, r.Setting, r.Calls, r.Checks, r.Features = "", "", "", "", nil
 		c.Rounds = append(c.Rounds, r)

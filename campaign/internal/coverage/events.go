@@ -16,13 +16,15 @@ import (
 // Events tells apart what a build's nodes can do. It is safe for concurrent use.
 type Events struct {
 	points []event
-	// messages is by type, and then by the "before" sites of a follower, leader and candidate.
+	// messages is by type, and then by site. The sending of a type is one event, and its receipt another.
 	messages []map[fault.Site]event
 }
 
 type event struct {
 	id      uint64
 	trigger *fault.Trigger
+	// variant tells a refusal from an agreement, and the like. It counts as part of the situation.
+	variant uint64
 	// inFunction says that Conan chose the place, and not the program's authors.
 	inFunction bool
 }
@@ -32,12 +34,12 @@ func NewEvents(l *lab.Lab) *Events {
 	events := &Events{}
 	for number, name := range l.Points {
 		function := l.Build.FunctionAt(number)
-		events.points = append(events.points, event{feature(cmp.Or(function, name)), &fault.Trigger{Point: name}, function != ""})
+		events.points = append(events.points, event{id: feature(cmp.Or(function, name)), trigger: &fault.Trigger{Point: name}, inFunction: function != ""})
 	}
 	for _, message := range l.Messages {
 		bySite := map[fault.Site]event{}
 		for _, site := range fault.Sites() {
-			bySite[site] = event{id: feature(site, message.Name), trigger: &fault.Trigger{Site: site, Message: message.Name}}
+			bySite[site] = event{id: feature(site.Op, message.Name), trigger: &fault.Trigger{Site: site, Message: message.Name}}
 		}
 		events.messages = append(events.messages, bySite)
 	}
@@ -67,7 +69,7 @@ func (v *Events) Moments(result *lab.Result) []fuzz.Moment {
 		if what.id == 0 {
 			continue
 		}
-		moment := fuzz.Moment{Time: e.Time, Node: e.Node, Event: mix(what.id, bit(result.Nodes == 1)), Situation: cluster.situation(e.Node), Trigger: what.trigger}
+		moment := fuzz.Moment{Time: e.Time, Node: e.Node, Event: mix(what.id, bit(result.Nodes == 1)), Situation: cluster.situation(e.Node)<<4 | what.variant, Trigger: what.trigger}
 		if what.inFunction {
 			step = append(step, moment)
 		} else {
@@ -128,7 +130,7 @@ func (v *Events) eventOf(e *record.Traced, result *lab.Result, cluster *cluster)
 			site.Op = fault.Receive
 		}
 		what, term := v.messages[e.Number][site], cluster.node(e.Node).term
-		what.id = mix(what.id, pack(e.Reject, e.Entries > 0, e.Received && e.Term > term, e.Received && e.Term != 0 && e.Term < term))
+		what.variant = pack(e.Reject, e.Entries > 0, e.Received && e.Term > term, e.Received && e.Term != 0 && e.Term < term)
 		return what
 	case e.Kind == record.TracedLog:
 		if log := result.Logs[e.Node-1]; e.From < e.To && e.To <= len(log) && !cluster.abridged[e.Node-1] {
@@ -165,12 +167,6 @@ func shapeOf(text []byte) uint64 {
 		}
 	}
 	return shape
-}
-
-// Work estimates the processor seconds that a simulated round takes from its start.
-func Work(result *lab.Result) float64 {
-	const perTurn, perStart = 25 * time.Microsecond, 25 * time.Millisecond
-	return (time.Duration(result.Turns)*perTurn + time.Duration(1+result.Nodes+len(result.Restarts))*perStart).Seconds()
 }
 
 // mix is a quick hash of two numbers, since a trace has tens of thousands of events.

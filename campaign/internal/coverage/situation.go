@@ -25,8 +25,8 @@ type cluster struct {
 type member struct {
 	role         record.Role
 	term, commit uint64
-	// proven says that it has committed an entry of its present term.
-	proven bool
+	// commitTerm is that of the last entry that it has committed.
+	commitTerm uint64
 }
 
 func newCluster(result *lab.Result) *cluster {
@@ -58,11 +58,11 @@ func (c *cluster) follow(e *record.Traced) bool {
 	}
 	switch m := c.node(e.Node); e.Kind {
 	case record.TracedRole:
-		m.role, m.term, m.proven = e.Role, e.Term, m.proven && e.Term == m.term
+		m.role, m.term = e.Role, e.Term
 	case record.TracedRestore:
 		m.role, m.term = record.Follower, e.Term
 	case record.TracedCommit:
-		m.commit, m.proven = max(m.commit, e.Index), m.proven || e.Term == m.term
+		m.commit, m.commitTerm = max(m.commit, e.Index), max(m.commitTerm, e.Term)
 	default:
 	}
 	return true
@@ -123,6 +123,8 @@ func (c *cluster) situation(node int) uint64 {
 		}
 	}
 	leads := own.role == record.Leader
-	state := pack(leads, own.role == record.Candidate, own.proven, outdated, lagging, rival, contested, leads && othersLag, troubled > 0, 2*troubled >= c.result.Nodes)
-	return state<<8 | c.troubles(node)
+	state := pack(leads, own.role == record.Candidate, outdated, lagging, rival, contested, leads && othersLag, troubled > 0, 2*troubled >= c.result.Nodes)
+	// Each term that passes with no commit can leave other entries in another node's log.
+	barrenTerms := min(own.term-min(own.term, own.commitTerm), 3)
+	return state<<16 | barrenTerms<<8 | c.troubles(node)
 }

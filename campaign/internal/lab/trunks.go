@@ -1,8 +1,6 @@
 package lab
 
 import (
-	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -48,7 +46,7 @@ func (t *trunks) take(l *Lab, family int) *trunk {
 	// Nothing waits for those that are free, or it would have been chosen.
 	t.close(func(one *trunk) bool { return !one.busy })
 	exact, ok := l.Engine.(simulated.Engine)
-	if !ok || os.Getenv("CONAN_NOFORK") != "" || family == 0 || t.unfaithful.Load() {
+	if !ok || family == 0 || t.unfaithful.Load() {
 		return nil
 	}
 	t.all = append(t.all, &trunk{Trunk: exact.NewTrunk(), family: family, busy: true})
@@ -81,11 +79,6 @@ func (p *Pool) run(input engine.Input, on *trunk) *Result {
 		}
 		if result.Digest != branch.Digest {
 			p.trunks.unfaithful.Store(true)
-			for i := range result.Logs { // DEBUG
-				os.WriteFile(fmt.Sprint("/tmp/r/div-a", i), result.Logs[i], 0o600) // DEBUG
-				os.WriteFile(fmt.Sprint("/tmp/r/div-b", i), branch.Logs[i], 0o600) // DEBUG
-			} // DEBUG
-			println("DIVERGED", input.Sequence.String()) // DEBUG
 		}
 	}
 	return result

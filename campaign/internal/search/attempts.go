@@ -52,7 +52,7 @@ func (m *moment) takes(kind fault.Kind) bool {
 
 // usualOdds is how often each kind of fault is worth a try at one moment. Those that reorder a protocol have the most ways to matter.
 var usualOdds = map[fault.Kind]float64{
-	fault.Delay: 3, fault.Stall: 1, fault.Drop: 1.5, fault.Duplicate: 0.7, fault.Restart: 1.5, fault.Partition: 1.5, fault.PowerLoss: 1, fault.Pause: 0.7,
+	fault.Delay: 3, fault.Stall: 1, fault.Drop: 1.5, fault.Duplicate: 0.7, fault.Restart: 2.5, fault.Partition: 1.5, fault.PowerLoss: 1, fault.Pause: 0.7,
 	fault.NetDelay: 0.3, fault.Replace: 0.5, fault.SlowDisk: 0.3, fault.DiskFull: 0.3, fault.Stop: 0.2, fault.DiskError: 0.2,
 	fault.NetLoss: 0.1, fault.Clock: 0.05, fault.Term: 0.02, fault.Corrupt: 0.005,
 }

@@ -13,9 +13,9 @@ import (
 // A branch leaves its parent between two turns of the simulation, and so this long before its moment, which is more than a turn.
 const lead = 250 * time.Microsecond
 
-var (
-	followUps      = tune("follow", 2)
-	followPatience = time.Duration(tune("patience", 3))
+const (
+	// A branch has up to so many further episodes, whose triggers give up after so many election timeouts.
+	followUps, followPatience = 2, 3
 )
 
 // family returns the branches of the most promising parent, in the order of their times.
@@ -31,7 +31,7 @@ func (e *explorer) family(space fault.Space) (branches []fuzz.Proposal) {
 		return kind == fault.PowerLoss && !needs.PowerLoss || kind == fault.Replace && !needs.Replace
 	})
 	e.families++
-	for _, f := range p.deal(e.random) {
+	for _, f := range e.tree.deal(e.random, p) {
 		if stage := e.stage(space, f); len(stage) > 0 {
 			sequence := slices.Concat(p.Sequence.Before(stage[0].Time), stage)
 			if engine.NeedsOf(sequence) == needs && sequence.Validate(space.Nodes, space.Messages) == nil {
@@ -43,45 +43,66 @@ func (e *explorer) family(space fault.Space) (branches []fuzz.Proposal) {
 	return branches
 }
 
-// stage returns faults at a fork's very moment, and at times another episode or two.
+// stage returns faults at a fork's very moment, and at times further episodes.
 func (e *explorer) stage(space fault.Space, f fork) (stage fault.Sequence) {
 	at := &moment{}
 	if f.trigger != nil {
 		at = e.attempts.moment(*f.trigger, space.Nodes == 1)
 	}
-	fitting := slices.DeleteFunc(slices.Clone(space.Kinds), func(kind fault.Kind) bool { return !at.takes(kind) || f.trigger == nil && kind.ActsOnMessage() })
-	if len(fitting) == 0 {
+	kind, ok := e.kindFor(space, f, at)
+	if !ok {
 		return nil
 	}
-	kind := weighted(e.random, fitting, func(kind fault.Kind) float64 {
-		odds := at.odds(kind)
-		return odds * e.attempts.appeal(kind) / square(1+f.event.kinds[kind]/odds)
-	})
-	f.event.kinds[kind]++
 	kinds := append(e.swarm(space), kind)
-	if f.trigger == nil {
-		stage = e.justAfter(space, f, kind, kinds)
-	} else {
-		stage = e.justAt(space, f, e.strike(space, at, kind, kinds))
+	if f.trigger != nil {
+		stage = justAt(space, f, e.strike(space, at, kind, kinds))
+	} else if stage = e.justAfter(space, f, kind, kinds); len(stage) == 0 {
+		return nil
 	}
-	if episodes := stage.Episodes(); len(episodes) > 0 {
-		stage = append(stage, e.again(space, episodes[len(episodes)-1])...)
+	episodes := stage.Episodes()
+	stage = append(stage, e.again(space, episodes[len(episodes)-1])...)
+	if longer := e.withSuccession(space, stage); len(longer) > len(stage) {
+		return longer
 	}
-	for more := e.random.IntN(int(followUps) + 1); more > 0 && len(stage) > 0; more-- {
-		episode := e.killInRecovery(space, stage)
-		if len(episode) == 0 {
-			if episode = e.episode(space, kinds, false); len(episode) > 0 && episode[0].Kind == fault.OnTrigger {
-				episode[0].Trigger.Within, episode[0].Trigger.Nth = followPatience*space.Election, 1+episode[0].Trigger.Nth/4
-			}
-		}
-		if longer := slices.Concat(stage, episode); space.Contains(longer) {
-			stage = longer
+	for range e.random.IntN(followUps + 1) {
+		if longer := slices.Concat(stage, e.followUp(space, stage, kinds)); space.Contains(longer) {
+			stage = e.withSuccession(space, longer)
 		}
 	}
 	return stage
 }
 
-func (e *explorer) justAt(space fault.Space, f fork, episode fault.Sequence) fault.Sequence {
+// kindFor draws a kind of fault that the fork's event has had less than its share of.
+func (e *explorer) kindFor(space fault.Space, f fork, at *moment) (_ fault.Kind, ok bool) {
+	fitting := slices.DeleteFunc(slices.Clone(space.Kinds), func(kind fault.Kind) bool { return !at.takes(kind) || f.trigger == nil && kind.ActsOnMessage() })
+	if len(fitting) == 0 {
+		return "", false
+	}
+	kind := weighted(e.random, fitting, func(kind fault.Kind) float64 {
+		odds := at.odds(kind)
+		return odds * e.attempts.appeal(kind) / square(1+f.event.kinds[kind]/odds)
+	})
+	if f.event.kinds == nil {
+		f.event.kinds = map[fault.Kind]float64{}
+	}
+	f.event.kinds[kind]++
+	return kind, true
+}
+
+// followUp returns an episode that comes soon, while the stage's faults still have their effect.
+func (e *explorer) followUp(space fault.Space, stage fault.Sequence, kinds []fault.Kind) fault.Sequence {
+	if episode := e.killInRecovery(space, stage); len(episode) > 0 {
+		return episode
+	}
+	episode := e.episode(space, kinds, false)
+	if len(episode) > 0 && episode[0].Kind == fault.OnTrigger {
+		episode[0].Trigger.Within, episode[0].Trigger.Nth = followPatience*space.Election, 1+episode[0].Trigger.Nth/4
+	}
+	return episode
+}
+
+// justAt returns a stage in which the episode's trigger meets the fork's event first.
+func justAt(space fault.Space, f fork, episode fault.Sequence) fault.Sequence {
 	trigger := &episode[0].Trigger
 	episode[0].Node, trigger.Nth, trigger.Peer, trigger.Group, trigger.Within = fault.NodeNumbered(f.node), 1, "", "", space.Election
 	return slices.Concat(fault.Sequence{{Kind: fault.At, Time: (f.time - lead).Truncate(time.Microsecond)}}, episode)

@@ -24,13 +24,13 @@ func (e *explorer) setting(space fault.Space) fault.Setting {
 	setting := space.Setting
 	setting.Nodes = space.Nodes
 	sizes := slices.DeleteFunc(slices.Clone(space.Sizes), func(nodes int) bool { return len(space.In(fault.Setting{Nodes: nodes}).Usable().Kinds) == 0 })
-	if space.Simulated && len(sizes) > 0 && tune("sizes", 1) == 1 {
+	if space.Simulated && len(sizes) > 0 && e.without != thrift {
 		setting.Nodes = weighted(e.random, sizes, func(nodes int) float64 {
-			share := 0.65
+			share := 0.72
 			if nodes == 1 {
-				share = 0.22
+				share = 0.2
 			} else if nodes > 3 {
-				share = 0.13
+				share = 0.08
 			}
 			return share / math.Pow(float64(nodes), 1.5)
 		})
@@ -74,13 +74,13 @@ func (e *explorer) compose(space fault.Space) fault.Sequence {
 	}
 	sequence := e.killInBoot(space, kinds)
 	episodes := minEpisodes + e.random.IntN(maxEpisodes-minEpisodes+1)
-	if space.Simulated && tune("short", 1) == 1 {
+	if e.branches(space) {
 		episodes = (episodes + 1) / 2 // branches add the rest
 	}
 	for range episodes {
 		episode := e.episode(space, kinds, len(sequence) == 0)
 		if longer := slices.Concat(sequence, episode, e.again(space, episode)); space.Contains(longer) {
-			sequence = longer
+			sequence = e.withSuccession(space, longer)
 		}
 		if longer := slices.Concat(sequence, e.killInRecovery(space, sequence)); space.Contains(longer) {
 			sequence = longer

@@ -4,6 +4,7 @@ package search
 
 import (
 	"slices"
+	"strings"
 
 	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/internal/engine"
@@ -14,7 +15,7 @@ const Default = "conan"
 
 // Baselines returns the names of the other built-in strategies.
 func Baselines() []string {
-	return []string{"random", "bruteforce", "no-feedback", "jepsen", "paper-algorithm"}
+	return append([]string{"random", "bruteforce", "no-feedback", "jepsen", "paper-algorithm"}, Ablations()...)
 }
 
 // IsBuiltIn reports whether one of Conan's own strategies has the name.
@@ -31,6 +32,9 @@ func New(name, profile string, seed uint64, settings fuzz.Settings) fuzz.Strateg
 		return NoFeedback(seed, settings)
 	case "jepsen":
 		return JepsenStyle(seed)
+	}
+	if left, ok := strings.CutPrefix(name, withoutPrefix); ok {
+		return explorerWithout(part(left), seed)
 	}
 	if name == "paper-algorithm" || profile == engine.PaperProfile {
 		return Guided(seed, settings)

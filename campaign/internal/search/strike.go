@@ -7,8 +7,6 @@ import (
 	"conan.example/conan/campaign/fault"
 )
 
-var tactics = tune("tactics", 1) == 1
-
 // strike returns a trigger at the moment and a fault of the kind, with what gives that fault its best chance.
 func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others []fault.Kind) fault.Sequence {
 	episode := fault.Sequence{space.Aim(e.random, at.trigger)}
@@ -21,10 +19,10 @@ func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others
 		// The node's other threads get ahead of this one before the crash.
 		episode = append(episode, e.brief(space, space.DrawStep(e.random, fault.Stall)))
 	}
-	if tactics && kind == fault.Stall && e.random.IntN(5) > 0 {
-		episode[0].Trigger.Count = 1
+	if e.without != tactics && kind == fault.Stall && e.random.IntN(5) > 0 {
+		episode[0].Trigger.Count = 1 // a burst of stalls mostly makes a round long
 	}
-	if episode = append(episode, step); tactics && holds(kind) {
+	if episode = append(episode, step); e.without != tactics && holds(kind) {
 		switch choice := e.random.IntN(10); {
 		case space.Nodes > 1 && (choice < 4 || choice < 7 && at.trigger.Point != ""):
 			return e.meanwhile(space, episode)
@@ -43,7 +41,7 @@ func holds(kind fault.Kind) bool {
 
 // brief cuts a stall down to what lets other threads run, before any timer notices.
 func (e *explorer) brief(space fault.Space, stall fault.Step) fault.Step {
-	if tactics {
+	if e.without != tactics {
 		stall.Time = max(time.Millisecond, (space.Election / 2 >> e.random.IntN(7)).Round(time.Millisecond))
 	}
 	return stall
@@ -71,7 +69,7 @@ func (e *explorer) meanwhile(space fault.Space, episode fault.Sequence) fault.Se
 
 // again may return an episode once or twice more, since some damage takes several blows.
 func (e *explorer) again(space fault.Space, episode fault.Sequence) (more fault.Sequence) {
-	if tune("again", 1) == 0 || len(episode) < 2 || episode[0].Trigger.During != "" || e.random.IntN(againOneIn) > 0 {
+	if e.without == tactics || len(episode) < 2 || episode[0].Trigger.During != "" || e.random.IntN(againOneIn) > 0 {
 		return nil
 	}
 	episode = slices.Clone(episode)

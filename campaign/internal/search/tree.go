@@ -12,42 +12,38 @@ import (
 	"conan.example/conan/campaign/fuzz"
 )
 
-var (
-	// A family has this many branches, which share the cost of running their parent once more.
-	familySize = int(tune("family", 16))
-	// A round that has gone on for this many election timeouts is too costly to build on.
-	maxParentTimeouts = time.Duration(tune("age", 40))
-	costPower         = tune("cost", 1)
-	situationPower    = tune("sit", 0.5)
-	rarePower         = tune("rare", 0.2)
-	crowdPower        = tune("crowd", 0.5)
-	blindTree         = tune("blind", 0) == 1
-)
-
 const (
-	maxParents     = 150
-	maxParentSteps = 40
+	// A family has this many branches, which share the cost of running their parent once more.
+	familySize = 16
+	// So many parents are kept for each size of cluster.
+	maxParents = 150
+	// A round is built on only within so many election timeouts and steps, which keeps its descendants cheap and short.
+	maxParentTimeouts, maxParentSteps = 40, 40
+	// A branch lasts about this many election timeouts.
+	branchTimeouts = 8
 )
 
 // A tree keeps simulated rounds with the moments that they passed through. It deals faults out evenly over events,
 // over situations, and over each event's situations, however seldom a round gets to them.
 type tree struct {
+	without  part
+	election time.Duration
 	// parents is by the size of the cluster.
 	parents            map[int][]*parent
-	events, situations map[uint64]*ledger
 	classes            [len(classShares)]ledger
+	events, situations map[uint64]*ledger
 	pairs              map[[2]uint64]*ledger
 }
 
-// A ledger counts the rounds that have shown something, and the faults that were placed there.
+// A ledger counts the faults that were placed at something. That of an event also splits them by kind, and counts the rounds that showed it.
 type ledger struct {
-	seen, tries float64
-	// kinds splits the tries at an event.
-	kinds map[fault.Kind]float64
+	tries, seen float64
+	kinds       map[fault.Kind]float64
 }
 
 type parent struct {
 	fuzz.Proposal
+	// work is what a family of it would take.
 	work  float64
 	forks []fork
 	// promise is as it was when last worked out. It can only have fallen since.
@@ -63,18 +59,7 @@ type fork struct {
 	class, event, situation, pair *ledger
 }
 
-func newTree() tree {
-	return tree{parents: map[int][]*parent{}, events: map[uint64]*ledger{}, situations: map[uint64]*ledger{}, pairs: map[[2]uint64]*ledger{}}
-}
-
-func ledgerIn[K comparable](ledgers map[K]*ledger, key K) *ledger {
-	if ledgers[key] == nil {
-		ledgers[key] = &ledger{}
-	}
-	return ledgers[key]
-}
-
-// The classes of event. Each is to get about its share of the tries, however many events it has.
+// The classes of event. Each gets about its share of the faults, however many events it has.
 const (
 	message = iota
 	marker
@@ -82,7 +67,7 @@ const (
 	logLine
 )
 
-var classShares = [...]float64{message: tune("msg", 0.35), marker: 0.25, function: 0.35, logLine: 0.05}
+var classShares = [...]float64{message: 0.3, marker: 0.2, function: 0.48, logLine: 0.01}
 
 func classOf(m fuzz.Moment) int {
 	switch {
@@ -96,21 +81,37 @@ func classOf(m fuzz.Moment) int {
 	return function
 }
 
-func worthOf(m fuzz.Moment) float64 {
-	return classShares[classOf(m)] / math.Pow(float64(max(1, m.Crowd)), crowdPower)
-}
-
-func (f *fork) promise() float64 {
-	if blindTree {
-		return 1
+func newTree(without part) tree {
+	return tree{
+		without: without, parents: map[int][]*parent{},
+		events: map[uint64]*ledger{}, situations: map[uint64]*ledger{}, pairs: map[[2]uint64]*ledger{},
 	}
-	worth := f.worth * math.Pow(f.event.seen, -rarePower) / (float64(familySize) + f.class.tries)
-	return 1 / (square((1+f.event.tries)/worth) * math.Pow(1+f.situation.tries, situationPower) * (1 + f.pair.tries))
 }
 
-func (f *fork) charge(tries float64) {
-	f.class.tries += tries
-	f.event.tries, f.situation.tries, f.pair.tries = f.event.tries+tries, f.situation.tries+tries, f.pair.tries+tries
+func ledgerIn[K comparable](ledgers map[K]*ledger, key K) *ledger {
+	if ledgers[key] == nil {
+		ledgers[key] = &ledger{}
+	}
+	return ledgers[key]
+}
+
+func (t *tree) forkAt(m fuzz.Moment) fork {
+	if t.without == situations {
+		m.Situation = 0
+	}
+	class := classOf(m)
+	return fork{
+		time: m.Time, node: m.Node, trigger: m.Trigger, worth: classShares[class] / math.Sqrt(float64(max(1, m.Crowd))),
+		class: &t.classes[class], event: ledgerIn(t.events, m.Event),
+		situation: ledgerIn(t.situations, m.Situation), pair: ledgerIn(t.pairs, [2]uint64{m.Event, m.Situation}),
+	}
+}
+
+// promise falls with each fault at the fork's event, less with one in its situation, and a little as the event turns out to be common.
+func (f *fork) promise() float64 {
+	const rarityPower = -0.2
+	event := f.worth * math.Pow(f.event.seen, rarityPower) / ((familySize + f.class.tries) * (1 + f.event.tries))
+	return square(event) / (math.Sqrt(1+f.situation.tries) * (1 + f.pair.tries))
 }
 
 // rate works out what a family of the parent promises, for the work that it takes. Each event counts once.
@@ -124,30 +125,30 @@ func (p *parent) rate() {
 	p.promise = 0
 	for _, promise := range promises[max(0, len(promises)-familySize):] {
 		// The root keeps one rare moment from outweighing all else.
-		p.promise += math.Sqrt(promise)
+		p.promise += math.Sqrt(promise / p.work)
 	}
-	p.promise /= math.Pow(p.work, costPower/2)
 }
 
-// add takes in a round, and reports whether it has become a parent.
-func (t *tree) add(proposal fuzz.Proposal, outcome fuzz.Outcome, election time.Duration) bool {
+// add takes in a round that has moments.
+func (t *tree) add(proposal fuzz.Proposal, outcome fuzz.Outcome) {
 	proposal.Setting.Seed = outcome.Seed
-	p, counted := &parent{Proposal: proposal, work: outcome.Work}, map[*ledger]bool{}
+	p, counted := &parent{Proposal: proposal, work: 1}, map[*ledger]bool{}
+	var lasted time.Duration
 	for _, m := range outcome.Moments {
-		f := fork{m.Time, m.Node, m.Trigger, worthOf(m), &t.classes[classOf(m)], ledgerIn(t.events, m.Event), ledgerIn(t.situations, m.Situation), ledgerIn(t.pairs, [2]uint64{m.Event, m.Situation})}
-		if f.event.kinds == nil {
-			f.event.kinds = map[fault.Kind]float64{}
-		}
+		f := t.forkAt(m)
 		if !counted[f.event] {
 			counted[f.event], f.event.seen = true, f.event.seen+1
 		}
-		if m.Time > 2*lead && m.Time < maxParentTimeouts*election {
+		if lasted = max(lasted, m.Time); m.Time > 2*lead && m.Time < maxParentTimeouts*t.election {
 			p.forks = append(p.forks, f)
 		}
 	}
-	// The descendants of a byzantine fault could show no real bug.
 	if len(p.forks) == 0 || len(p.Sequence) > maxParentSteps || p.Sequence.Has(fault.Kind.IsByzantine) {
-		return false
+		return
+	}
+	if t.without != thrift {
+		// A family runs the round once more, and each branch goes on at its pace for a while.
+		p.work = outcome.Work * (1 + float64(familySize*branchTimeouts*t.election)/float64(lasted))
 	}
 	p.rate()
 	parents := append(t.parents[p.Setting.Nodes], p)
@@ -156,7 +157,6 @@ func (t *tree) add(proposal fuzz.Proposal, outcome fuzz.Outcome, election time.D
 		parents = slices.DeleteFunc(parents, func(other *parent) bool { return other == weakest })
 	}
 	t.parents[p.Setting.Nodes] = parents
-	return parents[len(parents)-1] == p
 }
 
 func byPromise(a, b *parent) int { return cmp.Compare(a.promise, b.promise) }
@@ -167,7 +167,7 @@ func (t *tree) choose(random *rand.Rand, nodes int) *parent {
 	if len(parents) == 0 {
 		return nil
 	}
-	if blindTree {
+	if t.without == aim {
 		return parents[random.IntN(len(parents))]
 	}
 	for {
@@ -180,11 +180,18 @@ func (t *tree) choose(random *rand.Rand, nodes int) *parent {
 }
 
 // deal picks the moments of a family, and counts a try at each.
-func (p *parent) deal(random *rand.Rand) []fork {
+func (t *tree) deal(random *rand.Rand, p *parent) []fork {
 	dealt := make([]fork, familySize)
 	for i := range dealt {
-		dealt[i] = weighted(random, p.forks, func(f fork) float64 { return square(f.promise()) })
-		dealt[i].charge(1)
+		dealt[i] = weighted(random, p.forks, func(f fork) float64 {
+			if t.without == aim {
+				return 1
+			}
+			return square(f.promise())
+		})
+		for _, counted := range []*ledger{dealt[i].class, dealt[i].event, dealt[i].situation, dealt[i].pair} {
+			counted.tries++
+		}
 	}
 	return dealt
 }

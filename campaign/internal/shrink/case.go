@@ -59,6 +59,9 @@ func (r Run) trimmed() Run {
 	trimmed := Run{Case: r.Case, Failed: r.Failed, Elected: r.Elected, Seen: r.Seen, Hit: map[int]Hit{}}
 	kept, i := fault.Sequence{}, 0
 	for _, episode := range r.Sequence.Episodes() {
+		if episode[0].Kind == fault.At {
+			kept = withoutIdleEnd(kept) // it gives those steps up
+		}
 		before := len(kept)
 		for _, step := range episode {
 			hit, fired := r.Hit[i]
@@ -88,6 +91,30 @@ func withoutIdleEnd(sequence fault.Sequence) fault.Sequence {
 		sequence = sequence[:len(sequence)-1]
 	}
 	return sequence
+}
+
+// unstaged returns the stages from the given one on, with a wait for each "at". An exact time and node suit only the
+// run that they were taken from, so each stage's trigger is opened up.
+func (r Run) unstaged(from int, election time.Duration) Case {
+	return r.with(func(c *Case) {
+		var last time.Duration
+		stage, steps := 0, c.Sequence
+		c.Sequence = nil
+		for i, step := range steps {
+			if step.Kind == fault.At {
+				if stage++; stage > from {
+					step = fault.Step{Kind: fault.Wait, Time: max(time.Millisecond, (step.Time - last).Round(time.Millisecond))}
+				} else {
+					step = fault.Step{Kind: fault.Wait, Time: election}
+				}
+			} else if step.Kind == fault.OnTrigger && i > 0 && steps[i-1].Kind == fault.At {
+				step.Node, step.Trigger.Within = "", restTimeouts*election
+			}
+			if last = max(last, r.Hit[i].At); stage >= from {
+				c.Sequence = append(c.Sequence, step)
+			}
+		}
+	})
 }
 
 // pinned names the nodes that "follower" and "self" turned out to be. With triggers, it also keeps each

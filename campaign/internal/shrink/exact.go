@@ -53,6 +53,11 @@ func (s *exactSearch) cuts() []Case {
 			cases = append(cases, trimmed.Case)
 		}
 	}
+	if lean := s.best.trimmed(); lean.Sequence.LastAt() > 0 {
+		for from := range slices.Backward(lean.Sequence.Stages()) {
+			cases = append(cases, lean.unstaged(from, s.Election))
+		}
+	}
 	cuts := slices.DeleteFunc(shorter(s.best.Case), func(c Case) bool { return len(c.Sequence) == len(s.best.Sequence) })
 	return slices.Concat(onSchedules(cases, cutSchedules), onSchedules(cuts, cutSchedules))
 }

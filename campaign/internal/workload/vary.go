@@ -37,10 +37,14 @@ func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
 	if random.IntN(focusOneIn) == 0 {
 		focus(random, s.Mix, kinds)
 	}
+	// With less than one write in an election timeout, a single entry decides whose log is the longest.
+	if random.IntN(sparseOneIn) == 0 {
+		s.Interval = max(s.Interval, 4*usual)
+	}
 	return s
 }
 
-const focusOneIn = 3
+const focusOneIn, sparseOneIn = 3, 8
 
 // focus gives one of the uncommon actions a third of all turns, so that a fault at any time finds it under way.
 func focus(random *rand.Rand, mix map[string]int, kinds []history.Kind) {

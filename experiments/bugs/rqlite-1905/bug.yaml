@@ -8,3 +8,4 @@ fixed: rqlite@v8.30.5
 signatures:
   - "^inconsistency: a row is lost"
   - "database disk image is malformed"
+without: [powerloss, diskfull, diskerror] # which lose data in this release in other ways

@@ -7,3 +7,4 @@ target: rqlite@v8.32.3
 fixed: rqlite@v8.32.4
 signatures:
   - "^inconsistency: history is not linearizable: stale read"
+without: [powerloss, diskfull, diskerror] # which lose data in this release in other ways

@@ -2,7 +2,6 @@ package gobuild
 
 import (
 	"bytes"
-	"fmt"
 	"go/ast"
 	"os"
 	"path/filepath"
@@ -12,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/dave/dst"
-
-	"conan.example/conan/internal/artifact"
 )
 
 // Authors put these comments where a crash or a slow thread is dangerous, for etcd's gofail tool.
@@ -88,30 +85,43 @@ func (r *rewrite) mark() error {
 
 // markFunctions gives a program that has no markers of its own one at the start of each function with a point. A step may
 // start from a check that another thread has since made false, and a point comes too late to show that: the step has
-// read its state by then. The marker has the function's name, with its type if another has that name too.
+// read its state by then. Functions of one name share a marker of that name.
 func (r *rewrite) markFunctions() {
 	if len(r.build.Markers) > 0 {
 		return
 	}
-	sharing := map[string]map[string]bool{}
-	for _, point := range r.build.Points {
-		short := strings.ToLower(artifact.ShortName(point.Function))
-		if sharing[short] == nil {
-			sharing[short] = map[string]bool{}
-		}
-		sharing[short][point.Function] = true
-	}
-	for _, point := range r.build.Points {
-		name := artifact.ShortName(point.Function)
-		if len(sharing[strings.ToLower(name)]) > 1 {
-			name = point.Function
-		}
-		if slices.ContainsFunc(r.build.Markers, func(other string) bool { return strings.EqualFold(other, name) }) {
-			continue
-		}
-		call := fmt.Sprintf("%s.Hit(%d)", clientName, len(r.build.Points)+len(r.build.Markers))
-		if s := r.sources[r.program.locate(point.File)]; addHook([]*source{s}, point.Function, call) == nil {
-			s.markers, r.build.Markers = append(s.markers, marker{name: name}), append(r.build.Markers, name)
+	for _, pkg := range r.program.packages {
+		for _, file := range pkg.sources() {
+			if s := r.sources[filepath.Join(pkg.Dir, file)]; s != nil {
+				for _, function := range s.functionsWithPoints() {
+					r.markFunction(function)
+				}
+			}
 		}
 	}
+}
+
+func (r *rewrite) markFunction(function *dst.FuncDecl) {
+	// A trigger names a marker in any letter case.
+	number := slices.IndexFunc(r.build.Markers, func(name string) bool { return strings.EqualFold(name, function.Name.Name) })
+	if number < 0 {
+		number, r.build.Markers = len(r.build.Markers), append(r.build.Markers, function.Name.Name)
+	}
+	call := hitCall(len(r.build.Points) + number)
+	call.Decorations().Before, call.Decorations().After = dst.NewLine, dst.NewLine
+	function.Body.List = slices.Insert(function.Body.List, 0, call)
+}
+
+func (s *source) functionsWithPoints() (functions []*dst.FuncDecl) {
+	for _, declaration := range s.file.Decls {
+		function, ok := declaration.(*dst.FuncDecl)
+		hasPoint := false
+		statementLists(declaration, func(list *[]dst.Stmt) {
+			hasPoint = hasPoint || slices.ContainsFunc(*list, func(statement dst.Stmt) bool { return len(s.inserted[statement]) > 0 })
+		})
+		if ok && hasPoint {
+			functions = append(functions, function)
+		}
+	}
+	return functions
 }

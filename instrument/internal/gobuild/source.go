@@ -101,12 +101,17 @@ func (s *source) positions() []placement.Position {
 }
 
 func (s *source) countBefore(statement dst.Stmt, point int) {
-	call := &dst.ExprStmt{X: &dst.CallExpr{
-		Fun:  &dst.SelectorExpr{X: dst.NewIdent(clientName), Sel: dst.NewIdent("Hit")},
-		Args: []dst.Expr{&dst.BasicLit{Kind: token.INT, Value: strconv.Itoa(point)}},
-	}}
-	s.inserted[statement] = append(s.inserted[statement], call)
+	s.inserted[statement] = append(s.inserted[statement], hitCall(point))
 	s.changed = true
+}
+
+func hitCall(point int) dst.Stmt {
+	return &dst.ExprStmt{
+		X: &dst.CallExpr{
+			Fun:  &dst.SelectorExpr{X: dst.NewIdent(clientName), Sel: dst.NewIdent("Hit")},
+			Args: []dst.Expr{&dst.BasicLit{Kind: token.INT, Value: strconv.Itoa(point)}},
+		},
+	}
 }
 
 // finish moves the counting calls into the tree, once all positions have been looked up.

@@ -29,7 +29,6 @@ func (e Engine) NewTrunk() *Trunk { return &Trunk{engine: e} }
 func (t *Trunk) Run(ctx context.Context, input engine.Input) *record.Round {
 	played, err := t.branch(ctx, input)
 	if errors.Is(err, sim.ErrNoBranch) {
-		println("NOBRANCH", err.Error())
 		t.Close()
 		return t.engine.Run(ctx, input)
 	}

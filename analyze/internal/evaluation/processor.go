@@ -1,0 +1,71 @@
+package evaluation
+
+import (
+	"fmt"
+	"slices"
+
+	"conan.example/conan/analyze/internal/stats"
+	"conan.example/conan/analyze/internal/study"
+	"conan.example/conan/analyze/internal/table"
+)
+
+// effort sums an entry's processor seconds, each run's up to its find.
+func (b *benchmark) effort(e entry) (total stats.Effort) {
+	for _, run := range e.runs {
+		if showing, found := b.showing(run); found {
+			total.Spent, total.Finds = total.Spent+showing.CPU, total.Finds+1
+		} else {
+			total.Spent += run.CPU
+		}
+	}
+	return total
+}
+
+// processorTables compare strategies by processor time, since a branch costs less than a round from the start.
+// There are none for results that do not have that time.
+func (b *benchmark) processorTables(hunts []contest) []table.Table {
+	each := table.Table{
+		Name: "cpu-to-bug", Title: "Processor seconds to each bug",
+		Header: []string{"Bug", "Strategy", "Seconds spent", "Finds", "Seconds a find"},
+		Notes:  []string{`Each run starts afresh, and stops at its find. With no find, ">" marks all the time spent as a lower bound.`},
+	}
+	pairs, labels := map[string][][2]stats.Effort{}, []string{}
+	for _, c := range hunts {
+		for i, e := range c.entries {
+			if slices.ContainsFunc(e.runs, func(r study.Brief) bool { return r.CPU == 0 }) {
+				continue
+			}
+			effort, first := b.effort(e), b.effort(c.entries[0])
+			each.Add(c.title, e.withUnfinished(), fmt.Sprintf("%.0f", effort.Spent), effort.Finds, estimate{value: effort.PerFind(), tooLow: effort.Finds == 0}.format("%.0f"))
+			if i == 0 || c.sample().Strategy != "conan" || first.Spent == 0 {
+				continue
+			}
+			if pairs[e.label] = append(pairs[e.label], [2]stats.Effort{effort, first}); len(pairs[e.label]) == 1 {
+				labels = append(labels, e.label)
+			}
+		}
+	}
+	if len(each.Rows) == 0 {
+		return nil
+	}
+	summary := table.Table{
+		Name: "cpu-summary", Title: "How many times more processor time than Conan each strategy needs",
+		Header: []string{"Strategy", "Bugs", "Finds", "Conan's finds", "Geometric mean", "95% interval"},
+		Notes:  []string{"The interval takes finds to come at a steady rate. A bug that one side never found counts as one find there, which makes the mean a bound."},
+	}
+	for _, label := range labels {
+		var ratio estimate
+		var finds, own int
+		for _, pair := range pairs[label] {
+			ratio.tooLow, ratio.tooHigh = ratio.tooLow || pair[0].Finds == 0, ratio.tooHigh || pair[1].Finds == 0
+			finds, own = finds+pair[0].Finds, own+pair[1].Finds
+		}
+		var low, high float64
+		ratio.value, low, high = stats.EffortRatio(pairs[label])
+		summary.Add(label, len(pairs[label]), finds, own, ratio.format("%.2f×"), fmt.Sprintf("%.2f to %.2f", low, high))
+	}
+	if len(labels) == 0 {
+		return []table.Table{each}
+	}
+	return []table.Table{each, summary}
+}
