@@ -54,7 +54,7 @@ type Outcome struct {
 	Seed uint64 `json:"seed,omitempty"`
 	// Work grows with the round's processor time, and unlike that is the same in every run.
 	Work float64 `json:"work,omitempty"`
-	// Moments has one for each event in each situation, between the start of the last stage and the healing.
+	// Moments has one for each event in each situation, between the start of the last stage and the healing, in the order of time.
 	Moments []Moment `json:"-"`
 }
 

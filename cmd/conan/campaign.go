@@ -39,7 +39,7 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	}
 	flags := cmd.Flags()
 	addSourceFlags(cmd, &options.Source)
-	flags.StringVar(&options.Baseline, "baseline", "", "run a baseline: "+strings.Join(campaign.Baselines(), ", ")+"; jepsen is Jepsen-style, and the last six are the default search without one part")
+	flags.StringVar(&options.Baseline, "baseline", "", "run a baseline: "+strings.Join(campaign.Baselines(), ", ")+"; jepsen is Jepsen-style, and those named without- are the default search less one part")
 	flags.StringVar(&options.Profile, "profile", "", `"paper" for the paper's method and nothing more`)
 	flags.Func("strategy-command", "take sequences from the program `CMD`, which speaks JSON lines", func(value string) (err error) {
 		if options.StrategyCommand, err = shellquote.Split(value); err == nil && len(options.StrategyCommand) == 0 {

@@ -3,6 +3,7 @@ package coverage
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"time"
 
 	"conan.example/conan/campaign/fault"
@@ -76,6 +77,7 @@ func (v *Events) Moments(result *lab.Result) []fuzz.Moment {
 			picks.add(moment)
 		}
 	}
+	slices.SortStableFunc(picks.moments, func(a, b fuzz.Moment) int { return cmp.Compare(a.Time, b.Time) })
 	return picks.moments
 }
 

@@ -21,6 +21,8 @@ const (
 	maxParentTimeouts, maxParentSteps = 40, 40
 	// A branch lasts about this many election timeouts.
 	branchTimeouts = 8
+	// An event is rare if one round in so many has it, or fewer. It sets apart what follows it for so many election timeouts.
+	rareOneIn, aftermathTimeouts = 30, 3
 )
 
 // A tree keeps simulated rounds with the moments that they passed through. It deals faults out evenly over events,
@@ -33,6 +35,9 @@ type tree struct {
 	classes            [len(classShares)]ledger
 	events, situations map[uint64]*ledger
 	pairs              map[[2]uint64]*ledger
+	// aftermaths is by the rare event that came just before, on any node, or 0 for none.
+	aftermaths map[uint64]*ledger
+	rounds     float64
 }
 
 // A ledger counts the faults that were placed at something. That of an event also splits them by kind, and counts the rounds that showed it.
@@ -52,11 +57,11 @@ type parent struct {
 
 // A fork is a moment at which a parent can go another way.
 type fork struct {
-	time                          time.Duration
-	node                          int
-	trigger                       *fault.Trigger
-	worth                         float64
-	class, event, situation, pair *ledger
+	time                                     time.Duration
+	node                                     int
+	trigger                                  *fault.Trigger
+	worth                                    float64
+	class, event, situation, pair, aftermath *ledger
 }
 
 // The classes of event. Each gets about its share of the faults, however many events it has.
@@ -84,7 +89,7 @@ func classOf(m fuzz.Moment) int {
 func newTree(without part) tree {
 	return tree{
 		without: without, parents: map[int][]*parent{},
-		events: map[uint64]*ledger{}, situations: map[uint64]*ledger{}, pairs: map[[2]uint64]*ledger{},
+		events: map[uint64]*ledger{}, situations: map[uint64]*ledger{}, pairs: map[[2]uint64]*ledger{}, aftermaths: map[uint64]*ledger{},
 	}
 }
 
@@ -107,11 +112,11 @@ func (t *tree) forkAt(m fuzz.Moment) fork {
 	}
 }
 
-// promise falls with each fault at the fork's event, less with one in its situation, and a little as the event turns out to be common.
+// promise falls with each fault at the fork's event, less with one in its situation or aftermath, and a little as the event turns out to be common.
 func (f *fork) promise() float64 {
 	const rarityPower = -0.2
 	event := f.worth * math.Pow(f.event.seen, rarityPower) / ((familySize + f.class.tries) * (1 + f.event.tries))
-	return square(event) / (math.Sqrt(1+f.situation.tries) * (1 + f.pair.tries))
+	return square(event) / (math.Sqrt((1+f.situation.tries)*(1+f.aftermath.tries)) * (1 + f.pair.tries))
 }
 
 // rate works out what a family of the parent promises, for the work that it takes. Each event counts once.
@@ -129,25 +134,38 @@ func (p *parent) rate() {
 	}
 }
 
-// add takes in a round that has moments.
-func (t *tree) add(proposal fuzz.Proposal, outcome fuzz.Outcome) {
-	proposal.Setting.Seed = outcome.Seed
-	p, counted := &parent{Proposal: proposal, work: 1}, map[*ledger]bool{}
-	var lasted time.Duration
-	for _, m := range outcome.Moments {
+// forksAt counts a round's moments, which are in the order of time, and returns those that can be built on.
+func (t *tree) forksAt(moments []fuzz.Moment) (forks []fork) {
+	t.rounds++
+	counted := map[*ledger]bool{}
+	var rare fuzz.Moment
+	for _, m := range moments {
 		f := t.forkAt(m)
 		if !counted[f.event] {
 			counted[f.event], f.event.seen = true, f.event.seen+1
 		}
-		if lasted = max(lasted, m.Time); m.Time > 2*lead && m.Time < maxParentTimeouts*t.election {
-			p.forks = append(p.forks, f)
+		if f.event.seen <= 1+t.rounds/rareOneIn && t.without != orders {
+			rare = m
+		} else if m.Time > rare.Time+aftermathTimeouts*t.election {
+			rare.Event = 0
+		}
+		if f.aftermath = ledgerIn(t.aftermaths, rare.Event); m.Time > 2*lead && m.Time < maxParentTimeouts*t.election {
+			forks = append(forks, f)
 		}
 	}
+	return forks
+}
+
+// add takes in a round that has moments.
+func (t *tree) add(proposal fuzz.Proposal, outcome fuzz.Outcome) {
+	proposal.Setting.Seed = outcome.Seed
+	p := &parent{Proposal: proposal, work: 1, forks: t.forksAt(outcome.Moments)}
 	if len(p.forks) == 0 || len(p.Sequence) > maxParentSteps || p.Sequence.Has(fault.Kind.IsByzantine) {
 		return
 	}
 	if t.without != thrift {
 		// A family runs the round once more, and each branch goes on at its pace for a while.
+		lasted := outcome.Moments[len(outcome.Moments)-1].Time
 		p.work = outcome.Work * (1 + float64(familySize*branchTimeouts*t.election)/float64(lasted))
 	}
 	p.rate()
@@ -189,7 +207,7 @@ func (t *tree) deal(random *rand.Rand, p *parent) []fork {
 			}
 			return square(f.promise())
 		})
-		for _, counted := range []*ledger{dealt[i].class, dealt[i].event, dealt[i].situation, dealt[i].pair} {
+		for _, counted := range []*ledger{dealt[i].class, dealt[i].event, dealt[i].situation, dealt[i].pair, dealt[i].aftermath} {
 			counted.tries++
 		}
 	}
