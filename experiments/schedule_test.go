@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -280,5 +281,27 @@ func TestAChangedStrategyOrPointsFileIsRefused(t *testing.T) {
 		if _, err := Prepare(t.Context(), copyWith(edited, planText), options); exit.Code(err) != exit.BadInput || !strings.Contains(err.Error(), edited+" has changed") {
 			t.Errorf("editing %s gave %v", edited, err)
 		}
+	}
+}
+
+func TestRepetitionsShareTheTotalTime(t *testing.T) {
+	file, options := writePlan(t, "experiments: [{kind: bugs, bugs: [conflict-kept], total_time: 100s, repetitions: 4}]"), Options{Out: t.TempDir()}
+	s := schedule(t, file, options)
+	for i, left := range []time.Duration{100 * time.Second, 40 * time.Second} {
+		c, hasTime, err := s.withShare(s.todo[i])
+		if must(t, err); !hasTime || c.Time != left {
+			t.Fatalf("repetition %d has %s", c.Repetition, c.Time)
+		}
+		dir := filepath.Join(options.Out, c.Dir)
+		must(t, os.MkdirAll(dir, 0o755))
+		writer, err := results.Create(dir, results.Campaign{
+			Target: c.subject.label, Profile: c.Profile, Nodes: 5, Seed: c.Seed, Labels: results.Labels{Plan: "plan"},
+		}, nil)
+		must(t, err)
+		must(t, writer.Add(results.Rows{Round: results.Round{Round: 1}, Findings: []results.Finding{{Signature: "inconsistency: different entries committed at one index"}}}))
+		must(t, writer.Close(60, 0, true))
+	}
+	if left := schedule(t, file, options).Todo; len(left) > 0 {
+		t.Errorf("%v are still to run", left)
 	}
 }

@@ -169,7 +169,7 @@ func Judge(round Round) Verdict {
 	}
 	noRecovery, explained := whyNoRecovery(round, crashed)
 	if noRecovery == "" {
-		found = slices.Concat(found, failuresToRecover(round.Recovery, round.LossErrors), failuresToServe(round))
+		found = slices.Concat(found, failuresToRecover(round), failuresToServe(round))
 	}
 
 	verdict := Verdict{Checks: checksOf(round, noRecovery, undecided)}

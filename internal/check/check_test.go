@@ -156,8 +156,11 @@ func TestJudge(t *testing.T) {
 		"no leader":                      {func(r *Round) { r.Recovery.Nodes[0].Leader = false }, "cluster-status: no leader"},
 		"no leader on a starved machine": {func(r *Round) { r.Recovery.Nodes[0].Leader, r.Recovery.Starved = false, true }, inconclusive},
 		"no leader, but nobody waited":   {func(r *Round) { r.Recovery.Nodes[0].Leader, r.Abandoned = false, true }, inconclusive},
-		"no leader at boot":              {func(r *Round) { r.Recovery.Nodes[0].Leader, r.Booted = false, false }, inconclusive},
-		"two leaders after healing":      {func(r *Round) { r.Recovery.Nodes[1].Leader = true }, "cluster-status: several leaders after healing"},
+		"no leader since a fault in the boot": {
+			func(r *Round) { r.Recovery.Nodes[0].Leader, r.NeverServed = false, true }, "cluster-status: no leader: since a fault in the first boot"},
+		"a late start after a fault in the boot": {func(r *Round) { r.NeverServed = true }, pass},
+		"no leader at boot":                      {func(r *Round) { r.Recovery.Nodes[0].Leader, r.Booted = false, false }, inconclusive},
+		"two leaders after healing":              {func(r *Round) { r.Recovery.Nodes[1].Leader = true }, "cluster-status: several leaders after healing"},
 
 		"a silent node":    {func(r *Round) { r.Recovery.Nodes[1].StatusError = "timeout" }, "out-of-service: a node does not answer"},
 		"writes that fail": {func(r *Round) { r.Recovery.Nodes[1].Served = false }, "out-of-service: writes fail"},

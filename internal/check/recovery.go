@@ -29,12 +29,17 @@ func divergences(r record.Recovery) []Violation {
 }
 
 // failuresToRecover judges a cluster that has had its time to recover.
-func failuresToRecover(r record.Recovery, lossErrors []*regexp.Regexp) []Violation {
+func failuresToRecover(round Round) []Violation {
+	r, detail := round.Recovery, ""
+	if round.NeverServed {
+		// Many systems have this flaw. With a signature of its own, accepting it hides no other outage.
+		detail = "since a fault in the first boot"
+	}
 	unwell := func(kind Kind, name, title string) []Violation {
 		expected := fmt.Sprintf("Within %s of the last fault, the cluster has one leader and every node serves.", r.Waited.Round(time.Second))
-		return []Violation{violation(kind, name, title, expected, r.String())}
+		return []Violation{violation(kind, name, title, expected, r.String()).withDetail(detail)}
 	}
-	switch stage, loss := r.Stage(), lossIn(r, lossErrors); {
+	switch stage, loss := r.Stage(), lossIn(r, round.LossErrors); {
 	case stage >= record.Serving && r.Settled():
 		return nil
 	case loss != "":

@@ -11,9 +11,11 @@ import (
 
 // A Round is the record of one round. Slices by node have node n at n-1.
 type Round struct {
-	// Booted says that the cluster served before any fault.
-	Booted  bool
-	History history.History
+	// Booted says that the cluster served before any fault, or that a fault struck its boot.
+	Booted bool
+	// NeverServed says that a fault struck the boot, and that the cluster did not come to serve.
+	NeverServed bool
+	History     history.History
 	Events
 	Exits    []Exit
 	Restarts []Restart

@@ -28,6 +28,7 @@ func (c *Cluster) Boot(ctx context.Context) bool {
 	c.mu.Unlock()
 	// If a fault has struck the boot, then what went wrong is for the oracles to judge.
 	c.Record.Booted = c.Injector.HasFired() || c.Record.Recovery.Stage() == record.Healthy
+	c.Record.NeverServed = c.Record.Booted && c.Record.Recovery.Stage() < record.Serving
 	return c.Record.Booted
 }
 

@@ -32,7 +32,7 @@ func (e *explorer) family(space fault.Space) (branches []fuzz.Proposal) {
 	})
 	e.families++
 	for _, f := range e.tree.deal(e.random, p) {
-		if stage := e.stage(space, f); len(stage) > 0 {
+		if stage := e.stage(space, p, f); len(stage) > 0 {
 			sequence := slices.Concat(p.Sequence.Before(stage[0].Time), stage)
 			if engine.NeedsOf(sequence) == needs && sequence.Validate(space.Nodes, space.Messages) == nil {
 				branches = append(branches, fuzz.Proposal{Sequence: sequence, Operator: branched, Setting: p.Setting, Family: e.families})
@@ -44,12 +44,12 @@ func (e *explorer) family(space fault.Space) (branches []fuzz.Proposal) {
 }
 
 // stage returns faults at a fork's very moment, and at times further episodes.
-func (e *explorer) stage(space fault.Space, f fork) (stage fault.Sequence) {
+func (e *explorer) stage(space fault.Space, p *parent, f fork) (stage fault.Sequence) {
 	at := &moment{}
 	if f.trigger != nil {
 		at = e.attempts.moment(*f.trigger, space.Nodes == 1)
 	}
-	kind, ok := e.kindFor(space, f, at)
+	kind, ok := e.kindFor(space, p, f, at)
 	if !ok {
 		return nil
 	}
@@ -73,13 +73,16 @@ func (e *explorer) stage(space fault.Space, f fork) (stage fault.Sequence) {
 }
 
 // kindFor draws a kind of fault that the fork's event has had less than its share of.
-func (e *explorer) kindFor(space fault.Space, f fork, at *moment) (_ fault.Kind, ok bool) {
+func (e *explorer) kindFor(space fault.Space, p *parent, f fork, at *moment) (_ fault.Kind, ok bool) {
 	fitting := slices.DeleteFunc(slices.Clone(space.Kinds), func(kind fault.Kind) bool { return !at.takes(kind) || f.trigger == nil && kind.ActsOnMessage() })
 	if len(fitting) == 0 {
 		return "", false
 	}
 	kind := weighted(e.random, fitting, func(kind fault.Kind) float64 {
 		odds := at.odds(kind)
+		if p.Sequence.Has(kind.Is) {
+			odds *= 2 // so that they pile up
+		}
 		return odds * e.attempts.appeal(kind) / square(1+f.event.kinds[kind]/odds)
 	})
 	if f.event.kinds == nil {

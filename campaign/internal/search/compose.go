@@ -16,6 +16,7 @@ const (
 	secondKillOneIn = 4
 	// One fresh sequence in so many, of those with kills, has one in the first boot. Each known failure that follows one makes that rarer.
 	bootKillOneIn = 6
+	fewKindsOneIn = 4
 )
 
 // setting draws the size of a simulated cluster so that each size gets its share of the time, and not of the rounds.
@@ -68,15 +69,16 @@ func (e *explorer) earlyOnDisk(space fault.Space, during fault.Phase) (fault.Tri
 
 // compose draws a fresh sequence. An episode is a trigger or a wait, and the faults that follow it.
 func (e *explorer) compose(space fault.Space) fault.Sequence {
-	kinds := e.swarm(space)
+	kinds, episodes := e.swarm(space), minEpisodes+e.random.IntN(maxEpisodes-minEpisodes+1)
 	if len(kinds) == 0 {
 		return nil
 	}
-	sequence := e.killInBoot(space, kinds)
-	episodes := minEpisodes + e.random.IntN(maxEpisodes-minEpisodes+1)
-	if e.branches(space) {
+	if few := e.fewKinds(space); len(few) > 0 {
+		kinds = few
+	} else if e.branches(space) {
 		episodes = (episodes + 1) / 2 // branches add the rest
 	}
+	sequence := e.killInBoot(space, kinds)
 	for range episodes {
 		episode := e.episode(space, kinds, len(sequence) == 0)
 		if longer := slices.Concat(sequence, episode, e.again(space, episode)); space.Contains(longer) {
@@ -89,7 +91,19 @@ func (e *explorer) compose(space fault.Space) fault.Sequence {
 	if len(sequence) == 0 {
 		return space.Generate(e.random)
 	}
-	return sequence
+	return slices.Concat(sequence, e.lastRestart(space, sequence))
+}
+
+// fewKinds may return one or two kinds, each as likely as any other, for a sequence that does little else.
+func (e *explorer) fewKinds(space fault.Space) (few []fault.Kind) {
+	kinds := slices.DeleteFunc(slices.Clone(space.Kinds), fault.Kind.IsByzantine)
+	if e.without == tactics || len(kinds) == 0 || e.random.IntN(fewKindsOneIn) > 0 {
+		return nil
+	}
+	for range 1 + e.random.IntN(2) {
+		few = append(few, weighted(e.random, kinds, e.attempts.appeal))
+	}
+	return few
 }
 
 // swarm picks the kinds of fault for one sequence. With some left out, the others can pile up.

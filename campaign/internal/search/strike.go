@@ -7,6 +7,8 @@ import (
 	"conan.example/conan/campaign/fault"
 )
 
+const againOneIn, lastRestartOneIn = 6, 4
+
 // strike returns a trigger at the moment and a fault of the kind, with what gives that fault its best chance.
 func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others []fault.Kind) fault.Sequence {
 	episode := fault.Sequence{space.Aim(e.random, at.trigger)}
@@ -55,6 +57,7 @@ func (e *explorer) meanwhile(space fault.Space, episode fault.Sequence) fault.Se
 		return time.Duration((from + (to-from)*e.random.Float64()) * float64(space.Election) * float64(max(1, space.Setting.Stretch))).Round(time.Millisecond)
 	}
 	lasts, held := span(least, most), &episode[len(episode)-1]
+	// The node is cut off, or the leader is lost, or both.
 	changes := []fault.Step{
 		{Kind: fault.Partition, Node: fault.SelfNode, Duration: lasts}, {Kind: fault.Partition, Node: fault.SelfNode, Duration: lasts},
 		{Kind: fault.Partition, Node: fault.LeaderNode, Duration: lasts}, {Kind: fault.Pause, Node: fault.LeaderNode, Duration: lasts},
@@ -64,7 +67,32 @@ func (e *explorer) meanwhile(space fault.Space, episode fault.Sequence) fault.Se
 		return episode
 	}
 	held.Time = lasts + span(0.2, 2)
-	return append(episode, changes[e.random.IntN(len(changes))])
+	first, second := changes[e.random.IntN(len(changes))], changes[e.random.IntN(len(changes))]
+	if first.Node != second.Node && episode[0].Trigger.Role != fault.Leader {
+		return append(episode, first, second)
+	}
+	return append(episode, first)
+}
+
+// lastRestart may return an episode that restarts every node once the faults are over. Damage to what a node
+// has stored stays hidden for as long as the node has the right state in memory.
+func (e *explorer) lastRestart(space fault.Space, sequence fault.Sequence) fault.Sequence {
+	if e.without == tactics || !slices.Contains(space.Kinds, fault.Restart) || e.random.IntN(lastRestartOneIn) > 0 {
+		return nil
+	}
+	var lasts time.Duration
+	episodes := sequence.Episodes()
+	for _, step := range episodes[len(episodes)-1] {
+		lasts = max(lasts, step.Time, step.Duration, step.Down)
+	}
+	episode := fault.Sequence{{Kind: fault.Wait, Time: lasts + 2*space.Election}}
+	for node := range space.Nodes {
+		episode = append(episode, fault.Step{Kind: fault.Restart, Node: fault.NodeNumbered(node + 1)})
+	}
+	if !space.Contains(slices.Concat(sequence, episode)) {
+		return nil
+	}
+	return episode
 }
 
 // again may return an episode once or twice more, since some damage takes several blows.
@@ -84,8 +112,6 @@ func (e *explorer) again(space fault.Space, episode fault.Sequence) (more fault.
 	}
 	return slices.Repeat(episode, 1+e.random.IntN(2))
 }
-
-const againOneIn = 6
 
 var spreading = []fault.Kind{fault.Restart, fault.Stop, fault.Pause, fault.SlowDisk, fault.DiskError, fault.DiskFull}
 

@@ -44,3 +44,33 @@ func TestExactShrinkingEndsWhereNoStepCanGo(t *testing.T) {
 		}
 	})
 }
+
+func TestShrinkingFreesALateStageFromItsTime(t *testing.T) {
+	sequence, err := fault.Parse(`[{pause: {node: n2, duration: 1s}}, {wait: {time: 1m}}, {pause: {node: n3, duration: 1s}},
+		{at: {time: 31.2345s}}, {trigger: {point: p, node: n3, within: 1s}}, {restart: {node: self}}]`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Once the steps before it change, the point is reached by another node, at another time.
+	play := func(c Case) Run {
+		run := Run{Case: c, Hit: map[int]Hit{}}
+		for i, step := range c.Sequence {
+			if step.Kind == fault.Restart && i > 0 && c.Sequence[i-1].Kind == fault.OnTrigger && (c.Sequence[i-1].Node == "" || c.Sequence[0].Kind == fault.Pause) {
+				run.Hit[i], run.Failed = Hit{Node: 3}, true
+			} else if step.Node == "n2" {
+				run.Hit[i] = Hit{Node: 2}
+			}
+		}
+		return run
+	}
+	problem := task{Starts: []Run{play(Case{Nodes: 3, Sequence: sequence})}, Election: time.Second, Valid: func(Case) bool { return true }}
+	best, _ := shrinkExactly(problem, func(cases []Case) (Run, bool) {
+		if i := slices.IndexFunc(cases, func(c Case) bool { return play(c).Failed }); i >= 0 {
+			return play(cases[i]), true
+		}
+		return Run{}, false
+	})
+	if len(best.Sequence) != 2 || !play(best).Failed {
+		t.Errorf("got %s", best.Sequence)
+	}
+}

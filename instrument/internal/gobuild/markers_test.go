@@ -46,3 +46,15 @@ func FuzzMarkers(f *testing.F) {
 		}
 	})
 }
+
+func TestAProgramWithoutMarkersGetsOneInEachFunctionWithAPoint(t *testing.T) {
+	const program = "package main\n\ntype node struct{ term int }\n\nfunc (n *node) advance() {\n\tprintln()\n\tn.term++\n}\n\nfunc main() { new(node).advance() }\n"
+	points := []artifact.Point{{ID: "a", File: "main.go", Line: 7, Function: "advance"}}
+	diff, build, err := Diff(t.Context(), sampleRecipe(t, program), artifact.Options{Points: points})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(build.Markers, []string{"advance"}) || build.FunctionAt(1) != build.FunctionAt(0) || !strings.Contains(diff, "Hit(1)\n \tprintln()") {
+		t.Errorf("markers %v in:\n%s", build.Markers, diff)
+	}
+}

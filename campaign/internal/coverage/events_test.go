@@ -1,0 +1,38 @@
+package coverage
+
+import (
+	"testing"
+	"time"
+
+	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/internal/engine"
+	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/internal/record"
+)
+
+func TestALineKeepsItsShapeWhateverItsNumbersAndNames(t *testing.T) {
+	line := shapeOf([]byte("08:00:01.5 [S-R3F-kQzTwb] 8e9e05c5 became leader at term 3"))
+	if shapeOf([]byte("09:13:44.0 [S-R3F-PmAxyr] 91bc3c39 became leader at term 17")) != line || shapeOf([]byte("8e9e05c5 became follower at term 3")) == line {
+		t.Error("the shape follows the wrong words")
+	}
+}
+
+func TestASituationNamesNoNode(t *testing.T) {
+	situation := func(leader, rival, cut int, at time.Duration) uint64 {
+		input := engine.Input{Nodes: 3, Sequence: fault.Sequence{{Kind: fault.Partition}}}
+		c := newCluster(&lab.Result{Input: input, Round: &record.Round{Fired: []record.Fired{{Node: cut, End: time.Second}}}})
+		c.follow(&record.Traced{Kind: record.TracedRole, Node: leader, Role: record.Leader, Term: 2})
+		c.follow(&record.Traced{Kind: record.TracedRole, Node: rival, Role: record.Leader, Term: 3, Time: at})
+		return c.situation(leader)
+	}
+	const none = 0
+	deposed := situation(1, 2, 1, 0)
+	if situation(3, 1, 3, 0) != deposed {
+		t.Error("other nodes in the same roles make another situation")
+	}
+	for name, other := range map[string]uint64{"no rival": situation(1, none, 1, 0), "another is cut off": situation(1, 2, 3, 0), "healed": situation(1, 2, 1, time.Minute)} {
+		if other == deposed {
+			t.Errorf("%s makes no difference", name)
+		}
+	}
+}
