@@ -1,7 +1,6 @@
 package search
 
 import (
-	"math"
 	"slices"
 
 	"conan.example/conan/campaign/fault"
@@ -50,7 +49,7 @@ func (e *explorer) strikeSuccessor(space fault.Space, predecessorIsSilent bool) 
 	if len(moments) == 0 || len(kinds) == 0 {
 		return nil
 	}
-	at := weighted(e.random, moments, func(m *moment) float64 { return math.Pow(m.share, 3) })
+	at := weighted(e.random, moments, func(m *moment) float64 { return m.share * square(m.share) })
 	cue, step := space.Aim(e.random, at.trigger), space.DrawStep(e.random, kinds[e.random.IntN(len(kinds))])
 	cue.Node, cue.Trigger.Peer, cue.Trigger.Nth, cue.Trigger.Within = "", "", 1+e.random.IntN(1<<e.random.IntN(4)), 4*space.Election
 	if !predecessorIsSilent {
