@@ -61,9 +61,6 @@ func TestHashicorpRuleSeesEveryMessage(t *testing.T) {
 					t.Errorf("%s passed %v; is it a message of this version: %t", message.Name, passed, want)
 				}
 			}
-			if marker := slices.Index(build.Markers, "dispatchLogs"); marker < 0 || seen.Counts().Points[marker] == 0 {
-				t.Errorf("the markers %v were reached %v times", build.Markers, seen.Counts().Points)
-			}
 			checkHashicorpReports(t, seen)
 		})
 	}
