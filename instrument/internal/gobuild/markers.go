@@ -93,7 +93,7 @@ func (r *rewrite) markFunctions() {
 	for _, pkg := range r.program.packages {
 		for _, file := range pkg.sources() {
 			if s := r.sources[filepath.Join(pkg.Dir, file)]; s != nil {
-				for _, function := range s.functionsWithPoints() {
+				for _, function := range s.functionsToMark(r.marked) {
 					r.markFunction(function)
 				}
 			}
@@ -112,14 +112,14 @@ func (r *rewrite) markFunction(function *dst.FuncDecl) {
 	function.Body.List = slices.Insert(function.Body.List, 0, call)
 }
 
-func (s *source) functionsWithPoints() (functions []*dst.FuncDecl) {
+func (s *source) functionsToMark(named []string) (functions []*dst.FuncDecl) {
 	for _, declaration := range s.file.Decls {
 		function, ok := declaration.(*dst.FuncDecl)
 		hasPoint := false
 		statementLists(declaration, func(list *[]dst.Stmt) {
 			hasPoint = hasPoint || slices.ContainsFunc(*list, func(statement dst.Stmt) bool { return len(s.inserted[statement]) > 0 })
 		})
-		if ok && hasPoint {
+		if ok && (hasPoint || len(s.inserted) > 0 && slices.Contains(named, qualifiedName(function))) {
 			functions = append(functions, function)
 		}
 	}

@@ -24,6 +24,8 @@ type rewrite struct {
 	build  artifact.Build
 	// withMarkers turns gofail comments into calls.
 	withMarkers bool
+	// marked is the hook rule's Marked.
+	marked []string
 }
 
 // A change is one file as instrumenting leaves it.
@@ -134,7 +136,7 @@ func (r *rewrite) hookLibrary(withForks bool) error {
 		if err != nil {
 			return fmt.Errorf("the hook rule does not fit %s: %w", pkg.Module, err)
 		}
-		r.build.Library, r.build.Messages, r.build.HookLines = pkg.Module.String(), rule.Messages, lines
+		r.build.Library, r.build.Messages, r.build.HookLines, r.marked = pkg.Module.String(), rule.Messages, lines, rule.Marked
 		break
 	}
 	return nil

@@ -16,6 +16,8 @@ type rule struct {
 	Messages []artifact.Message
 	// Telltale is text in the library's raft.go, by which a fork under another import path is known.
 	Telltale string
+	// Marked names functions that get a marker although they have no point.
+	Marked []string
 }
 
 var rules = []rule{etcdRaft, hashicorpRaft}

@@ -33,6 +33,8 @@ var hashicorpRaft = rule{
 		},
 	},
 	Telltale: "func (r *Raft) processHeartbeat(",
+	// It acts on the role, and changes no state.
+	Marked: []string{"Raft.verifyLeader"},
 	// Each response follows its request. None is duplicable: a call returns once, and a candidate
 	// counts votes without asking whose they are.
 	Messages: []artifact.Message{
