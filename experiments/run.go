@@ -136,7 +136,7 @@ func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome) e
 	}
 	options := campaign.Options{
 		Source: campaign.Source{Target: c.subject.Target}, TargetLabel: c.subject.label,
-		Profile: c.Profile, Seed: new(c.Seed), Nodes: c.Nodes, Jobs: s.options.Jobs, Rounds: c.Rounds, Time: c.Time,
+		Profile: c.Profile, Engine: c.Engine, Seed: new(c.Seed), Nodes: c.Nodes, Jobs: s.options.Jobs, Rounds: c.Rounds, Time: c.Time,
 		Out: outcome.Dir, Resume: true, NoShrink: true, Progress: s.options.Progress,
 		Labels: labels,
 	}

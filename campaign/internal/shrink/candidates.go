@@ -178,7 +178,7 @@ func (p task) plainer(c Case) []Case {
 		c.with(func(c *Case) { c.Workload = p.Workload }),
 		c.with(func(c *Case) { c.Workload.Duration = min(c.Workload.Duration, p.Workload.Duration) }),
 		c.with(func(c *Case) { w := &c.Workload; w.Watchers, w.Watches, w.WatchLag, w.Progress = 0, 0, 0, 0 }),
-		c.with(func(c *Case) { c.Workload.Patient, c.Workload.ValueSize = 0, 0 }),
+		c.with(func(c *Case) { c.Workload.Patient, c.Workload.ValueSize, c.Workload.SlowAfter = 0, 0, 0 }),
 		c.with(func(c *Case) { c.Workload.Mix = nil }))
 	for _, action := range slices.Sorted(maps.Keys(c.Workload.Mix)) {
 		cases = append(cases, c.with(func(c *Case) { delete(c.Workload.Mix, action) }))

@@ -26,7 +26,7 @@ type client struct {
 }
 
 func (c *client) run(readOnly bool) {
-	for c.serial = 1; rest(c.running, c.random, c.settings.Interval); c.serial++ {
+	for c.serial = 1; rest(c.running, c.random, c.settings.restAfter(c.recorded())); c.serial++ {
 		c.register = register(c.random.IntN(c.settings.Keys))
 		if readOnly {
 			c.plainCall(history.Get)

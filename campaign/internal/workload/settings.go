@@ -26,6 +26,8 @@ type Settings struct {
 
 	// Patient counts further clients on each node, which wait for a reply until the faults are over.
 	Patient int `yaml:"patient,omitempty" json:"patient,omitempty"`
+	// SlowAfter is a number of calls in the round. Past it the clients rest ever longer, which bounds the work of a long round.
+	SlowAfter int `yaml:"slow_after,omitempty" json:"slow_after,omitempty"`
 	// Mix has the share of each action. Without it, clients use the registers or the table.
 	Mix map[string]int `yaml:"mix,omitempty" json:"mix,omitempty"`
 	// ValueSize is the bytes to which each value is padded.
@@ -60,6 +62,15 @@ func (s Settings) Allowing(latency, election time.Duration) Settings {
 	return s
 }
 
+// restAfter is a client's mean rest once the round has had so many calls. Past SlowAfter it grows with their square.
+func (s Settings) restAfter(calls int) time.Duration {
+	if s.SlowAfter == 0 || calls <= s.SlowAfter {
+		return s.Interval
+	}
+	times := float64(calls) / float64(s.SlowAfter)
+	return time.Duration(min(times*times*float64(s.Interval), float64(time.Hour)))
+}
+
 // WithoutMembers returns the settings for a round in which a fault changes the members, so that clients must not.
 func (s Settings) WithoutMembers() Settings {
 	s.Mix = maps.Clone(s.Mix)
@@ -83,7 +94,7 @@ type count struct {
 
 func (s Settings) counts() []count {
 	return []count{
-		{"clients", s.Clients, 100}, {"keys", s.Keys, 1000}, {"patient", s.Patient, 100},
+		{"clients", s.Clients, 100}, {"keys", s.Keys, 1000}, {"patient", s.Patient, 100}, {"slow_after", s.SlowAfter, 1e6},
 		{"value_size", s.ValueSize, history.MaxValueSize}, {"watchers", s.Watchers, 100}, {"watches", s.Watches, 1000},
 	}
 }

@@ -94,3 +94,15 @@ func TestPaddingComesOffOnlyWhenIntact(t *testing.T) {
 		}
 	}
 }
+
+func TestClientsSlowDownOnlyPastTheirCalls(t *testing.T) {
+	limited := Settings{Interval: time.Second, SlowAfter: 100}
+	for calls, want := range map[int]time.Duration{0: time.Second, 100: time.Second, 300: 9 * time.Second, 1e9: time.Hour} {
+		if got := limited.restAfter(calls); got != want {
+			t.Errorf("after %d calls a client rests %s, want %s", calls, got, want)
+		}
+	}
+	if got := (Settings{Interval: time.Second}).restAfter(1e9); got != time.Second {
+		t.Errorf("with no limit a client rests %s", got)
+	}
+}

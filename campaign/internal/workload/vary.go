@@ -14,8 +14,9 @@ import (
 // Costly values are drawn seldom.
 func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
 	usual := s.Interval
+	s.SlowAfter = slowAfter
 	s.Interval = scale(s.Interval, pick(random, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, .5, .5, .5, .5, .25, .1))
-	s.Timeout = scale(s.Timeout, pick(random, .4, 1, 1, 1, 2))
+	s.Timeout = scale(s.Timeout, pick(random, .1, .4, .4, 1, 1, 1, 1, 2))
 	s.Clients = pick(random, 1, 2, 2, 2, 3)
 	s.Patient = pick(random, 0, 0, 0, 0, 1, 2)
 	// With many calls open on one key, the linearizability check runs out of time.
@@ -45,6 +46,9 @@ func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
 }
 
 const focusOneIn, sparseOneIn = 3, 8
+
+// About one round in twenty has more calls than this. Unchecked, those few take a fifth of a campaign's time.
+const slowAfter = 1000
 
 // focus gives one of the uncommon actions a third of all turns, so that a fault at any time finds it under way.
 func focus(random *rand.Rand, mix map[string]int, kinds []history.Kind) {

@@ -87,6 +87,15 @@ func (w *Workload) record(operation history.Operation) {
 	w.history = append(w.history, operation)
 }
 
+func (w *Workload) recorded() int {
+	if w.settings.SlowAfter == 0 {
+		return 0 // a lock is a switch point, so taking one would change how a saved sequence runs
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.history)
+}
+
 // Stop waits for the calls that are under way, for one timeout at most. Watches go on, to see the recovery.
 func (w *Workload) Stop() {
 	w.stop()

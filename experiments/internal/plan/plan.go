@@ -74,6 +74,7 @@ type Experiment struct {
 	Strategies  []string      `yaml:"strategies"`
 	Points      []string      `yaml:"points"`
 	Profile     string        `yaml:"profile"`
+	Engine      string        `yaml:"engine"`
 	Nodes       int           `yaml:"nodes"`
 	Repetitions int           `yaml:"repetitions"`
 	Rounds      int           `yaml:"rounds"`
@@ -85,9 +86,9 @@ type Experiment struct {
 
 // keysOf lists the keys that only some kinds of experiment take.
 var keysOf = map[string][]string{
-	results.CoverageExperiment: {"targets", "strategies", "profile", "rounds", "time"},
-	results.BugsExperiment:     {"bugs", "strategies", "profile", "rounds", "time", "total_time"},
-	results.PointsExperiment:   {"targets", "bugs", "strategies", "points", "profile", "rounds", "time"},
+	results.CoverageExperiment: {"targets", "strategies", "profile", "engine", "rounds", "time"},
+	results.BugsExperiment:     {"bugs", "strategies", "profile", "engine", "rounds", "time", "total_time"},
+	results.PointsExperiment:   {"targets", "bugs", "strategies", "points", "profile", "engine", "rounds", "time"},
 	Overhead:                   {"targets", "time"},
 	Delays:                     {"targets", "cap", "bisections"},
 }

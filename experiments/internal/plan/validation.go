@@ -40,6 +40,9 @@ func (p *Plan) add(e Experiment, at place) (err error) {
 	if e.Profile, err = suggest.Choose("profile", cmp.Or(e.Profile, "default"), []string{"default", "paper"}); err != nil {
 		return at.errorf("profile", "%w", err)
 	}
+	if e.Engine, err = suggest.Choose("engine", cmp.Or(e.Engine, "auto"), []string{"auto", "sim", "live"}); err != nil {
+		return at.errorf("engine", "%w", err)
+	}
 	e.Name = cmp.Or(e.Name, e.Kind)
 	switch {
 	case !plainName.MatchString(e.Name):

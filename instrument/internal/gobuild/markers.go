@@ -83,12 +83,16 @@ func (r *rewrite) mark() error {
 	return nil
 }
 
-// markFunctions gives a program that has no markers of its own one at the start of each function with a point. A step may
-// start from a check that another thread has since made false, and a point comes too late to show that: the step has
-// read its state by then. Functions of one name share a marker of that name.
+// markFunctions puts a marker at the start of each function with a point. Such a function may act on a check that another
+// thread has since made false. A stall at the point is too late to show that, since the function has read its state by then.
+// Functions of one name share a marker of that name.
+//
+// It adds none if the authors have marked their consensus code themselves. Markers elsewhere, as in bbolt, do not count.
 func (r *rewrite) markFunctions() {
-	if len(r.build.Markers) > 0 {
-		return
+	for _, s := range r.sources {
+		if len(s.markers) > 0 && len(s.inserted) > 0 {
+			return
+		}
 	}
 	for _, pkg := range r.program.packages {
 		for _, file := range pkg.sources() {

@@ -1,6 +1,8 @@
 package gobuild
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -56,5 +58,19 @@ func TestAProgramWithoutMarkersGetsOneInEachFunctionWithAPoint(t *testing.T) {
 	}
 	if !slices.Equal(build.Markers, []string{"advance"}) || build.FunctionAt(1) != build.FunctionAt(0) || !strings.Contains(diff, "Hit(1)\n \tprintln()") {
 		t.Errorf("markers %v in:\n%s", build.Markers, diff)
+	}
+}
+
+func TestMarkersInCodeWithoutPointsDoNotStandInForThoseOfFunctions(t *testing.T) {
+	const program = "package main\n\nvar term int\n\nfunc main() {\n\tterm++\n\tstore()\n}\n"
+	recipe := sampleRecipe(t, program)
+	const store = "package main\n\nfunc store() {\n\t// gofail: var beforeWrite struct{}\n}\n"
+	if err := os.WriteFile(filepath.Join(recipe.Dir, "store.go"), []byte(store), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	points := []artifact.Point{{ID: "a", File: "main.go", Line: 6, Function: "main"}}
+	_, build, err := Diff(t.Context(), recipe, artifact.Options{Points: points})
+	if err != nil || !slices.Equal(build.Markers, []string{"beforeWrite", "main"}) {
+		t.Errorf("markers %v, error %v", build.Markers, err)
 	}
 }
