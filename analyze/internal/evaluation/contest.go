@@ -99,6 +99,31 @@ func (g grouping) split(runs []study.Brief) map[string][]study.Brief {
 	return groups
 }
 
+// besidePaper moves the default search's runs into the panels of the paper's profile, under a name of their own,
+// where one plan ran both on the same cluster.
+func besidePaper(runs []study.Brief) []study.Brief {
+	subject := func(r study.Brief) [4]any { return [4]any{r.Plan, r.Target, r.Nodes, r.Bug} }
+	hasPanel := map[[4]any]bool{}
+	for _, run := range runs {
+		if run.Profile == paperProfile && run.Plan != "" {
+			hasPanel[subject(run)] = true
+		}
+	}
+	// A plan that compares strategies under the default profile too has panels for that.
+	for _, run := range runs {
+		if run.Profile != paperProfile && run.Strategy != "conan" {
+			delete(hasPanel, subject(run))
+		}
+	}
+	runs = slices.Clone(runs)
+	for i, run := range runs {
+		if run.Profile != paperProfile && hasPanel[subject(run)] {
+			runs[i].Profile, runs[i].Strategy = paperProfile, study.DefaultBesidePaper
+		}
+	}
+	return runs
+}
+
 func contests(runs []study.Brief, panels, entries grouping) []contest {
 	var all []contest
 	byTitle := panels.split(runs)

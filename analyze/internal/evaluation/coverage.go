@@ -25,7 +25,15 @@ var (
 
 const bandCaption = "A line is the mean of its runs, up to the end of the shortest, in its 95% confidence band, which the axis may cut off. A single run has no band."
 
-func coverageSection(runs []study.Brief) report.Section {
+func coverageContests(runs []study.Brief) []contest {
+	all := contests(runs, grouping{[]trait{target, profile, nodes}, []trait{patch, pointsFrom, pointSet}}, grouping{[]trait{strategy}, []trait{plan, faults, network, search}})
+	for i, c := range all {
+		all[i] = c.preferFinished()
+	}
+	return all
+}
+
+func coverageSection(all []contest) report.Section {
 	fig := &figure.Figure{Name: "figure7", Title: "Figure 7. State change points triggered over rounds.", Caption: bandCaption + "\n" + paperFigure7, Columns: 2}
 	tab := table.Table{
 		Name: "figure7-statistics", Title: "Coverage at the last round that all runs reached",
@@ -35,9 +43,7 @@ func coverageSection(runs []study.Brief) report.Section {
 			paperFigure7,
 		},
 	}
-	panels := grouping{[]trait{target, profile, nodes}, []trait{patch, pointsFrom, pointSet}}
-	for _, c := range contests(runs, panels, grouping{[]trait{strategy}, []trait{plan, faults, network, search}}) {
-		c = c.preferFinished()
+	for _, c := range all {
 		if sample := c.sample(); sample.Replace != "" && sample.Bug == "" {
 			c.title = "Patched " + c.title
 		}
@@ -48,7 +54,7 @@ func coverageSection(runs []study.Brief) report.Section {
 		c.compareAtEnd(&tab, distinct)
 		c.compareAtEnd(&tab, cumulative)
 	}
-	if len(runs) == 0 {
+	if len(all) == 0 {
 		fig.Caption = "Not measured: these results have no coverage campaign. " + paperFigure7
 		tab.Add(notMeasured)
 	}
@@ -83,20 +89,30 @@ func (c contest) curves(m measure) figure.Curves {
 	return panel
 }
 
-// compareAtEnd adds a row for each entry, at the last round that every run of the contest has.
-func (c contest) compareAtEnd(tab *table.Table, m measure) {
+// commonRounds is the last round that every run of the contest has.
+func (c contest) commonRounds() int {
 	round := math.MaxInt
 	for _, e := range c.entries {
 		for _, run := range e.runs {
 			round = min(round, len(run.Distinct))
 		}
 	}
+	return round
+}
+
+func (e entry) valuesAt(m measure, round int) (values []float64) {
+	for _, run := range e.runs {
+		values = append(values, m.of(run)[round-1])
+	}
+	return values
+}
+
+// compareAtEnd adds a row for each entry, at the last round that all runs have.
+func (c contest) compareAtEnd(tab *table.Table, m measure) {
+	round := c.commonRounds()
 	var first []stats.Observation
 	for i, e := range c.entries {
-		var values []float64
-		for _, run := range e.runs {
-			values = append(values, m.of(run)[round-1])
-		}
+		values := e.valuesAt(m, round)
 		row := []any{c.title, m.name, round, e.label, len(values), median(stats.Exact(values)), meanWithMargin(values, 1)}
 		if i == 0 {
 			first = stats.Exact(values)

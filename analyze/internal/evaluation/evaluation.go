@@ -36,11 +36,12 @@ func Evaluate(found *study.Study, runs []study.Brief) (report.Index, error) {
 			coverageRuns = append(coverageRuns, run)
 		}
 	}
-	hunts := bench.contests(bugRuns)
+	coverage, hunts := coverageContests(besidePaper(coverageRuns)), bench.contests(besidePaper(bugRuns))
 	return report.Index{
 		Warnings: bench.warnings,
 		Sections: []report.Section{
-			coverageSection(coverageRuns),
+			bench.claimsSection(found, coverage, hunts, runs),
+			coverageSection(coverage),
 			bench.roundsSection(hunts),
 			{Title: "The bugs", Tables: []table.Table{bench.tableIV(hunts), bench.tally(hunts), bench.tableV(bugRuns)}},
 			pointsSection(pointRuns, bench),

@@ -15,34 +15,42 @@ import (
 
 // timings are the overhead measurements of one target on one kind of machine.
 type timings struct {
-	blocks []results.Overhead
-	delays []results.Delay
+	target, machine string
+	blocks          []results.Overhead
+	delays          []results.Delay
+}
+
+func timingsOf(found *study.Study) (all []timings) {
+	of := func(target, machine string) *timings {
+		at := slices.IndexFunc(all, func(t timings) bool { return t.target == target && t.machine == machine })
+		if at < 0 {
+			at, all = len(all), append(all, timings{target: target, machine: machine})
+		}
+		return &all[at]
+	}
+	for _, block := range found.Overheads {
+		t := of(block.Target, block.Machine)
+		t.blocks = append(t.blocks, block)
+	}
+	for _, delay := range found.Delays {
+		t := of(delay.Target, delay.Machine)
+		t.delays = append(t.delays, delay)
+	}
+	slices.SortFunc(all, func(a, b timings) int { return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.machine, b.machine)) })
+	return all
 }
 
 func tableVI(found *study.Study) table.Table {
-	type key struct{ target, machine string }
-	byTarget := map[key]timings{}
-	for _, block := range found.Overheads {
-		b := byTarget[key{block.Target, block.Machine}]
-		b.blocks = append(b.blocks, block)
-		byTarget[key{block.Target, block.Machine}] = b
-	}
-	for _, delay := range found.Delays {
-		b := byTarget[key{delay.Target, delay.Machine}]
-		b.delays = append(b.delays, delay)
-		byTarget[key{delay.Target, delay.Machine}] = b
-	}
-
+	all := timingsOf(found)
 	columns := [][]string{{
 		"Measure", "Plain write (ms)", "Added by the fast path (ms)", "Increase, fast path", "Added by gRPC on every hook (ms)", "Increase, gRPC",
 		"Smallest delay that fails requests", "Rests on", "Machine",
 	}}
-	for _, k := range slices.SortedFunc(maps.Keys(byTarget), func(a, b key) int { return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.machine, b.machine)) }) {
-		b := byTarget[k]
-		columns = append(columns, slices.Concat([]string{k.target + " (ours)", b.plain()}, b.added(results.FastPath), b.added(results.GRPC),
-			[]string{b.threshold(), b.basis(), k.machine}))
+	for _, b := range all {
+		columns = append(columns, slices.Concat([]string{b.target + " (ours)", b.plain()}, b.added(results.FastPath), b.added(results.GRPC),
+			[]string{b.threshold(), b.basis(), b.machine}))
 	}
-	if len(byTarget) == 0 {
+	if len(all) == 0 {
 		columns = append(columns, append([]string{"Ours"}, slices.Repeat([]string{notMeasured}, len(columns[0])-1)...))
 	}
 	for _, p := range paperSystems {
@@ -96,8 +104,8 @@ func (b timings) plain() string {
 	return meanWithMargin(means.samples(), 3)
 }
 
-// added returns what a mode adds to a write, in milliseconds and as a share.
-func (b timings) added(mode string) []string {
+// addedSamples returns what a mode adds to a write, in milliseconds and in percent.
+func (b timings) addedSamples(mode string) (ms, shares []float64) {
 	plain, added := byRun{}, byRun{}
 	for _, block := range b.blocks {
 		if block.Mode != mode {
@@ -110,15 +118,20 @@ func (b timings) added(mode string) []string {
 			added[block.Run] = append(added[block.Run], block.MeanMS-b.blocks[at].MeanMS)
 		}
 	}
-	if len(added) == 0 {
-		return []string{notMeasured, notMeasured}
-	}
 	base, _ := stats.Mean(plain.samples())
-	var shares []float64
 	for _, ms := range added.samples() {
 		shares = append(shares, 100*ms/base)
 	}
-	return []string{meanWithMargin(added.samples(), 3), meanWithMargin(shares, 1) + "%"}
+	return added.samples(), shares
+}
+
+// added returns those as two cells.
+func (b timings) added(mode string) []string {
+	ms, shares := b.addedSamples(mode)
+	if len(ms) == 0 {
+		return []string{notMeasured, notMeasured}
+	}
+	return []string{meanWithMargin(ms, 3), meanWithMargin(shares, 1) + "%"}
 }
 
 func (b timings) threshold() string {

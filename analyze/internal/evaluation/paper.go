@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"conan.example/conan/analyze/internal/table"
 )
@@ -13,6 +14,7 @@ import (
 const (
 	paperMeanSpeedup    = "5.48×"
 	paperHighestSpeedup = "15×"
+	paperMostOverhead   = 20 // percent
 	paperFigure7        = "Paper: over 150 rounds, Conan triggers more points than Jepsen on etcd, rqlite and openGauss. Its text gives no values."
 	paperFigure10       = "Paper: on its own seven bugs, BruteForce needs 5.48 times the rounds of Conan on average, and 15 times at most."
 )
@@ -21,6 +23,22 @@ var (
 	paperFaults        = []string{"delay", "drop", "term", "restart", "netloss", "netdelay"}
 	paperFaultNumerals = []string{"i", "ii", "iii", "iv", "v", "vi"}
 )
+
+// paperProfile is the profile of a campaign that has the paper's method and nothing more.
+const paperProfile = "paper"
+
+// messageFaults are those that the paper calls message-level. It calls the others system-level.
+var messageFaults = paperFaults[:3]
+
+// paperBaselines has what the paper says of each baseline in Figure 10, and the bugs on which it does not claim a lead.
+var paperBaselines = []struct {
+	strategy, claim string
+	except          []int64
+}{
+	{"bruteforce", "BruteForce needs more rounds than Conan: " + paperMeanSpeedup + " on average", nil},
+	{"no-feedback", "Conan without feedback needs more rounds", nil},
+	{"random", "Random needs more rounds, except on #2 and #3", []int64{2, 3}},
+}
 
 // A paperSystem is a row of Table III and a column of Table VI.
 type paperSystem struct {
@@ -67,6 +85,24 @@ func (b paperBug) outcome() string {
 		return ""
 	}
 	return fmt.Sprintf("#%d: length %d, Jepsen %s", b.number, b.length, map[bool]string{true: "yes", false: "no"}[b.jepsen])
+}
+
+// needs says which levels of fault Table V gives for the bug.
+func (b paperBug) needs() (words string, onMessage, onNode bool) {
+	for numeral := range strings.SplitSeq(b.faults, ", ") {
+		if slices.Index(paperFaultNumerals, numeral) < len(messageFaults) {
+			onMessage = true
+		} else {
+			onNode = true
+		}
+	}
+	switch {
+	case !onNode:
+		return "a fault on a message", onMessage, onNode
+	case !onMessage:
+		return "a fault on a node", onMessage, onNode
+	}
+	return "faults on both a message and a node", onMessage, onNode
 }
 
 func (b paperBug) triggers() string {

@@ -45,9 +45,9 @@ const (
 	dotsPerInch                       = 144
 )
 
-// palette is Okabe and Ito's, which readers with any kind of colour vision can tell apart.
+// palette is Okabe and Ito's, which readers with any kind of colour vision can tell apart, with brown for their faint yellow.
 var palette = []color.NRGBA{
-	{0, 114, 178, 255}, {86, 180, 233, 255}, {0, 158, 115, 255}, {230, 159, 0, 255}, {213, 94, 0, 255}, {204, 121, 167, 255}, {60, 60, 60, 255},
+	{0, 114, 178, 255}, {86, 180, 233, 255}, {0, 158, 115, 255}, {230, 159, 0, 255}, {213, 94, 0, 255}, {204, 121, 167, 255}, {60, 60, 60, 255}, {140, 86, 75, 255},
 }
 
 // fixPDF keeps the clock and the order of maps out of PDFs. gonum offers no way but these defaults.

@@ -2,10 +2,13 @@ package study
 
 import "slices"
 
-// strategies are the built-in ones, in the order that they are shown.
-var strategies = []string{"conan", "paper-algorithm", "no-feedback", "random", "bruteforce", "jepsen"}
+// DefaultBesidePaper names the default search, with its own profile, where it is shown among runs under the paper's.
+const DefaultBesidePaper = "conan, default profile"
 
-var strategyTitles = []string{"Conan", "Paper's algorithm", "No feedback", "Random", "BruteForce", "Jepsen-style"}
+// strategies are the built-in ones, in the order that they are shown.
+var strategies = []string{"conan", "paper-algorithm", "no-feedback", "random", "bruteforce", "jepsen", DefaultBesidePaper}
+
+var strategyTitles = []string{"Conan", "Paper's algorithm", "No feedback", "Random", "BruteForce", "Jepsen-style", "Conan, default profile"}
 
 // StrategyRank places a strategy in tables. A researcher's own comes last.
 func StrategyRank(name string) int {
