@@ -23,6 +23,8 @@ const (
 	branchTimeouts = 8
 	// An event is rare if one round in so many has it, or fewer. It sets apart what follows it for so many election timeouts.
 	rareOneIn, aftermathTimeouts = 30, 3
+	// How fast a lineage loses its standing.
+	lineagePower = 0.6
 )
 
 // A tree keeps simulated rounds with the moments that they passed through. It deals faults out evenly over events,
@@ -37,7 +39,9 @@ type tree struct {
 	pairs              map[[2]uint64]*ledger
 	// aftermaths is by the rare event that came just before, on any node, or 0 for none.
 	aftermaths map[uint64]*ledger
-	rounds     float64
+	// lineages counts the families that descend from each fresh round. They share its setting and seed.
+	lineages map[fault.Setting]*ledger
+	rounds   float64
 }
 
 // A ledger counts the faults that were placed at something. That of an event also splits them by kind, and counts the rounds that showed it.
@@ -49,8 +53,9 @@ type ledger struct {
 type parent struct {
 	fuzz.Proposal
 	// work is what a family of it would take.
-	work  float64
-	forks []fork
+	work    float64
+	forks   []fork
+	lineage *ledger
 	// promise is as it was when last worked out. It can only have fallen since.
 	promise float64
 }
@@ -72,7 +77,7 @@ const (
 	logLine
 )
 
-var classShares = [...]float64{message: 0.3, marker: 0.2, function: 0.48, logLine: 0.01}
+var classShares = [...]float64{message: 0.37, marker: 0.2, function: 0.42, logLine: 0.01}
 
 func classOf(m fuzz.Moment) int {
 	switch {
@@ -90,6 +95,7 @@ func newTree(without part) tree {
 	return tree{
 		without: without, parents: map[int][]*parent{},
 		events: map[uint64]*ledger{}, situations: map[uint64]*ledger{}, pairs: map[[2]uint64]*ledger{}, aftermaths: map[uint64]*ledger{},
+		lineages: map[fault.Setting]*ledger{},
 	}
 }
 
@@ -168,16 +174,21 @@ func (t *tree) add(proposal fuzz.Proposal, outcome fuzz.Outcome) {
 		lasted := outcome.Moments[len(outcome.Moments)-1].Time
 		p.work = outcome.Work * (1 + float64(familySize*branchTimeouts*t.election)/float64(lasted))
 	}
+	p.lineage = ledgerIn(t.lineages, proposal.Setting)
 	p.rate()
 	parents := append(t.parents[p.Setting.Nodes], p)
 	if len(parents) > maxParents {
-		weakest := slices.MinFunc(parents, byPromise)
+		weakest := slices.MinFunc(parents, byStanding)
 		parents = slices.DeleteFunc(parents, func(other *parent) bool { return other == weakest })
 	}
 	t.parents[p.Setting.Nodes] = parents
 }
 
-func byPromise(a, b *parent) int { return cmp.Compare(a.promise, b.promise) }
+// standing is the promise, less for each family that the parent's lineage has had. Branches outnumber fresh rounds and reach
+// rarer moments, so without this a few loads and sets of knobs would get nearly all the families.
+func (p *parent) standing() float64 { return p.promise / math.Pow(1+p.lineage.tries, lineagePower) }
+
+func byStanding(a, b *parent) int { return cmp.Compare(a.standing(), b.standing()) }
 
 // choose returns the most promising parent of a size, if there is one. It rates no more of them again than it must.
 func (t *tree) choose(random *rand.Rand, nodes int) *parent {
@@ -189,7 +200,7 @@ func (t *tree) choose(random *rand.Rand, nodes int) *parent {
 		return parents[random.IntN(len(parents))]
 	}
 	for {
-		best := slices.MaxFunc(parents, byPromise)
+		best := slices.MaxFunc(parents, byStanding)
 		before := best.promise
 		if best.rate(); best.promise >= before {
 			return best
@@ -199,6 +210,9 @@ func (t *tree) choose(random *rand.Rand, nodes int) *parent {
 
 // deal picks the moments of a family, and counts a try at each.
 func (t *tree) deal(random *rand.Rand, p *parent) []fork {
+	if t.without != variety {
+		p.lineage.tries++
+	}
 	dealt := make([]fork, familySize)
 	for i := range dealt {
 		dealt[i] = weighted(random, p.forks, func(f fork) float64 {
