@@ -264,3 +264,22 @@ func TestPackedResultsGiveTheSameAnalysis(t *testing.T) {
 		t.Errorf("another campaign's hits gave %v", err)
 	}
 }
+
+func TestProcessorTimeIsComparedWithinEachHalf(t *testing.T) {
+	root := t.TempDir()
+	for id, run := range map[string]struct {
+		bug, strategy string
+		cpu           float64
+		finding       *results.Rows
+	}{
+		"a": {"tuned", "conan", 1, showing("x", false)}, "b": {"tuned", "random", 3, showing("x", false)},
+		"c": {"held", "conan", 1, showing("x", false)}, "d": {"held", "random", 5, nil},
+	} {
+		labels := results.Labels{Plan: "p", Experiment: "bugs", Bug: run.bug}
+		madeUp{Campaign: results.Campaign{ID: id, Strategy: run.strategy, Labels: labels}, rounds: 10, cpu: run.cpu, finding: run.finding}.save(t, root)
+	}
+	must(t, results.Bugs.Write(root, []results.Bug{{ID: "tuned", Signatures: "x"}, {ID: "held", Signatures: "x", HeldOut: true}}))
+	_, files := analysed(t, root)
+	wantIn(t, files, "cpu-to-bug.csv", "Random,30,1,30", "Random,50,0,> 50")
+	wantIn(t, files, "cpu-summary.csv", "Random,p,default,tuning,1,1,1,3.00×,0.09 to 104.94", "Random,p,default,held-out,1,0,1,> 5.00×,0.14 to unknown")
+}

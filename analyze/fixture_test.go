@@ -21,6 +21,7 @@ func must(t testing.TB, err error) {
 type madeUp struct {
 	results.Campaign
 	rounds, reach int64
+	cpu           float64 // seconds a round
 	unfinished    bool
 	verdict       string        // of every round, if not "pass"
 	finding       *results.Rows // of its last round
@@ -44,7 +45,7 @@ func (m madeUp) save(t testing.TB, root string) string {
 		if round == m.rounds && m.finding != nil {
 			record = *m.finding
 		}
-		record.Round = results.Round{Round: round, Elapsed: 30 * float64(round), Verdict: cmp.Or(m.verdict, "pass"), Operator: "insert", Fitness: float64(round), Kept: round%2 == 0, Sequence: "[drop]"}
+		record.Round = results.Round{Round: round, Elapsed: 30 * float64(round), CPU: m.cpu * float64(round), Verdict: cmp.Or(m.verdict, "pass"), Operator: "insert", Fitness: float64(round), Kept: round%2 == 0, Sequence: "[drop]"}
 		for point := range min(round, m.reach) {
 			record.Hits = append(record.Hits, results.Hit{Point: point, Count: 1})
 		}

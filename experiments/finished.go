@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"conan.example/conan/experiments/internal/plan"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/results"
@@ -84,6 +86,9 @@ func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
 		if field.was != field.is {
 			return false, changedError(dir, field.name, field.was, field.is)
 		}
+	}
+	if ran := cmp.Or(gjson.Get(earlier.Settings, "engine").String(), "live"); c.Engine != "auto" && c.Engine != ran {
+		return false, changedError(dir, "engine", ran, c.Engine)
 	}
 	if err := checkSameInputs(c, dir, earlier.Inputs); err != nil {
 		return false, err

@@ -305,3 +305,13 @@ func TestRepetitionsShareTheTotalTime(t *testing.T) {
 		t.Errorf("%v are still to run", left)
 	}
 }
+
+func TestRepetitionsThatShareTheirTimeShareAShard(t *testing.T) {
+	file := writePlan(t, "experiments: [{kind: bugs, bugs: [conflict-kept], strategies: [conan, random], total_time: 100s, repetitions: 3}]")
+	for index, strategy := range []string{"conan", "random"} {
+		todo := schedule(t, file, Options{Out: t.TempDir(), Shard: plan.Shard{Index: index + 1, Count: 2}}).Todo
+		if len(todo) != 3 || slices.ContainsFunc(todo, func(dir string) bool { return filepath.Base(filepath.Dir(dir)) != strategy }) {
+			t.Errorf("shard %d has %v", index+1, todo)
+		}
+	}
+}

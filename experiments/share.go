@@ -10,7 +10,10 @@ import (
 	"conan.example/conan/internal/results"
 )
 
-// withShare limits a piece to what the earlier repetitions have left of the total time. It reports false if that is nothing.
+// A campaign shorter than this may end before any fault has fired, and so could not test.
+const leastShare = 5 * time.Second
+
+// withShare limits a piece to what the earlier repetitions have left of the total time. It reports false if that is too little to use.
 func (s *Schedule) withShare(c piece) (_ piece, some bool, err error) {
 	if c.TotalTime == 0 {
 		return c, true, nil
@@ -26,5 +29,5 @@ func (s *Schedule) withShare(c piece) (_ piece, some bool, err error) {
 	if c.Experiment = new(*c.Experiment); c.Time == 0 || left < c.Time {
 		c.Time = left
 	}
-	return c, left > 0, nil
+	return c, c.Repetition == 1 || left >= leastShare, nil
 }

@@ -68,7 +68,12 @@ type Moment struct {
 	Crowd int
 	// Trigger matches the event. It is nil for one that no trigger can, such as a line of the log. It is shared, and must not be changed.
 	Trigger *fault.Trigger
+	// Earlier counts the other matches of that trigger, on that node, within Lead before the moment. It is 0 for a point in a function.
+	Earlier int
 }
+
+// Lead is how long before a moment an "at" must be to meet it. A sequence goes on between two turns of the simulation, and a turn is shorter than this.
+const Lead = 250 * time.Microsecond
 
 // An Opening is a message or a point that occurred in a round, and that a trigger could have matched.
 type Opening struct {

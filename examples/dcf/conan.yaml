@@ -1,4 +1,4 @@
-# A key-value node on DCF v5.1.0. docs/dcf.md says what DCF and DCF_BUILD must hold.
+# A key-value node on DCF v5.1.0. docs/systems/opengauss.md says what DCF and DCF_BUILD must hold.
 version: 1
 name: dcf
 build:

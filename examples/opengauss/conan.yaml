@@ -1,5 +1,5 @@
 # openGauss 5.1 in DCF mode, with hooks and points in its DCF. It has NOT been run against a server:
-# docs/opengauss.md says what was tested, and how to prepare the folder "template" beside this file.
+# docs/systems/opengauss.md says what was tested, and how to prepare the folder "template" beside this file.
 version: 1
 name: opengauss
 build:

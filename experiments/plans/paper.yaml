@@ -38,7 +38,7 @@ experiments:
     profile: paper
     nodes: 5
     rounds: 150
-    repetitions: 3
+    repetitions: 5
   - kind: overhead
     targets: [etcd, rqlite]
     nodes: 5

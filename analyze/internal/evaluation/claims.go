@@ -34,7 +34,9 @@ func heldIf(condition bool) string {
 // claims is a table of what the paper says, with a verdict on each from these results.
 type claims struct{ table.Table }
 
-func (c *claims) judge(where, claim, verdict, evidence string) { c.Add(where, claim, verdict, evidence) }
+func (c *claims) judge(where, claim, verdict, evidence string) {
+	c.Add(where, claim, verdict, evidence)
+}
 
 func (b *benchmark) claimsSection(found *study.Study, coverage, hunts []contest, runs []study.Brief) report.Section {
 	c := claims{table.Table{

@@ -36,7 +36,9 @@ func timingsOf(found *study.Study) (all []timings) {
 		t := of(delay.Target, delay.Machine)
 		t.delays = append(t.delays, delay)
 	}
-	slices.SortFunc(all, func(a, b timings) int { return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.machine, b.machine)) })
+	slices.SortFunc(all, func(a, b timings) int {
+		return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.machine, b.machine))
+	})
 	return all
 }
 

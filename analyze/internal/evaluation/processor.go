@@ -29,7 +29,9 @@ func (b *benchmark) processorTables(hunts []contest) []table.Table {
 		Header: []string{"Bug", "Strategy", "Seconds spent", "Finds", "Seconds a find"},
 		Notes:  []string{`Each run starts afresh, and stops at its find. With no find, ">" marks all the time spent as a lower bound.`},
 	}
-	pairs, labels := map[string][][2]stats.Effort{}, []string{}
+	// Only ratios of one strategy, in one plan, profile and half, are summed up together.
+	type group struct{ label, plan, profile, half string }
+	pairs, groups := map[group][][2]stats.Effort{}, []group{}
 	for _, c := range hunts {
 		for i, e := range c.entries {
 			if slices.ContainsFunc(e.runs, func(r study.Brief) bool { return r.CPU == 0 }) {
@@ -40,8 +42,10 @@ func (b *benchmark) processorTables(hunts []contest) []table.Table {
 			if i == 0 || c.sample().Strategy != "conan" || first.Spent == 0 {
 				continue
 			}
-			if pairs[e.label] = append(pairs[e.label], [2]stats.Effort{effort, first}); len(pairs[e.label]) == 1 {
-				labels = append(labels, e.label)
+			bug, _ := b.bug(c.sample().Bug)
+			g := group{e.label, e.runs[0].Plan, c.sample().Profile, half(bug)}
+			if pairs[g] = append(pairs[g], [2]stats.Effort{effort, first}); len(pairs[g]) == 1 {
+				groups = append(groups, g)
 			}
 		}
 	}
@@ -50,22 +54,31 @@ func (b *benchmark) processorTables(hunts []contest) []table.Table {
 	}
 	summary := table.Table{
 		Name: "cpu-summary", Title: "How many times more processor time than Conan each strategy needs",
-		Header: []string{"Strategy", "Bugs", "Finds", "Conan's finds", "Geometric mean", "95% interval"},
+		Header: []string{"Strategy", "Plan", "Profile", "Half", "Bugs", "Finds", "Conan's finds", "Geometric mean", "95% interval"},
 		Notes:  []string{"The interval takes finds to come at a steady rate. A bug that one side never found counts as one find there, which makes the mean a bound."},
 	}
-	for _, label := range labels {
+	for _, g := range groups {
 		var ratio estimate
 		var finds, own int
-		for _, pair := range pairs[label] {
+		for _, pair := range pairs[g] {
 			ratio.tooLow, ratio.tooHigh = ratio.tooLow || pair[0].Finds == 0, ratio.tooHigh || pair[1].Finds == 0
 			finds, own = finds+pair[0].Finds, own+pair[1].Finds
 		}
 		var low, high float64
-		ratio.value, low, high = stats.EffortRatio(pairs[label])
-		summary.Add(label, len(pairs[label]), finds, own, ratio.format("%.2f×"), fmt.Sprintf("%.2f to %.2f", low, high))
+		ratio.value, low, high = stats.EffortRatio(pairs[g])
+		interval := estimate{value: low, tooHigh: ratio.tooHigh}.limit() + " to " + estimate{value: high, tooLow: ratio.tooLow}.limit()
+		summary.Add(g.label, g.plan, g.profile, g.half, len(pairs[g]), finds, own, ratio.format("%.2f×"), interval)
 	}
-	if len(labels) == 0 {
+	if len(groups) == 0 {
 		return []table.Table{each}
 	}
 	return []table.Table{each, summary}
+}
+
+// limit shows one end of an interval, which is not known if censoring may have moved it outwards.
+func (e estimate) limit() string {
+	if e.tooLow || e.tooHigh {
+		return "unknown"
+	}
+	return fmt.Sprintf("%.2f", e.value)
 }

@@ -40,7 +40,9 @@ func NewEvents(l *lab.Lab) *Events {
 	for _, message := range l.Messages {
 		bySite := map[fault.Site]event{}
 		for _, site := range fault.Sites() {
-			bySite[site] = event{id: feature(site.Op, message.Name), trigger: &fault.Trigger{Site: site, Message: message.Name}}
+			if site.When == fault.Before {
+				bySite[site] = event{id: feature(site.Op, message.Name), trigger: &fault.Trigger{Site: site, Message: message.Name}}
+			}
 		}
 		events.messages = append(events.messages, bySite)
 	}
@@ -56,6 +58,7 @@ func (v *Events) Moments(result *lab.Result) []fuzz.Moment {
 	// step has the functions that one goroutine has passed through since it last began to run.
 	var step []fuzz.Moment
 	var last time.Duration
+	recent := matches{}
 	for e := range monitor.Traced(result.RawTrace, result.Began) {
 		if e.Time-last >= switchTime {
 			step = picks.addStep(step)
@@ -72,14 +75,42 @@ func (v *Events) Moments(result *lab.Result) []fuzz.Moment {
 		}
 		moment := fuzz.Moment{Time: e.Time, Node: e.Node, Event: mix(what.id, bit(result.Nodes == 1)), Situation: cluster.situation(e.Node)<<4 | what.variant, Trigger: what.trigger}
 		if what.inFunction {
+			if cluster.isStarting(e.Node) {
+				moment.Crowd = startingCrowd
+			}
 			step = append(step, moment)
 		} else {
+			moment.Earlier = recent.add(moment)
 			picks.add(moment)
 		}
 	}
 	slices.SortStableFunc(picks.moments, func(a, b fuzz.Moment) int { return cmp.Compare(a.Time, b.Time) })
 	return picks.moments
 }
+
+// matches has the times at which each trigger has lately matched on each node. One trigger can match several events
+// in a row, such as the writes to two files, or a message to each peer.
+type matches map[match][]time.Duration
+
+type match struct {
+	node    int
+	trigger *fault.Trigger
+}
+
+// add returns how many matches came within the lead before the moment.
+func (m matches) add(moment fuzz.Moment) int {
+	if moment.Trigger == nil {
+		return 0
+	}
+	key := match{moment.Node, moment.Trigger}
+	times := slices.DeleteFunc(m[key], func(at time.Duration) bool { return at < moment.Time-fuzz.Lead })
+	m[key] = append(times, moment.Time)
+	return len(times)
+}
+
+// A stall or a kill in a node that has yet to reach its peers is much like a longer time down. So each function there
+// counts as one of this many more.
+const startingCrowd = 30
 
 // switchTime is what the simulation's clock moves by between two goroutines.
 const switchTime = 250 * time.Nanosecond
@@ -112,7 +143,7 @@ func (p *picks) addStep(step []fuzz.Moment) []fuzz.Moment {
 	}
 	for i, moment := range step {
 		// A function's first place counts for several, since all that the function reads can change during a stall there.
-		if moment.Crowd = functions; i == 0 || moment.Event != step[i-1].Event || mix(uint64(i), uint64(moment.Time))%4 == 0 {
+		if moment.Crowd += functions; i == 0 || moment.Event != step[i-1].Event || mix(uint64(i), uint64(moment.Time))%4 == 0 {
 			p.add(moment)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/internal/record"
@@ -33,6 +34,18 @@ func TestASituationNamesNoNode(t *testing.T) {
 	for name, other := range map[string]uint64{"no rival": situation(1, none, 1, 0), "another is cut off": situation(1, 2, 3, 0), "healed": situation(1, 2, 1, time.Minute)} {
 		if other == deposed {
 			t.Errorf("%s makes no difference", name)
+		}
+	}
+}
+
+func TestAMomentKnowsTheMatchesJustBeforeIt(t *testing.T) {
+	recent, trigger := matches{}, &fault.Trigger{Point: fault.DiskSync}
+	for _, step := range []struct {
+		at         time.Duration
+		node, want int
+	}{{0, 1, 0}, {fuzz.Lead / 2, 2, 0}, {fuzz.Lead / 2, 1, 1}, {fuzz.Lead, 1, 2}, {3 * fuzz.Lead, 1, 0}} {
+		if got := recent.add(fuzz.Moment{Time: step.at, Node: step.node, Trigger: trigger}); got != step.want {
+			t.Errorf("at %s on n%d there are %d, want %d", step.at, step.node, got, step.want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"slices"
 	"time"
 
 	"conan.example/conan/campaign/fault"
@@ -19,6 +20,8 @@ type cluster struct {
 	groups   map[uint32][]member
 	// current has, for each node, the group in which it last did something. A point does not name its own.
 	current [][]member
+	// lastMessage is when each node last sent or received one.
+	lastMessage []time.Duration
 }
 
 // A member is one node's part in one Raft group.
@@ -30,7 +33,7 @@ type member struct {
 }
 
 func newCluster(result *lab.Result) *cluster {
-	c := &cluster{result: result, abridged: abridged(result.Logs), groups: map[uint32][]member{}}
+	c := &cluster{result: result, abridged: abridged(result.Logs), groups: map[uint32][]member{}, lastMessage: make([]time.Duration, result.Nodes)}
 	for range result.Nodes {
 		c.current = append(c.current, c.group(0))
 	}
@@ -57,6 +60,8 @@ func (c *cluster) follow(e *record.Traced) bool {
 	default:
 	}
 	switch m := c.node(e.Node); e.Kind {
+	case record.TracedMessage:
+		c.lastMessage[e.Node-1] = e.Time
 	case record.TracedRole:
 		m.role, m.term = e.Role, e.Term
 	case record.TracedRestore:
@@ -101,6 +106,14 @@ func (c *cluster) troubles(node int) (troubles uint64) {
 		}
 	}
 	return troubles
+}
+
+// isStarting reports whether a member of a cluster has been restarted, and has had no message since.
+func (c *cluster) isStarting(node int) bool {
+	return c.result.Nodes > 1 && slices.ContainsFunc(c.result.Restarts, func(restart record.Restart) bool {
+		at := restart.At.Sub(c.result.Began)
+		return restart.Node == node && c.lastMessage[node-1] < at && at <= c.now
+	})
 }
 
 // situation describes the cluster as it bears on one node, in terms that mean the same in any Raft system.

@@ -54,7 +54,7 @@ func (p *Pool) start(number int, input engine.Input) {
 	p.running, input.Family = p.running+1, 0
 	go func() {
 		began := time.Now()
-		if run.result = p.run(input, run.trunk); run.result != nil {
+		if run.result = p.run(number, input, run.trunk); run.result != nil {
 			if p.FindMoments != nil {
 				run.result.Moments = p.FindMoments(run.result)
 			}

@@ -12,10 +12,16 @@ import (
 // trunks are a pool's kept clusters. There is at most one for each job, which bounds their memory.
 type trunks struct {
 	all []*trunk
-	// confirmed has the signatures that a round has shown when run from the start.
+	// confirmed has, for each alarm, the number of a round that has shown it when run from the start.
 	confirmed sync.Map
 	// unfaithful says that a branch has differed from such a run, after which there are no more.
 	unfaithful atomic.Bool
+}
+
+// An alarm is a finding as a campaign saves it: again for the first round that shows it without a byzantine fault.
+type alarm struct {
+	signature string
+	byzantine bool
 }
 
 type trunk struct {
@@ -64,18 +70,18 @@ func (t *trunks) close(which func(*trunk) bool) {
 
 // run plays a round, as a branch if there is a trunk. A branch that is the first to show a finding runs again
 // from the start, and that run is what counts, so a flaw in branching cannot raise an alarm.
-func (p *Pool) run(input engine.Input, on *trunk) *Result {
+func (p *Pool) run(number int, input engine.Input, on *trunk) *Result {
 	if on == nil {
 		return p.play(p.lab.Engine, input)
 	}
 	branch := p.play(on, input)
-	if branch == nil || !branch.Branched || p.trunks.areConfirmed(branch) {
+	if branch == nil || !branch.Branched || p.trunks.areConfirmed(number, branch) {
 		return branch
 	}
 	result := p.play(p.lab.Engine, input)
 	if result != nil {
 		for _, violation := range result.Violations {
-			p.trunks.confirmed.Store(violation.Signature(), true)
+			p.trunks.confirmed.Store(alarm{violation.Signature(), result.Byzantine()}, number)
 		}
 		if result.Digest != branch.Digest {
 			p.trunks.unfaithful.Store(true)
@@ -84,9 +90,10 @@ func (p *Pool) run(input engine.Input, on *trunk) *Result {
 	return result
 }
 
-func (t *trunks) areConfirmed(result *Result) bool {
+// areConfirmed reports whether earlier rounds have shown all the findings of a result. A later one may have ended first.
+func (t *trunks) areConfirmed(number int, result *Result) bool {
 	for _, violation := range result.Violations {
-		if _, confirmed := t.confirmed.Load(violation.Signature()); !confirmed {
+		if by, confirmed := t.confirmed.Load(alarm{violation.Signature(), result.Byzantine()}); !confirmed || by.(int) > number {
 			return false
 		}
 	}

@@ -92,7 +92,8 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts, later engine.S
 	}
 }
 
-// awaitFaults returns when the load has run for its time, and for a while after the last fault.
+// awaitFaults returns a while after the last fault. The load also runs for at least its duration, unless the sequence
+// has an "at", which keeps a branch cheap.
 func (c *Cluster) awaitFaults(ctx context.Context, later engine.Stages) {
 	staged := make(chan struct{}, 1)
 	later.Follow(c.Record.Began, func(stage fault.Sequence) {
@@ -104,10 +105,10 @@ func (c *Cluster) awaitFaults(ctx context.Context, later engine.Stages) {
 	})
 	for end := c.Record.Began.Add(c.input.Workload.Duration); ; end = c.Injector.BusyUntil().Add(tailTimeouts * c.input.Timing.Election) {
 		var over <-chan time.Time
-		if time.Now().Before(end) {
+		if now := time.Now(); now.Before(end) {
 			over = time.After(time.Until(end))
 		} else if !later.Ahead() && len(staged) == 0 {
-			c.Record.Healed = end.Sub(c.Record.Began)
+			c.Record.Healed = now.Sub(c.Record.Began)
 			return
 		}
 		select {

@@ -10,9 +10,6 @@ import (
 	"conan.example/conan/campaign/internal/engine"
 )
 
-// A branch leaves its parent between two turns of the simulation, and so this long before its moment, which is more than a turn.
-const lead = 250 * time.Microsecond
-
 const (
 	// A branch has up to so many further episodes, whose triggers give up after so many election timeouts.
 	followUps, followPatience = 2, 3
@@ -20,7 +17,7 @@ const (
 
 // family returns the branches of the most promising parent, in the order of their times.
 func (e *explorer) family(space fault.Space) (branches []fuzz.Proposal) {
-	p := e.tree.choose(e.random, space.Nodes)
+	p := e.tree.choose(space.Nodes)
 	if p == nil {
 		return nil
 	}
@@ -104,11 +101,11 @@ func (e *explorer) followUp(space fault.Space, stage fault.Sequence, kinds []fau
 	return episode
 }
 
-// justAt returns a stage in which the episode's trigger meets the fork's event first.
+// justAt returns a stage in which the episode's trigger meets the fork's very event.
 func justAt(space fault.Space, f fork, episode fault.Sequence) fault.Sequence {
 	trigger := &episode[0].Trigger
-	episode[0].Node, trigger.Nth, trigger.Peer, trigger.Group, trigger.Within = fault.NodeNumbered(f.node), 1, "", "", space.Election
-	return slices.Concat(fault.Sequence{{Kind: fault.At, Time: (f.time - lead).Truncate(time.Microsecond)}}, episode)
+	episode[0].Node, trigger.Nth, trigger.Peer, trigger.Group, trigger.Within = fault.NodeNumbered(f.node), 1+f.earlier, "", "", space.Election
+	return slices.Concat(fault.Sequence{{Kind: fault.At, Time: (f.time - fuzz.Lead).Truncate(time.Microsecond)}}, episode)
 }
 
 // justAfter is for a moment that no trigger can match. The faults come at the end of its turn.

@@ -34,7 +34,7 @@ type tree struct {
 	election time.Duration
 	// parents is by the size of the cluster.
 	parents            map[int][]*parent
-	classes            [len(classShares)]ledger
+	classes            [len(classWeights)]ledger
 	events, situations map[uint64]*ledger
 	pairs              map[[2]uint64]*ledger
 	// aftermaths is by the rare event that came just before, on any node, or 0 for none.
@@ -63,13 +63,13 @@ type parent struct {
 // A fork is a moment at which a parent can go another way.
 type fork struct {
 	time                                     time.Duration
-	node                                     int
+	node, earlier                            int
 	trigger                                  *fault.Trigger
 	worth                                    float64
 	class, event, situation, pair, aftermath *ledger
 }
 
-// The classes of event. Each gets about its share of the faults, however many events it has.
+// The classes of event. The faults that a class gets grow with the root of its weight, and of its number of events.
 const (
 	message = iota
 	marker
@@ -77,7 +77,7 @@ const (
 	logLine
 )
 
-var classShares = [...]float64{message: 0.37, marker: 0.2, function: 0.42, logLine: 0.01}
+var classWeights = [...]float64{message: 0.37, marker: 0.2, function: 0.42, logLine: 0.01}
 
 func classOf(m fuzz.Moment) int {
 	switch {
@@ -111,8 +111,12 @@ func (t *tree) forkAt(m fuzz.Moment) fork {
 		m.Situation = 0
 	}
 	class := classOf(m)
+	worth := classWeights[class] / math.Sqrt(float64(max(1, m.Crowd)))
+	if t.without == aim {
+		worth = 1
+	}
 	return fork{
-		time: m.Time, node: m.Node, trigger: m.Trigger, worth: classShares[class] / math.Sqrt(float64(max(1, m.Crowd))),
+		time: m.Time, node: m.Node, earlier: m.Earlier, trigger: m.Trigger, worth: worth,
 		class: &t.classes[class], event: ledgerIn(t.events, m.Event),
 		situation: ledgerIn(t.situations, m.Situation), pair: ledgerIn(t.pairs, [2]uint64{m.Event, m.Situation}),
 	}
@@ -147,7 +151,9 @@ func (t *tree) forksAt(moments []fuzz.Moment) (forks []fork) {
 	var rare fuzz.Moment
 	for _, m := range moments {
 		f := t.forkAt(m)
-		if !counted[f.event] {
+		if t.without == aim {
+			f.event.seen = 1
+		} else if !counted[f.event] {
 			counted[f.event], f.event.seen = true, f.event.seen+1
 		}
 		if f.event.seen <= 1+t.rounds/rareOneIn && t.without != orders {
@@ -155,7 +161,7 @@ func (t *tree) forksAt(moments []fuzz.Moment) (forks []fork) {
 		} else if m.Time > rare.Time+aftermathTimeouts*t.election {
 			rare.Event = 0
 		}
-		if f.aftermath = ledgerIn(t.aftermaths, rare.Event); m.Time > 2*lead && m.Time < maxParentTimeouts*t.election {
+		if f.aftermath = ledgerIn(t.aftermaths, rare.Event); m.Time > 2*fuzz.Lead && m.Time < maxParentTimeouts*t.election {
 			forks = append(forks, f)
 		}
 	}
@@ -191,13 +197,10 @@ func (p *parent) standing() float64 { return p.promise / math.Pow(1+p.lineage.tr
 func byStanding(a, b *parent) int { return cmp.Compare(a.standing(), b.standing()) }
 
 // choose returns the most promising parent of a size, if there is one. It rates no more of them again than it must.
-func (t *tree) choose(random *rand.Rand, nodes int) *parent {
+func (t *tree) choose(nodes int) *parent {
 	parents := t.parents[nodes]
 	if len(parents) == 0 {
 		return nil
-	}
-	if t.without == aim {
-		return parents[random.IntN(len(parents))]
 	}
 	for {
 		best := slices.MaxFunc(parents, byStanding)
@@ -215,12 +218,9 @@ func (t *tree) deal(random *rand.Rand, p *parent) []fork {
 	}
 	dealt := make([]fork, familySize)
 	for i := range dealt {
-		dealt[i] = weighted(random, p.forks, func(f fork) float64 {
-			if t.without == aim {
-				return 1
-			}
-			return square(f.promise())
-		})
+		if dealt[i] = weighted(random, p.forks, func(f fork) float64 { return square(f.promise()) }); t.without == aim {
+			continue
+		}
 		for _, counted := range []*ledger{dealt[i].class, dealt[i].event, dealt[i].situation, dealt[i].pair, dealt[i].aftermath} {
 			counted.tries++
 		}

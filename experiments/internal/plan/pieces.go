@@ -25,7 +25,7 @@ type Piece struct {
 	Dir string
 	// Seed differs from piece to piece, since the statistics take runs to be independent.
 	Seed int64
-	// Position is its place in the whole plan, which decides its shard.
+	// Position decides its shard. It is its place in the whole plan, or that of the first repetition whose time it shares.
 	Position int
 }
 
@@ -47,10 +47,17 @@ func (p *Plan) Pieces() []Piece {
 			}
 		}
 	}
+	first := map[string]int{}
 	for i := range all {
 		hash := fnv.New64a()
 		_, _ = fmt.Fprint(hash, p.seed, all[i].Dir)
 		all[i].Position, all[i].Seed, all[i].Command = i, int64(hash.Sum64()%1e9), p.commands[all[i].Strategy]
+		// Repetitions that share a total time must see each other's results, so they go to one shard.
+		if repeated := path.Dir(all[i].Dir); all[i].Repetition == 1 {
+			first[repeated] = i
+		} else if all[i].TotalTime > 0 {
+			all[i].Position = first[repeated]
+		}
 	}
 	return all
 }

@@ -79,7 +79,7 @@ func (e Experiment) checkBudget(at place) error {
 	case e.Kind == Overhead && e.Time == 0:
 		return at.errorf("", "the experiment %s needs a \"time\" to write for, such as 20s", e.Name)
 	case e.Kind != Delays && e.Time == 0 && e.Rounds == 0 && e.TotalTime == 0:
-		return at.errorf("", "the experiment %s needs a budget: \"rounds\", \"time\" or both", e.Name)
+		return at.errorf("", "the experiment %s needs a budget: \"rounds\", \"time\" or both, or on bugs a \"total_time\"", e.Name)
 	}
 	return nil
 }
