@@ -38,7 +38,7 @@ The same command goes on where an interrupted run stopped.`,
 	flags.Func("shard", "run only part `I/N` of the plan, from 1/N to N/N", options.Shard.Set)
 	flags.StringSliceVar(&options.Only, "only", nil, "run only the experiments in the comma-separated `LIST`")
 	addCheckoutFlag(cmd, options.Checkouts, "build one of the plan's targets from a checkout, and its bugs from that checkout's tags")
-	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side in a campaign (default: two for each core, up to 16, and more while cores are idle)")
+	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side in a campaign (default: one for each core under sim, and two for each core when live)")
 	flags.BoolVar(&dryRun, "dry-run", false, "only say how long it would take")
 	batch.add(cmd)
 

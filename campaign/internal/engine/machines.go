@@ -51,6 +51,8 @@ type Disk interface {
 	// LosePower and Corrupt are for a node that is down. They say what they have done to its files.
 	LosePower() (lost []string, err error)
 	Corrupt() (how string, err error)
+	// SecurePower says that LosePower will not be called again.
+	SecurePower()
 }
 
 // A Process is one life of a node.

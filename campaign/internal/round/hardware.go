@@ -127,6 +127,17 @@ func (c *Cluster) CutPower(nodes []int) (restart func(), damage []string) {
 	return c.damage(nodes, engine.Disk.LosePower)
 }
 
+// securePower says that no power cut is to come.
+func (c *Cluster) securePower() {
+	c.starting.Lock()
+	defer c.starting.Unlock()
+	for _, n := range c.nodes {
+		if n.device != nil {
+			n.device.SecurePower()
+		}
+	}
+}
+
 // Corrupt kills a node and damages one of its files. It leaves a majority whole, since no system could survive less,
 // and so does nothing in a round that replaces members.
 func (c *Cluster) Corrupt(number int) (restart func(), damage []string) {

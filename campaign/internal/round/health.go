@@ -39,6 +39,7 @@ func (c *Cluster) awaitRecovery(ctx context.Context) {
 		ctx, cancel = context.WithTimeout(ctx, impatientTimeouts*c.input.Timing.Election)
 		defer cancel()
 	}
+	defer c.calmStorms(ctx)()
 	c.Record.Recovery = c.watch(ctx, true)
 	c.Record.Abandoned = ctx.Err() != nil
 }

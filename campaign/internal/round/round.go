@@ -78,6 +78,7 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts, later engine.S
 		r.History, r.Recovery.Starved = load.History(), starved()
 		return
 	}
+	c.securePower()
 	c.restartCrashed()
 	c.awaitRecovery(ctx)
 	if !r.Recovery.Settled() && c.restartAfterDiskFailure() {

@@ -69,6 +69,9 @@ func (d *Disk) LosePower() (lost []string, err error) {
 	return lost, errors.Join(err, os.RemoveAll(d.journal), os.Mkdir(d.journal, 0o700))
 }
 
+// SecurePower stops the journal, which otherwise keeps every file that is removed. The disk can then no longer lose power.
+func (d *Disk) SecurePower() { d.shared.Journaled = false }
+
 // Corrupt damages one file and says how, or returns "" if there is none. The machine's process must have ended.
 func (d *Disk) Corrupt() (how string, err error) { return damage.Corrupt(Root+d.folder, newRandom()) }
 
