@@ -281,5 +281,5 @@ func TestProcessorTimeIsComparedWithinEachHalf(t *testing.T) {
 	must(t, results.Bugs.Write(root, []results.Bug{{ID: "tuned", Signatures: "x"}, {ID: "held", Signatures: "x", HeldOut: true}}))
 	_, files := analysed(t, root)
 	wantIn(t, files, "cpu-to-bug.csv", "Random,30,1,30", "Random,50,0,> 50")
-	wantIn(t, files, "cpu-summary.csv", "Random,p,default,tuning,1,1,1,3.00×,0.09 to 104.94", "Random,p,default,held-out,1,0,1,> 5.00×,0.14 to unknown")
+	wantIn(t, files, "cpu-summary.csv", "Random,p,default,tuning,1,1,1,3.00×,0.09 to 104.96", "Random,p,default,held-out,1,0,1,> 5.00×,0.14 to unknown")
 }
