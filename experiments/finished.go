@@ -101,7 +101,7 @@ func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
 	if err := cmp.Or(roundsErr, findingsErr); err != nil {
 		return false, err
 	}
-	if c.Bug != nil && slices.ContainsFunc(findings, c.Bug.Shows) {
+	if c.Bug != nil && firstFind(findings, c.Bug) >= 0 {
 		return true, nil
 	}
 	spent := (c.Rounds > 0 && len(rounds) >= c.Rounds) || (c.Time > 0 && earlier.Seconds >= c.Time.Seconds())

@@ -180,6 +180,11 @@ func hunt(ctx context.Context, bug *bugs.Bug, clones bugs.Clones, options *campa
 	return err
 }
 
+// firstFind is the place of the first finding that is the bug, or -1. A rerun after the rounds does not count for the search.
+func firstFind(findings []results.Finding, bug *bugs.Bug) int {
+	return slices.IndexFunc(findings, func(f results.Finding) bool { return f.Rerun == 0 && bug.Shows(f) })
+}
+
 func (o *Outcome) describe(summary *campaign.Summary, bug *bugs.Bug) error {
 	o.Summary = fmt.Sprintf("%d rounds in %s, %d of %d points", summary.Rounds, roughly(summary.Seconds), summary.PointsReached, summary.PointsTotal)
 	if o.Findings = summary.Findings; bug == nil {
@@ -187,7 +192,7 @@ func (o *Outcome) describe(summary *campaign.Summary, bug *bugs.Bug) error {
 	}
 	// Only the saved rows have each round's circumstances.
 	rows, err := results.Findings.Read(o.Dir)
-	at := slices.IndexFunc(rows, bug.Shows)
+	at := firstFind(rows, bug)
 	if at < 0 {
 		o.Summary += ", bug not found"
 		return err

@@ -3,6 +3,7 @@ package evaluation
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"conan.example/conan/analyze/internal/stats"
 	"conan.example/conan/analyze/internal/study"
@@ -33,18 +34,21 @@ func (b *benchmark) processorTables(hunts []contest) []table.Table {
 	type group struct{ label, plan, profile, half string }
 	pairs, groups := map[group][][2]stats.Effort{}, []group{}
 	for _, c := range hunts {
-		for i, e := range c.entries {
+		for _, e := range c.entries {
 			if slices.ContainsFunc(e.runs, func(r study.Brief) bool { return r.CPU == 0 }) {
 				continue
 			}
-			effort, first := b.effort(e), b.effort(c.entries[0])
+			effort := b.effort(e)
 			each.Add(c.title, e.withUnfinished(), fmt.Sprintf("%.0f", effort.Spent), effort.Finds, estimate{value: effort.PerFind(), tooLow: effort.Finds == 0}.format("%.0f"))
-			if i == 0 || c.sample().Strategy != "conan" || first.Spent == 0 {
+			conan := slices.IndexFunc(c.entries, func(other entry) bool {
+				return other.runs[0].Strategy == "conan" && other.runs[0].Plan == e.runs[0].Plan
+			})
+			if conan < 0 || e.runs[0].Strategy == "conan" {
 				continue
 			}
 			bug, _ := b.bug(c.sample().Bug)
-			g := group{e.label, e.runs[0].Plan, c.sample().Profile, half(bug)}
-			if pairs[g] = append(pairs[g], [2]stats.Effort{effort, first}); len(pairs[g]) == 1 {
+			g := group{strings.Replace(e.label, ", "+plan(e.runs[0]), "", 1), e.runs[0].Plan, c.sample().Profile, half(bug)}
+			if pairs[g] = append(pairs[g], [2]stats.Effort{effort, b.effort(c.entries[conan])}); len(pairs[g]) == 1 {
 				groups = append(groups, g)
 			}
 		}
