@@ -85,7 +85,8 @@ func (t trial) conan(code int, args []string, patterns ...string) string {
 // campaign returns the arguments of one round of a sequence, written as JSON.
 func (t trial) campaign(out, sequence string, flags ...string) []string {
 	strategy := write(t.T, t.path("strategy.sh"), `while read -r request; do case $request in *'"next"'*) echo '{"sequence": `+sequence+`}' ;; *) echo '{}' ;; esac; done`)
-	args := []string{"campaign", t.path("conan.yaml"), "--rounds", "1", "--jobs", "2", "--out", t.path(out), "--strategy-command", "sh " + strategy}
+	// Some seeds draw a load with no writes, or without the calls that a planted bug needs.
+	args := []string{"campaign", t.path("conan.yaml"), "--rounds", "1", "--seed", "1", "--jobs", "2", "--out", t.path(out), "--strategy-command", "sh " + strategy}
 	if !strings.Contains(strings.Join(flags, " "), "--shrink-time") {
 		args = append(args, "--no-shrink")
 	}
