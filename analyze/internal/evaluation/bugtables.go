@@ -101,9 +101,7 @@ func (b *benchmark) tally(hunts []contest) table.Table {
 	for _, bug := range b.bugs {
 		for _, c := range huntsOf(bug, hunts) {
 			for _, e := range c.entries {
-				// A label names its plan only on the bugs that several plans hunted.
-				label := strings.Replace(e.label, ", "+plan(e.runs[0]), "", 1)
-				key := [5]string{provenance(bug), half(bug), strings.TrimPrefix(c.title, bugTitle(bug)+", "), e.runs[0].Plan, label}
+				key := [5]string{provenance(bug), half(bug), strings.TrimPrefix(c.title, bugTitle(bug)+", "), e.runs[0].Plan, e.labelWithinPlan()}
 				if sums[key] == nil {
 					keys, sums[key] = append(keys, key), &counts{}
 				}

@@ -38,7 +38,7 @@ func (c *claims) judge(where, claim, verdict, evidence string) {
 	c.Add(where, claim, verdict, evidence)
 }
 
-func (b *benchmark) claimsSection(found *study.Study, coverage, hunts []contest, runs []study.Brief) report.Section {
+func (b *benchmark) claimsSection(coverage, hunts []contest, runs []study.Brief, timed []timings) report.Section {
 	c := claims{table.Table{
 		Name: "claims", Title: "Each claim of the paper, and whether it held here",
 		Header: []string{"In the paper", "Claim", "Verdict", "Measured here"},
@@ -58,7 +58,7 @@ func (b *benchmark) claimsSection(found *study.Study, coverage, hunts []contest,
 	c.onRounds(b, byNumber)
 	c.onFaults(b, byNumber)
 	c.onLines(runs)
-	c.onOverhead(timingsOf(found))
+	c.onOverhead(timed)
 	return report.Section{Title: "The paper's claims", Tables: []table.Table{c.Table}}
 }
 

@@ -25,6 +25,9 @@ type entry struct {
 	runs  []study.Brief
 }
 
+// labelWithinPlan is the same for an entry's runs on every bug. The label names the plan only on the bugs that several plans hunted.
+func (e entry) labelWithinPlan() string { return strings.Replace(e.label, ", "+plan(e.runs[0]), "", 1) }
+
 func (c contest) sample() study.Brief { return c.entries[0].runs[0] }
 
 // A trait is a way in which runs differ, put in words.

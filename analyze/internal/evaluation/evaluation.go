@@ -37,15 +37,16 @@ func Evaluate(found *study.Study, runs []study.Brief) (report.Index, error) {
 		}
 	}
 	coverage, hunts := coverageContests(besidePaper(coverageRuns)), bench.contests(besidePaper(bugRuns))
+	timed := timingsOf(found)
 	return report.Index{
 		Warnings: bench.warnings,
 		Sections: []report.Section{
-			bench.claimsSection(found, coverage, hunts, runs),
+			bench.claimsSection(coverage, hunts, runs, timed),
 			coverageSection(coverage),
 			bench.roundsSection(hunts),
 			{Title: "The bugs", Tables: []table.Table{bench.tableIV(hunts), bench.tally(hunts), bench.tableV(bugRuns)}},
 			pointsSection(pointRuns, bench),
-			{Title: "Overhead", Tables: []table.Table{tableVI(found), linesTable(runs)}},
+			{Title: "Overhead", Tables: []table.Table{tableVI(timed), linesTable(runs)}},
 			{Title: "Background", Tables: []table.Table{tableIII(found, runs), tableI()}},
 		},
 		Campaigns: campaignsTable(runs, bench),

@@ -42,8 +42,7 @@ func timingsOf(found *study.Study) (all []timings) {
 	return all
 }
 
-func tableVI(found *study.Study) table.Table {
-	all := timingsOf(found)
+func tableVI(all []timings) table.Table {
 	columns := [][]string{{
 		"Measure", "Plain write (ms)", "Added by the fast path (ms)", "Increase, fast path", "Added by gRPC on every hook (ms)", "Increase, gRPC",
 		"Smallest delay that fails requests", "Rests on", "Machine",

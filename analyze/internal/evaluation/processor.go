@@ -3,7 +3,6 @@ package evaluation
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"conan.example/conan/analyze/internal/stats"
 	"conan.example/conan/analyze/internal/study"
@@ -46,9 +45,13 @@ func (b *benchmark) processorTables(hunts []contest) []table.Table {
 			if conan < 0 || e.runs[0].Strategy == "conan" {
 				continue
 			}
+			own := b.effort(c.entries[conan])
+			if own.Spent == 0 {
+				continue // its results do not have that time
+			}
 			bug, _ := b.bug(c.sample().Bug)
-			g := group{strings.Replace(e.label, ", "+plan(e.runs[0]), "", 1), e.runs[0].Plan, c.sample().Profile, half(bug)}
-			if pairs[g] = append(pairs[g], [2]stats.Effort{effort, b.effort(c.entries[conan])}); len(pairs[g]) == 1 {
+			g := group{e.labelWithinPlan(), e.runs[0].Plan, c.sample().Profile, half(bug)}
+			if pairs[g] = append(pairs[g], [2]stats.Effort{effort, own}); len(pairs[g]) == 1 {
 				groups = append(groups, g)
 			}
 		}
