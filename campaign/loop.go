@@ -114,11 +114,7 @@ func (r *runner) finish(proposal fuzz.Proposal, result *lab.Result) error {
 	}
 	feedback, err := r.strategy.Report(proposal, outcome)
 	saved.Round.Threshold, saved.Round.Kept = feedback.Threshold, feedback.Kept
-	if err = errors.Join(err, r.save(saved, result)); proposal.Family != 0 && r.tally.InconclusiveStreak > 0 {
-		// Branches share their load and their earlier faults, so a run of bad ones says little about the target.
-		r.tally.InconclusiveStreak--
-	}
-	if err == nil && r.tally.InconclusiveStreak == maxInconclusiveStreak {
+	if err = errors.Join(err, r.save(saved, result)); err == nil && r.tally.InconclusiveStreak == maxInconclusiveStreak {
 		err = fmt.Errorf("could not test: %d rounds in a row were inconclusive; the last because %s", maxInconclusiveStreak, result.Inconclusive)
 	}
 	return err

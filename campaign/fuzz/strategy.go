@@ -23,6 +23,9 @@ type Strategy interface {
 // ErrExhausted ends a campaign whose strategy has nothing more to try.
 var ErrExhausted = errors.New("the strategy has no more sequences")
 
+// Branch is the operator of a proposal that repeats a simulated round up to one of its moments, and has a fault at that very one.
+const Branch = "branch"
+
 // A Proposal is a sequence to run.
 type Proposal struct {
 	Sequence fault.Sequence `json:"sequence"`
@@ -64,6 +67,9 @@ type Moment struct {
 	Node int
 	// Event and Situation are hashes, of what happened and of the state of the node and its cluster. No node is named in them.
 	Event, Situation uint64
+	// Role is the node's, and Troubled counts the nodes on which a fault is acting.
+	Role     fault.Role
+	Troubled int
 	// Crowd is, for a point, how many functions its goroutine passed through without a break. A fault in one is much like a fault in the next.
 	Crowd int
 	// Trigger matches the event. It is nil for one that no trigger can, such as a line of the log. It is shared, and must not be changed.

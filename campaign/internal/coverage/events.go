@@ -73,7 +73,11 @@ func (v *Events) Moments(result *lab.Result) []fuzz.Moment {
 		if what.id == 0 {
 			continue
 		}
-		moment := fuzz.Moment{Time: e.Time, Node: e.Node, Event: mix(what.id, bit(result.Nodes == 1)), Situation: cluster.situation(e.Node)<<4 | what.variant, Trigger: what.trigger}
+		situation, troubled := cluster.situation(e.Node)
+		moment := fuzz.Moment{
+			Time: e.Time, Node: e.Node, Event: mix(what.id, bit(result.Nodes == 1)), Situation: situation<<4 | what.variant,
+			Role: fault.Role(cluster.node(e.Node).role), Troubled: troubled, Trigger: what.trigger,
+		}
 		if what.inFunction {
 			if cluster.isStarting(e.Node) {
 				moment.Crowd = startingCrowd

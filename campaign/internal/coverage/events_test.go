@@ -24,7 +24,8 @@ func TestASituationNamesNoNode(t *testing.T) {
 		c := newCluster(&lab.Result{Input: input, Round: &record.Round{Fired: []record.Fired{{Node: cut, End: time.Second}}}})
 		c.follow(&record.Traced{Kind: record.TracedRole, Node: leader, Role: record.Leader, Term: 2})
 		c.follow(&record.Traced{Kind: record.TracedRole, Node: rival, Role: record.Leader, Term: 3, Time: at})
-		return c.situation(leader)
+		situation, _ := c.situation(leader)
+		return situation
 	}
 	const none = 0
 	deposed := situation(1, 2, 1, 0)

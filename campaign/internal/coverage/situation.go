@@ -117,10 +117,10 @@ func (c *cluster) isStarting(node int) bool {
 }
 
 // situation describes the cluster as it bears on one node, in terms that mean the same in any Raft system.
-func (c *cluster) situation(node int) uint64 {
+// It also counts the nodes on which a fault is acting.
+func (c *cluster) situation(node int) (_ uint64, troubled int) {
 	own := c.node(node)
 	var outdated, lagging, rival, contested, othersLag bool
-	var troubled int
 	for i, other := range c.current[node-1] {
 		if i+1 == node {
 			continue
@@ -139,5 +139,9 @@ func (c *cluster) situation(node int) uint64 {
 	state := pack(leads, own.role == record.Candidate, outdated, lagging, rival, contested, leads && othersLag, troubled > 0, 2*troubled >= c.result.Nodes)
 	// Each term that passes with no commit can leave other entries in another node's log.
 	barrenTerms := min(own.term-min(own.term, own.commitTerm), 3)
-	return state<<16 | barrenTerms<<8 | c.troubles(node)
+	troubles := c.troubles(node)
+	if troubles&^recovering != 0 {
+		troubled++
+	}
+	return state<<16 | barrenTerms<<8 | troubles, troubled
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/rows"
 	"conan.example/conan/internal/progress"
@@ -87,7 +88,10 @@ func (t *Tally) Add(saved results.Rows) {
 	// A finding that leaves the exit code alone cannot make up for what the round failed to judge.
 	if fails := t.addFindings(saved.Findings); saved.Round.Reason != "" && !fails {
 		t.Inconclusive++
-		t.InconclusiveStreak++
+		// Branches share their load and their earlier faults, so a run of bad ones says little about the target.
+		if saved.Round.Operator != fuzz.Branch {
+			t.InconclusiveStreak++
+		}
 		t.LastReason = saved.Round.Reason
 	} else {
 		t.InconclusiveStreak = 0

@@ -3,6 +3,7 @@ package finding
 import (
 	"testing"
 
+	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/internal/results"
 )
 
@@ -53,5 +54,15 @@ func TestAKnownFindingCannotMakeUpForAnUnjudgedRound(t *testing.T) {
 		if tally.Add(results.Rows{Round: round, Findings: shown}); tally.Untested(Demand{}) == nil {
 			t.Errorf("%s: it passed", name)
 		}
+	}
+}
+
+func TestBranchesDoNotLengthenAnInconclusiveStreak(t *testing.T) {
+	tally := NewTally("out", 0, nil)
+	for _, operator := range []string{"generate", fuzz.Branch, fuzz.Branch, "generate"} {
+		tally.Add(results.Rows{Round: results.Round{Operator: operator, Reason: "the history is too hard to check"}})
+	}
+	if tally.Inconclusive != 4 || tally.InconclusiveStreak != 2 {
+		t.Errorf("%d are inconclusive, and the streak is %d", tally.Inconclusive, tally.InconclusiveStreak)
 	}
 }

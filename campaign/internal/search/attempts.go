@@ -22,7 +22,9 @@ const (
 type moment struct {
 	trigger fault.Trigger
 	message fault.MessageType
-	place   place
+	// role is that of the node that reaches it, if that is known.
+	role  fault.Role
+	place place
 	// worth is shared among the points of a function.
 	worth float64
 	calm  bool
@@ -98,7 +100,7 @@ func (a *attempts) learn(space fault.Space) {
 	for _, traffic := range space.Traffic {
 		m := &moment{
 			trigger: fault.Trigger{Site: traffic.Site, Message: traffic.Message}, place: place{site: traffic.Site, name: traffic.Message},
-			worth: 1, calm: traffic.Calm, share: traffic.Share,
+			role: traffic.Role, worth: 1, calm: traffic.Calm, share: traffic.Share,
 		}
 		if i := slices.IndexFunc(space.Messages, func(t fault.MessageType) bool { return t.Name == traffic.Message }); i >= 0 {
 			m.message = space.Messages[i]

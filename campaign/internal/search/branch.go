@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	// A branch has up to so many further episodes, whose triggers give up after so many election timeouts.
-	followUps, followPatience = 2, 3
+	// Few branches have a further episode. It makes them longer, and a branch of the branch can place one better.
+	followUpOneIn = 4
+	// The trigger of such an episode gives up after so many election timeouts.
+	followPatience = 3
 )
 
 // family returns the branches of the most promising parent, in the order of their times.
@@ -32,7 +34,7 @@ func (e *explorer) family(space fault.Space) (branches []fuzz.Proposal) {
 		if stage := e.stage(space, p, f); len(stage) > 0 {
 			sequence := slices.Concat(p.Sequence.Before(stage[0].Time), stage)
 			if engine.NeedsOf(sequence) == needs && sequence.Validate(space.Nodes, space.Messages) == nil {
-				branches = append(branches, fuzz.Proposal{Sequence: sequence, Operator: branched, Setting: p.Setting, Family: e.families})
+				branches = append(branches, fuzz.Proposal{Sequence: sequence, Operator: fuzz.Branch, Setting: p.Setting, Family: e.families})
 			}
 		}
 	}
@@ -40,12 +42,13 @@ func (e *explorer) family(space fault.Space) (branches []fuzz.Proposal) {
 	return branches
 }
 
-// stage returns faults at a fork's very moment, and at times further episodes.
+// stage returns faults at a fork's very moment, and at times a further episode.
 func (e *explorer) stage(space fault.Space, p *parent, f fork) (stage fault.Sequence) {
 	at := &moment{}
 	if f.trigger != nil {
-		at = e.attempts.moment(*f.trigger, space.Nodes == 1)
+		*at = *e.attempts.moment(*f.trigger, space.Nodes == 1)
 	}
+	at.role = f.role
 	kind, ok := e.kindFor(space, p, f, at)
 	if !ok {
 		return nil
@@ -61,8 +64,11 @@ func (e *explorer) stage(space fault.Space, p *parent, f fork) (stage fault.Sequ
 	if longer := e.withSuccession(space, stage); len(longer) > len(stage) {
 		return longer
 	}
-	for range e.random.IntN(followUps + 1) {
-		if longer := slices.Concat(stage, e.followUp(space, stage, kinds)); space.Contains(longer) {
+	if longer := slices.Concat(stage, e.killInRecovery(space, stage)); len(longer) > len(stage) && space.Contains(longer) {
+		return longer
+	}
+	if e.random.IntN(followUpOneIn) == 0 {
+		if longer := slices.Concat(stage, e.followUp(space, kinds)); space.Contains(longer) {
 			stage = e.withSuccession(space, longer)
 		}
 	}
@@ -90,10 +96,7 @@ func (e *explorer) kindFor(space fault.Space, p *parent, f fork, at *moment) (_ 
 }
 
 // followUp returns an episode that comes soon, while the stage's faults still have their effect.
-func (e *explorer) followUp(space fault.Space, stage fault.Sequence, kinds []fault.Kind) fault.Sequence {
-	if episode := e.killInRecovery(space, stage); len(episode) > 0 {
-		return episode
-	}
+func (e *explorer) followUp(space fault.Space, kinds []fault.Kind) fault.Sequence {
 	episode := e.episode(space, kinds, false)
 	if len(episode) > 0 && episode[0].Kind == fault.OnTrigger {
 		episode[0].Trigger.Within, episode[0].Trigger.Nth = followPatience*space.Election, 1+episode[0].Trigger.Nth/4

@@ -8,9 +8,8 @@ import (
 	"conan.example/conan/campaign/fuzz"
 )
 
-// The explorer's operators, beside generated.
+// The explorer's operators, beside generated and fuzz.Branch.
 const (
-	branched = "branch" // a simulated round, up to one of its moments, and then a fault at that very one
 	deepened = "deepen" // a seed, up to where it reached something rare, and then a fault there
 	spliced  = "splice" // the start of one seed, and the end of another
 	tweaked  = "tweak"  // a seed with other arguments, load or knobs

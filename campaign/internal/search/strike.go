@@ -27,7 +27,7 @@ func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others
 	if episode = append(episode, step); e.without != tactics && holds(kind) {
 		switch choice := e.random.IntN(10); {
 		case space.Nodes > 1 && (choice < 4 || choice < 7 && at.trigger.Point != ""):
-			return e.meanwhile(space, episode)
+			return e.meanwhile(space, episode, at.role == fault.Leader)
 		case choice%4 == 3 && kind == fault.Stall:
 			episode[len(episode)-1] = e.brief(space, step)
 			return episode
@@ -51,8 +51,8 @@ func (e *explorer) brief(space fault.Space, stall fault.Step) fault.Step {
 
 // meanwhile has the cluster move on while an episode's last fault holds something back, and makes that outlast it.
 // What was held then meets another term, leader or log than it was meant for.
-func (e *explorer) meanwhile(space fault.Space, episode fault.Sequence) fault.Sequence {
-	const least, most = 1.5, 4.0
+func (e *explorer) meanwhile(space fault.Space, episode fault.Sequence, onLeader bool) fault.Sequence {
+	const least, most = 2, 4
 	span := func(from, to float64) time.Duration {
 		return time.Duration((from + (to-from)*e.random.Float64()) * float64(space.Election) * float64(max(1, space.Setting.Stretch))).Round(time.Millisecond)
 	}
@@ -63,12 +63,16 @@ func (e *explorer) meanwhile(space fault.Space, episode fault.Sequence) fault.Se
 		{Kind: fault.Partition, Node: fault.LeaderNode, Duration: lasts}, {Kind: fault.Pause, Node: fault.LeaderNode, Duration: lasts},
 		{Kind: fault.Restart, Node: fault.LeaderNode, Down: lasts / 2},
 	}
-	if changes = slices.DeleteFunc(changes, func(s fault.Step) bool { return !slices.Contains(space.Kinds, s.Kind) }); len(changes) == 0 {
+	changes = slices.DeleteFunc(changes, func(s fault.Step) bool {
+		killsWhatIsHeld := onLeader && s.Kind == fault.Restart && held.Kind != fault.Delay
+		return killsWhatIsHeld || !slices.Contains(space.Kinds, s.Kind)
+	})
+	if len(changes) == 0 {
 		return episode
 	}
-	held.Time = lasts + span(0.2, 2)
+	held.Time = lasts + span(0.5, 2.5) // the peers need a while to connect again
 	first, second := changes[e.random.IntN(len(changes))], changes[e.random.IntN(len(changes))]
-	if first.Node != second.Node && episode[0].Trigger.Role != fault.Leader {
+	if first.Node != second.Node && !onLeader {
 		return append(episode, first, second)
 	}
 	return append(episode, first)

@@ -28,7 +28,7 @@ const (
 )
 
 // A tree keeps simulated rounds with the moments that they passed through. It deals faults out evenly over events,
-// over situations, and over each event's situations, however seldom a round gets to them.
+// however seldom a round gets to them, and prefers the situations that have had none.
 type tree struct {
 	without  part
 	election time.Duration
@@ -64,6 +64,7 @@ type parent struct {
 type fork struct {
 	time                                     time.Duration
 	node, earlier                            int
+	role                                     fault.Role
 	trigger                                  *fault.Trigger
 	worth                                    float64
 	class, event, situation, pair, aftermath *ledger
@@ -77,7 +78,7 @@ const (
 	logLine
 )
 
-var classWeights = [...]float64{message: 0.37, marker: 0.2, function: 0.42, logLine: 0.01}
+var classWeights = [...]float64{message: 0.25, marker: 0.25, function: 0.49, logLine: 0.01}
 
 func classOf(m fuzz.Moment) int {
 	switch {
@@ -111,23 +112,27 @@ func (t *tree) forkAt(m fuzz.Moment) fork {
 		m.Situation = 0
 	}
 	class := classOf(m)
-	worth := classWeights[class] / math.Sqrt(float64(max(1, m.Crowd)))
 	if t.without == aim {
-		worth = 1
+		class, m.Event, m.Situation, m.Crowd, m.Troubled = message, 0, 0, 0, 0 // all moments are alike
 	}
+	// A cluster that faults have brought to a halt has many situations, and one more fault there seldom changes anything.
+	worth := classWeights[class] / math.Sqrt(float64(max(1, m.Crowd)*(1+m.Troubled)))
 	return fork{
-		time: m.Time, node: m.Node, earlier: m.Earlier, trigger: m.Trigger, worth: worth,
+		time: m.Time, node: m.Node, earlier: m.Earlier, role: m.Role, trigger: m.Trigger, worth: worth,
 		class: &t.classes[class], event: ledgerIn(t.events, m.Event),
 		situation: ledgerIn(t.situations, m.Situation), pair: ledgerIn(t.pairs, [2]uint64{m.Event, m.Situation}),
 	}
 }
 
-// promise falls with each fault at the fork's event, less with one in its situation or aftermath, and a little as the event turns out to be common.
+// promise falls with each fault at the fork's event. A situation or an aftermath that has had few faults adds to it, but one that
+// has had many takes nothing away: the code that a calm leader runs all the time needs its share too.
 func (f *fork) promise() float64 {
-	const rarityPower = -0.2
-	event := f.worth * math.Pow(f.event.seen, rarityPower) / ((familySize + f.class.tries) * (1 + f.event.tries))
-	return square(event) / (math.Sqrt((1+f.situation.tries)*(1+f.aftermath.tries)) * (1 + f.pair.tries))
+	event := f.worth / ((familySize + f.class.tries) * (1 + f.event.tries))
+	return square(event) * f.situation.freshness() * f.aftermath.freshness() * f.pair.freshness()
 }
+
+// freshness is 3 before the first fault, and falls towards 1.
+func (l *ledger) freshness() float64 { return 1 + 2/(1+l.tries) }
 
 // rate works out what a family of the parent promises, for the work that it takes. Each event counts once.
 func (p *parent) rate() {
@@ -140,7 +145,7 @@ func (p *parent) rate() {
 	p.promise = 0
 	for _, promise := range promises[max(0, len(promises)-familySize):] {
 		// The root keeps one rare moment from outweighing all else.
-		p.promise += math.Sqrt(promise / p.work)
+		p.promise += math.Sqrt(promise) / p.work
 	}
 }
 
@@ -151,9 +156,7 @@ func (t *tree) forksAt(moments []fuzz.Moment) (forks []fork) {
 	var rare fuzz.Moment
 	for _, m := range moments {
 		f := t.forkAt(m)
-		if t.without == aim {
-			f.event.seen = 1
-		} else if !counted[f.event] {
+		if !counted[f.event] {
 			counted[f.event], f.event.seen = true, f.event.seen+1
 		}
 		if f.event.seen <= 1+t.rounds/rareOneIn && t.without != orders {
@@ -218,9 +221,7 @@ func (t *tree) deal(random *rand.Rand, p *parent) []fork {
 	}
 	dealt := make([]fork, familySize)
 	for i := range dealt {
-		if dealt[i] = weighted(random, p.forks, func(f fork) float64 { return square(f.promise()) }); t.without == aim {
-			continue
-		}
+		dealt[i] = weighted(random, p.forks, func(f fork) float64 { return square(f.promise()) })
 		for _, counted := range []*ledger{dealt[i].class, dealt[i].event, dealt[i].situation, dealt[i].pair, dealt[i].aftermath} {
 			counted.tries++
 		}

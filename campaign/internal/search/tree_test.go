@@ -25,7 +25,9 @@ func grow(t *testing.T, strategy fuzz.Strategy, space fault.Space, rounds int, m
 		if err != nil {
 			t.Fatalf("%s: %v", p.Sequence, err)
 		}
-		outcome := fuzz.Outcome{Seed: uint64(round + 1), Work: 1, Moments: moments(round, p.Sequence.LastAt())}
+		// Every round goes on for a few election timeouts after its last "at", and its work follows its length.
+		lasts := p.Sequence.LastAt() + 5*space.Election
+		outcome := fuzz.Outcome{Seed: uint64(round + 1), Work: lasts.Seconds(), Moments: append(moments(round, p.Sequence.LastAt()), fuzz.Moment{Time: lasts, Node: 1, Event: 1})}
 		if root, isBranch := bySeed[p.Setting.Seed]; !isBranch {
 			bySeed[outcome.Seed] = p
 		} else if outcome.Seed = p.Setting.Seed; !beginsAlike(root, p) {
@@ -100,6 +102,30 @@ func TestTheTreeReturnsToWhatOneRoundShowed(t *testing.T) {
 	}
 	if aimed, blind := tries(Explorer(1)), tries(explorerWithout(aim, 1)); aimed < 8 || blind > aimed/4 {
 		t.Errorf("it had %d faults, and %d without aim", aimed, blind)
+	}
+}
+
+func TestAnEventOfTheCalmClusterGetsItsShare(t *testing.T) {
+	space := shapedSpace(fault.Restart, fault.Stall)
+	space.Sizes = []int{3}
+	proposals := grow(t, Explorer(1), space, 1000, func(round int, from time.Duration) []fuzz.Moment {
+		moments := commonMoments(space, from)
+		// Only marker0 is always in the same situation.
+		for i := 3; i < len(moments); i++ {
+			moments[i].Situation = uint64(i + round)
+		}
+		return moments
+	})
+	tries := func(point string) (n int) {
+		for _, p := range proposals {
+			if p.Family != 0 && lastStage(p.Sequence)[1].Trigger.Point == point {
+				n++
+			}
+		}
+		return n
+	}
+	if calm, varied := tries("marker0"), tries("marker1"); calm < varied/3 || calm >= varied {
+		t.Errorf("it had %d faults, and one in ever new situations had %d", calm, varied)
 	}
 }
 

@@ -41,7 +41,9 @@ var actions = []action{
 const memberAction = "member"
 
 // readingActions change no key.
-var readingActions = []string{"get", "list", "records", "range", "read-txn", "local-read", "list-alarms"}
+var readingActions = append([]string{"get", "list", "records", "list-alarms"}, rangeReads...)
+
+var rangeReads = []string{"range", "read-txn", "local-read"}
 
 func plain(kind history.Kind, share int, chance float64) action {
 	return action{string(kind), []history.Kind{kind}, share, chance, func(c *client) { c.plainCall(kind) }}

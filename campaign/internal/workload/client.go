@@ -26,12 +26,17 @@ type client struct {
 }
 
 func (c *client) run(readOnly bool) {
+	// While writes hang only the readers call, so they use each way to read the keys that the mix has.
+	otherReads := slices.DeleteFunc(slices.Clone(c.deck), func(a action) bool { return !slices.Contains(rangeReads, a.name) })
 	for c.serial = 1; rest(c.running, c.random, c.settings.restAfter(c.recorded())); c.serial++ {
 		c.register = register(c.random.IntN(c.settings.Keys))
-		if readOnly {
-			c.plainCall(history.Get)
-		} else {
+		switch {
+		case !readOnly:
 			pick(c.random, c.deck...).do(c)
+		case len(otherReads) > 0 && c.random.IntN(2) == 0:
+			pick(c.random, otherReads...).do(c)
+		default:
+			c.plainCall(history.Get)
 		}
 	}
 }

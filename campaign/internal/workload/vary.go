@@ -23,13 +23,14 @@ func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
 	s.Keys = max(pick(random, 1, 2, 3, 3, 5, 10), s.Clients+s.Patient-1)
 	s.Mix = drawMix(random, kinds)
 	if slices.Contains(kinds, history.Large) {
-		s.ValueSize = pick(random, 0, 0, 0, 0, 0, 0, 1<<10, 1<<10, 4<<10, 32<<10)
+		s.ValueSize = pick(random, 0, 0, 0, 0, 0, 0, 1<<10, 1<<10, 4<<10, pick(random, 32<<10, history.MaxValueSize))
 		if slices.ContainsFunc(kinds, history.Kind.ReadsAll) {
 			s.ValueSize = min(s.ValueSize, 4<<10) // one read returns every value
 		}
 		if s.ValueSize > 4<<10 {
 			// At the usual rate such a round moves gigabytes, and takes as long as ten others.
 			s.Interval, s.Clients, s.Patient = 2*max(s.Interval, usual), min(s.Clients, 2), 0
+			s.SlowAfter = slowAfterBytes / s.ValueSize
 		}
 	}
 	if slices.Contains(kinds, history.Watch) && random.IntN(2) == 0 {
@@ -47,8 +48,8 @@ func (s Settings) Vary(random *rand.Rand, kinds []history.Kind) Settings {
 
 const focusOneIn, sparseOneIn = 3, 8
 
-// About one round in twenty has more calls than this. Unchecked, those few take a fifth of a campaign's time.
-const slowAfter = 1000
+// Clients slow down after so many calls, or bytes of large values. Unchecked, a few heavy rounds take much of a campaign's time.
+const slowAfter, slowAfterBytes = 500, 8 << 20
 
 // focus gives one of the uncommon actions a third of all turns, so that a fault at any time finds it under way.
 func focus(random *rand.Rand, mix map[string]int, kinds []history.Kind) {
@@ -67,6 +68,7 @@ func (s Settings) withWatchers(random *rand.Rand, largeValues bool) Settings {
 	s.Progress = scale(s.Duration, pick(random, 0, 0, .02, .1))
 	if random.IntN(3) == 0 {
 		// A node feels a reader's lag only once the buffers between them are full, which takes much traffic.
+		s.SlowAfter = 2 * slowAfter
 		s.WatchLag, s.Watches = scale(s.Duration, pick(random, .05, .2)), pick(random, 16, 32)
 		if largeValues {
 			s.ValueSize = pick(random, 1<<10, 4<<10)
