@@ -69,6 +69,8 @@ type Injector struct {
 	// busyUntil is when the faults so far will be over, and waitsUntil when the current wait is.
 	busyUntil, waitsUntil time.Time
 	heldUntil             time.Time
+	// struck is when the latest fault or stage began.
+	struck time.Time
 	// stage counts the stages that have been added, and staged is when the latest began.
 	stage  int
 	staged time.Time
@@ -152,6 +154,13 @@ func (in *Injector) BusyUntil() time.Time {
 		until = in.armed.until
 	}
 	return slices.MaxFunc([]time.Time{until, in.busyUntil}, time.Time.Compare)
+}
+
+// LastStruck returns when the latest fault or stage began.
+func (in *Injector) LastStruck() time.Time {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.struck
 }
 
 // HeldUntil returns when the last stall or held message is over. Heal cannot end those.
@@ -270,7 +279,8 @@ func (in *Injector) healed() bool {
 }
 
 func (in *Injector) stayBusy(d time.Duration) {
-	if until := time.Now().Add(d); until.After(in.busyUntil) {
+	in.struck = time.Now()
+	if until := in.struck.Add(d); until.After(in.busyUntil) {
 		in.busyUntil = until
 	}
 }

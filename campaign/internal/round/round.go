@@ -104,7 +104,8 @@ func (c *Cluster) awaitFaults(ctx context.Context, later engine.Stages) {
 		default:
 		}
 	})
-	for end := c.Record.Began.Add(c.input.Workload.Duration); ; end = c.Injector.BusyUntil().Add(tailTimeouts * c.input.Timing.Election) {
+	isStaged := false
+	for end := c.Record.Began.Add(c.input.Workload.Duration); ; end = c.endOfTail(isStaged) {
 		var over <-chan time.Time
 		if now := time.Now(); now.Before(end) {
 			over = time.After(time.Until(end))
@@ -115,12 +116,22 @@ func (c *Cluster) awaitFaults(ctx context.Context, later engine.Stages) {
 		select {
 		case <-over:
 		case <-staged:
+			isStaged = true
 		case <-c.Exited():
 			return
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+// endOfTail is sooner for a branch whose last fault was long, since the election that the fault causes is over by its end.
+func (c *Cluster) endOfTail(isStaged bool) time.Time {
+	tail, over := tailTimeouts*c.input.Timing.Election, c.Injector.BusyUntil()
+	if !isStaged {
+		return over.Add(tail)
+	}
+	return over.Add(max(tail/2, tail-over.Sub(c.Injector.LastStruck())))
 }
 
 // sleepUntil reports false if the round was cut short.

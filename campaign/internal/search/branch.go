@@ -13,7 +13,7 @@ import (
 const (
 	// Few branches have a further episode. It makes them longer, and a branch of the branch can place one better.
 	followUpOneIn = 4
-	// The trigger of such an episode gives up after so many election timeouts.
+	// Where there are branches, a trigger gives up after so many election timeouts.
 	followPatience = 3
 )
 

@@ -81,6 +81,9 @@ func (e *explorer) compose(space fault.Space) fault.Sequence {
 	sequence := e.killInBoot(space, kinds)
 	for range episodes {
 		episode := e.episode(space, kinds, len(sequence) == 0)
+		if e.branches(space) && len(episode) > 0 && episode[0].Kind == fault.OnTrigger {
+			episode[0].Trigger.Within = followPatience * space.Election
+		}
 		if longer := slices.Concat(sequence, episode, e.again(space, episode)); space.Contains(longer) {
 			sequence = e.withSuccession(space, longer)
 		}
@@ -142,6 +145,8 @@ func (e *explorer) episode(space fault.Space, kinds []fault.Kind, first bool) fa
 		chance := math.Sqrt(m.share)
 		if first && !m.calm {
 			chance = m.share * m.share
+		} else if e.branches(space) {
+			chance = m.share // a branch can meet a rare event exactly, and need not wait for it
 		}
 		return e.attempts.promise(m, kind) * chance
 	}), kind, kinds)
