@@ -7,4 +7,5 @@ target: etcd@v3.7.4
 unfixed: open
 signatures:
   - "failed to open database"
+  - "panic in common\\.\\(\\*Page\\)\\.FastCheck: fault" # the file ends before a page that its header names
 with: [powerloss]
