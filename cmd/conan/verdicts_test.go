@@ -189,14 +189,20 @@ func TestPlantedBugs(t *testing.T) {
 			t.plant("")
 			t.conan(0, append(replay, t.path("fixed"), "--times", "3"), `"reached": 3,`, `"exact": false`, `Not an exact replay`)
 		},
+		"a stall that begins only after a pause": func(t trial) {
+			t.plant("")
+			write(t.T, t.path("sequence.yaml"), "version: 1\nengine: sim\nworkload: {interval: 3s}\n"+
+				"sequence: [{trigger: {point: processLogs, node: follower}}, {stall: {time: 80s}}, {pause: {node: self, duration: 70s}}]")
+			t.conan(0, []string{"replay", t.path("sequence.yaml"), "--target", t.path("conan.yaml"), "--out", t.path("out")}, `stall 1`)
+		},
 		"a replay that stops short": func(t trial) {
 			t.plant("")
 			head := "version: 1\nsignature: 'cluster-status: no leader'\nsequence: " + briefPause[:len(briefPause)-1]
-			replay := []string{"replay", t.path("sequence.yaml"), "--target", t.path("conan.yaml"), "--times", "2"}
+			replay := []string{"replay", t.path("sequence.yaml"), "--target", t.path("conan.yaml"), "--times", "2", "--out"}
 			write(t.T, replay[1], head+", "+neverFires[1:])
-			t.conan(3, replay, `no run got to all the faults`)
+			t.conan(3, append(replay, t.path("short")), `no run got to all the faults`)
 			write(t.T, replay[1], head+", "+neverFires[1:]+"\nfaults_fired: 1")
-			t.conan(0, replay)
+			t.conan(0, append(replay, t.path("enough")))
 		},
 		"a bug beside an idle term, in the last round": func(t trial) {
 			t.plant("restart-crash")

@@ -41,11 +41,15 @@ func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message faul
 		}
 		in.noteFired(armed.from+i, node, step.Time).Messages++
 	}
+	var paused time.Duration
+	if action.StallNs+action.DelayNs+action.DuplicateNs > 0 {
+		paused = in.pauseAmong(faults, node)
+	}
 	if action.StallNs > 0 {
-		in.holds.add(node, time.Now(), time.Duration(action.StallNs))
+		in.holds.add(node, time.Now(), paused+time.Duration(action.StallNs))
 	}
 	lasts := time.Duration(action.StallNs + action.DelayNs + action.DuplicateNs)
-	if until := time.Now().Add(lasts); until.After(in.heldUntil) {
+	if until := time.Now().Add(paused + lasts); until.After(in.heldUntil) {
 		in.heldUntil = until
 	}
 	// Without the limit, a long burst of stalls would hold a round for minutes.
@@ -53,6 +57,17 @@ func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message faul
 		in.stayBusy(lasts)
 	}
 	return action
+}
+
+// pauseAmong returns the longest time for which a trigger's faults may pause the node that matched it. That node
+// hears what to hold only when it wakes, so the hold ends this much later.
+func (in *Injector) pauseAmong(faults fault.Sequence, node int) (longest time.Duration) {
+	for _, step := range faults {
+		if step.Kind == fault.Pause && (step.Node == fault.FollowerNode || in.resolve(step.Node, node) == node) {
+			longest = max(longest, step.Duration)
+		}
+	}
+	return longest
 }
 
 // runMachineFaults runs the faults among the steps [from, to) that act on a node. Self hit the trigger.

@@ -1,6 +1,7 @@
 package hashicorp_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,6 +26,29 @@ func TestTheVersionAskedForIsTheOneBuilt(t *testing.T) {
 		}
 		if system.Target != "hashicorp-raft@"+want || build.Library != "github.com/hashicorp/raft@"+want {
 			t.Errorf("%q is the target %s, built on %s", asked, system.Target, build.Library)
+		}
+	}
+}
+
+// Stored sequences name these markers, so a change to discovery must not lose one.
+func TestTheMarkersOfVersionOneRemain(t *testing.T) {
+	if testing.Short() {
+		t.Skip("downloads the library")
+	}
+	system, err := hashicorp.Release("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, build, err := instrument.Diff(t.Context(), system.Recipe, artifact.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, marker := range []string{
+		"electSelf", "startStopReplication", "dispatchLogs", "appendConfigurationEntry", "verifyLeader", "processLogs",
+		"requestVote", "installSnapshot", "takeSnapshot", "compactLogs", "sendLatestSnapshot",
+	} {
+		if !slices.Contains(build.Markers, marker) {
+			t.Errorf("there is no marker %s", marker)
 		}
 	}
 }
