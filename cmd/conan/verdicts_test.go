@@ -191,8 +191,8 @@ func TestPlantedBugs(t *testing.T) {
 		},
 		"a stall that begins only after a pause": func(t trial) {
 			t.plant("")
-			write(t.T, t.path("sequence.yaml"), "version: 1\nengine: sim\nworkload: {interval: 3s}\n"+
-				"sequence: [{trigger: {point: processLogs, node: follower}}, {stall: {time: 80s}}, {pause: {node: self, duration: 70s}}]")
+			write(t.T, t.path("sequence.yaml"), "version: 1\nengine: sim\ntiming: {heartbeat: 50ms, election: 250ms}\nworkload: {interval: 3s}\n"+
+				"sequence: [{trigger: {point: processLogs, node: follower}}, {stall: {time: 55s}}, {pause: {node: self, duration: 50s}}]")
 			t.conan(0, []string{"replay", t.path("sequence.yaml"), "--target", t.path("conan.yaml"), "--out", t.path("out")}, `stall 1`)
 		},
 		"a replay that stops short": func(t trial) {
