@@ -41,14 +41,14 @@ func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message faul
 		}
 		in.noteFired(armed.from+i, node, step.Time).Messages++
 	}
+	lasts := time.Duration(action.StallNs + action.DelayNs + action.DuplicateNs)
 	var paused time.Duration
-	if action.StallNs+action.DelayNs+action.DuplicateNs > 0 {
+	if lasts > 0 {
 		paused = in.pauseAmong(faults, node)
 	}
 	if action.StallNs > 0 {
 		in.holds.add(node, time.Now(), paused+time.Duration(action.StallNs))
 	}
-	lasts := time.Duration(action.StallNs + action.DelayNs + action.DuplicateNs)
 	if until := time.Now().Add(paused + lasts); until.After(in.heldUntil) {
 		in.heldUntil = until
 	}
