@@ -274,11 +274,16 @@ func TestProcessorTimeIsComparedWithinEachHalf(t *testing.T) {
 	}{
 		"a": {"tuned", "conan", 1, showing("x", false)}, "b": {"tuned", "random", 3, showing("x", false)},
 		"c": {"held", "conan", 1, showing("x", false)}, "d": {"held", "random", 5, nil},
+		"e": {"missed", "conan", 1, nil}, "f": {"missed", "random", 1, nil},
 	} {
 		labels := results.Labels{Plan: "p", Experiment: "bugs", Bug: run.bug}
 		madeUp{Campaign: results.Campaign{ID: id, Strategy: run.strategy, Labels: labels}, rounds: 10, cpu: run.cpu, finding: run.finding}.save(t, root)
 	}
-	must(t, results.Bugs.Write(root, []results.Bug{{ID: "tuned", Signatures: "x"}, {ID: "held", Signatures: "x", HeldOut: true}}))
+	must(t, results.Bugs.Write(root, []results.Bug{{ID: "tuned", Signatures: "x"}, {ID: "held", Signatures: "x", HeldOut: true}, {ID: "missed", Signatures: "x"}}))
+	// The folder of a finding has a table of its own.
+	finding := filepath.Join(root, "a", "findings", "x")
+	must(t, os.MkdirAll(finding, 0o700))
+	must(t, results.Trace.Write(finding, nil))
 	_, files := analysed(t, root)
 	wantIn(t, files, "cpu-to-bug.csv", "Random,30,1,30", "Random,50,0,> 50")
 	wantIn(t, files, "cpu-summary.csv", "Random,p,default,tuning,1,1,1,3.00×,0.09 to 104.96", "Random,p,default,held-out,1,0,1,> 5.00×,0.14 to unknown")

@@ -90,6 +90,9 @@ func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
 	if ran := cmp.Or(gjson.Get(earlier.Settings, "engine").String(), "live"); c.Engine != "auto" && c.Engine != ran {
 		return false, changedError(dir, "engine", ran, c.Engine)
 	}
+	if sizes := gjson.Get(earlier.Settings, "sizes"); c.Nodes != 0 && len(sizes.Array()) > 1 {
+		return false, changedError(dir, "nodes", sizes.Raw, c.Nodes)
+	}
 	if err := checkSameInputs(c, dir, earlier.Inputs); err != nil {
 		return false, err
 	}
@@ -105,7 +108,7 @@ func (s *Schedule) campaignFinished(c piece, dir string) (bool, error) {
 		return true, nil
 	}
 	spent := (c.Rounds > 0 && len(rounds) >= c.Rounds) || (c.Time > 0 && earlier.Seconds >= c.Time.Seconds())
-	judged := len(slices.DeleteFunc(slices.Clone(rounds), func(r results.Round) bool { return r.Verdict == "inconclusive" }))
+	inconclusive := len(slices.DeleteFunc(slices.Clone(rounds), func(r results.Round) bool { return r.Verdict != "inconclusive" }))
 	// A campaign that could not test is resumed, so that it says so again.
-	return spent && earlier.WhyUntested == "" && (len(findings) > 0 || 5*judged >= 4*len(rounds)), nil
+	return spent && earlier.WhyUntested == "" && (len(findings) > 0 || !results.TooManyInconclusive(inconclusive, len(rounds))), nil
 }

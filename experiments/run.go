@@ -142,7 +142,7 @@ func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome) e
 	}
 	if c.Command != nil {
 		options.StrategyCommand, options.StrategyName = c.Command, c.Strategy
-	} else if c.Strategy != plan.Guided {
+	} else if c.Strategy != plan.Default {
 		options.Baseline = c.Strategy
 	}
 	scratch, err := os.MkdirTemp("", "conan-points-")

@@ -11,7 +11,7 @@ import (
 )
 
 // A campaign shorter than this may end before any fault has fired, and so could not test.
-const leastShare = 5 * time.Second
+const leastShare = 15 * time.Second
 
 // withShare limits a piece to what the earlier repetitions have left of the total time. It reports false if that is too little to use.
 func (s *Schedule) withShare(c piece) (_ piece, some bool, err error) {

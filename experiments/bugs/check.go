@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"conan.example/conan/campaign"
+	"conan.example/conan/internal/results"
 	"conan.example/conan/targets"
 )
 
@@ -126,7 +127,7 @@ func (b *Bug) checkAbsent(summary *campaign.ReplaySummary, nodes int) error {
 		return fmt.Errorf("no fault of the sequence of %s fired on %s, so its runs prove nothing", b.ID, b.Fixed)
 	}
 	// Replay does not say so if any run had a finding, even one of another bug.
-	if 5*summary.Inconclusive > summary.Runs {
+	if results.TooManyInconclusive(summary.Inconclusive, summary.Runs) {
 		return fmt.Errorf("%d of %d runs of %s on %s were inconclusive, so they prove nothing", summary.Inconclusive, summary.Runs, b.ID, b.Fixed)
 	}
 	return nil

@@ -60,7 +60,11 @@ type Point struct {
 	Reason   string  `json:"reason"`
 }
 
-// A Round is one boot, workload and check. Rounds are numbered from 1 in the order that they finish.
+// TooManyInconclusive reports whether so many of the rounds were not judged that finding nothing in the rest is no pass.
+func TooManyInconclusive(inconclusive, rounds int) bool { return 5*inconclusive > rounds }
+
+// A Round is one boot, workload and check. Rounds are numbered from 1: simulated ones in the order of their inputs,
+// and live ones in the order that they finish.
 type Round struct {
 	Campaign string  `json:"campaign"`
 	Round    int64   `json:"round"`
@@ -73,11 +77,11 @@ type Round struct {
 	Steps    int64   `json:"steps"`
 	// StepsReached is how many steps ran before the round ended.
 	StepsReached int64 `json:"steps_reached"`
-	// Operator is how the strategy made the sequence: a mutation's name, "generate", or empty.
+	// Operator is how the strategy made the sequence: such as "generate", "branch" or a mutation's name.
 	Operator  string  `json:"operator"`
 	Fitness   float64 `json:"fitness"`
 	Threshold float64 `json:"threshold"`
-	Kept      bool    `json:"kept"` // the sequence joined the seed bank
+	Kept      bool    `json:"kept"` // the strategy valued it: for its fitness, or for showing something new
 	OK        int64   `json:"ok"`   // client operations, by outcome
 	Failed    int64   `json:"failed"`
 	Unknown   int64   `json:"unknown"`

@@ -34,12 +34,18 @@ func (c contest) sample() study.Brief { return c.entries[0].runs[0] }
 type trait func(study.Brief) string
 
 func profile(r study.Brief) string    { return r.Profile + " profile" }
-func nodes(r study.Brief) string      { return fmt.Sprint(r.Nodes, " nodes") }
 func target(r study.Brief) string     { return r.Target }
 func pointsFrom(r study.Brief) string { return r.PointsFrom + " points" }
 func pointSet(r study.Brief) string   { return "point set " + r.PointSet }
 func strategy(r study.Brief) string   { return study.StrategyTitle(r.Strategy) }
 func faults(r study.Brief) string     { return "faults " + strings.ReplaceAll(r.Faults, ",", " ") }
+
+func nodes(r study.Brief) string {
+	if len(gjson.Get(r.Settings, "sizes").Array()) > 1 {
+		return fmt.Sprint("up to ", r.Nodes, " nodes")
+	}
+	return fmt.Sprint(r.Nodes, " nodes")
+}
 
 func network(r study.Brief) string {
 	if gjson.Get(r.Settings, "engine").String() == "sim" {

@@ -3,6 +3,7 @@
 package evaluation
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -26,8 +27,8 @@ func Evaluate(found *study.Study, runs []study.Brief) (report.Index, error) {
 		switch {
 		case len(run.Distinct) == 0:
 		case run.Untested():
-			bench.warnings = append(bench.warnings, fmt.Sprintf("%s is left out of the comparisons, since it could not test: %d of its %d rounds were inconclusive, and it found nothing.",
-				run.Name(), run.Inconclusive, len(run.Distinct)))
+			why := cmp.Or(run.WhyUntested, fmt.Sprintf("could not test: %d of its %d rounds were inconclusive, and it found nothing", run.Inconclusive, len(run.Distinct)))
+			bench.warnings = append(bench.warnings, fmt.Sprintf("%s is left out of the comparisons, since it %s.", run.Name(), why))
 		case run.Experiment == results.PointsExperiment:
 			pointRuns = append(pointRuns, run)
 		case run.Bug != "" && run.Experiment != results.CoverageExperiment:
@@ -36,7 +37,8 @@ func Evaluate(found *study.Study, runs []study.Brief) (report.Index, error) {
 			coverageRuns = append(coverageRuns, run)
 		}
 	}
-	coverage, hunts := coverageContests(besidePaper(coverageRuns)), bench.contests(besidePaper(bugRuns))
+	coverageRuns, bugRuns = besidePaper(coverageRuns), besidePaper(bugRuns)
+	coverage, hunts := coverageContests(coverageRuns), bench.contests(bugRuns)
 	timed := timingsOf(found)
 	return report.Index{
 		Warnings: bench.warnings,

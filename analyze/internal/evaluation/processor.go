@@ -49,6 +49,9 @@ func (b *benchmark) processorTables(hunts []contest) []table.Table {
 			if own.Spent == 0 {
 				continue // its results do not have that time
 			}
+			if own.Finds == 0 && effort.Finds == 0 {
+				continue // the ratio could be anything
+			}
 			bug, _ := b.bug(c.sample().Bug)
 			g := group{e.labelWithinPlan(), e.runs[0].Plan, c.sample().Profile, half(bug)}
 			if pairs[g] = append(pairs[g], [2]stats.Effort{effort, own}); len(pairs[g]) == 1 {
@@ -62,7 +65,9 @@ func (b *benchmark) processorTables(hunts []contest) []table.Table {
 	summary := table.Table{
 		Name: "cpu-summary", Title: "How many times more processor time than Conan each strategy needs",
 		Header: []string{"Strategy", "Plan", "Profile", "Half", "Bugs", "Finds", "Conan's finds", "Geometric mean", "95% interval"},
-		Notes:  []string{"The interval takes finds to come at a steady rate. A bug that one side never found counts as one find there, which makes the mean a bound."},
+		Notes: []string{
+			"The interval takes finds to come at a steady rate. A bug that one side never found counts as one find there, which makes the mean a bound. A bug that neither found is left out.",
+		},
 	}
 	for _, g := range groups {
 		var ratio estimate

@@ -15,6 +15,7 @@ import (
 	"conan.example/conan/analyze/internal/figure"
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/analyze/internal/table"
+	"conan.example/conan/internal/results"
 )
 
 type campaignPage struct {
@@ -80,7 +81,7 @@ func verdict(c *study.Campaign, all []finding) (sentence string, alarming bool) 
 	}
 	if c.Inconclusive > 0 {
 		sentence += " " + Count(c.Inconclusive, "round") + " inconclusive."
-		alarming = alarming || c.Inconclusive*5 > len(c.Rounds)
+		alarming = alarming || results.TooManyInconclusive(c.Inconclusive, len(c.Rounds))
 	}
 	if !c.Finished {
 		sentence += " The campaign is unfinished."
@@ -162,7 +163,7 @@ func operators(c *study.Campaign) table.Table {
 	out := table.Table{
 		Title:  "What the operators learned",
 		Header: []string{"Operator", "Rounds", "Kept", "Mean fitness", "Rounds with a finding", "Share of first half", "Share of second half"},
-		Notes:  []string{"A sequence is kept if it is a starting seed or its fitness passes the threshold. With feedback, an operator whose sequences are kept is chosen more often."},
+		Notes:  []string{"The default search counts a round as kept if it showed something new. The paper's algorithm keeps the starting seeds and each sequence whose fitness passes the threshold, and favours the operators that make those."},
 	}
 	for _, name := range slices.Sorted(maps.Keys(tallies)) {
 		t := tallies[name]

@@ -68,6 +68,8 @@ func Find(dirs []string) (*Study, error) {
 			case err != nil:
 				return exit.Inputf("looking for results: %w", err)
 			case entry.IsDir() || strings.HasPrefix(name, "."):
+			case name == results.Trace.File():
+				// A finding's folder has the events of its round, which only its own report shows.
 			case name == results.JournalFile || slices.Contains(campaignFiles, name):
 				campaignDirs[dir] = true
 			case filepath.Ext(name) == ".parquet":

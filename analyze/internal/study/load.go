@@ -282,5 +282,5 @@ func (b Brief) Reached() int {
 // Such a campaign is no evidence that its strategy misses a bug or reaches few points.
 func (b Brief) Untested() bool {
 	// "conan monitor" has no settings, and sets out to judge no round.
-	return b.WhyUntested != "" || b.Settings != "{}" && b.Signatures == 0 && 5*b.Inconclusive > len(b.Distinct)
+	return b.WhyUntested != "" || b.Settings != "{}" && b.Signatures == 0 && results.TooManyInconclusive(b.Inconclusive, len(b.Distinct))
 }

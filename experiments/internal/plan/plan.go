@@ -37,8 +37,8 @@ const (
 	Delays   = "delays"
 )
 
-// Guided is the name of Conan's own strategy.
-const Guided = "conan"
+// Default is the name of Conan's own strategy.
+const Default = "conan"
 
 // A Plan is a list of experiments that has been read and checked.
 type Plan struct {
@@ -150,7 +150,7 @@ func Load(builtIn fs.FS, name string) (*Plan, error) {
 }
 
 func (p *Plan) strategies() []string {
-	return slices.Concat([]string{Guided}, campaign.Baselines(), slices.Sorted(maps.Keys(p.commands)))
+	return slices.Concat([]string{Default}, campaign.Baselines(), slices.Sorted(maps.Keys(p.commands)))
 }
 
 func (p *Plan) addStrategy(name, command string) error {

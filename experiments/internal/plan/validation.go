@@ -87,7 +87,7 @@ func (e Experiment) checkBudget(at place) error {
 // checkLists puts each entry in its usual spelling, and fills in the lists that were left out.
 func (p *Plan) checkLists(e *Experiment, at place) error {
 	if len(e.Strategies) == 0 {
-		e.Strategies = []string{Guided}
+		e.Strategies = []string{Default}
 	}
 	if len(e.Points) == 0 {
 		e.Points = []string{staticPoints}
