@@ -1,7 +1,7 @@
 package discover
 
 import (
-	"slices"
+	"path/filepath"
 
 	"conan.example/conan/discover/internal/hooks"
 )
@@ -13,13 +13,13 @@ type Hook = hooks.Hook
 // They are grouped in that order, and the likeliest of each kind comes first.
 func (r Result) Hooks() []Hook { return hooks.Suggest(r.listing.RaftPackages()) }
 
-// Packages returns the import paths of the Go packages that were searched.
-func (r Result) Packages() (paths []string) {
+// Packages returns the folders of the Go packages that were searched, by their import paths.
+func (r Result) Packages() map[string]string {
+	dirs := map[string]string{}
 	for _, file := range r.listing.Files {
 		if file.Package != "" {
-			paths = append(paths, file.Package)
+			dirs[file.Package] = filepath.Dir(file.Path)
 		}
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	return dirs
 }

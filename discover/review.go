@@ -67,7 +67,7 @@ func (d *draft) merge(result Result) Review {
 		delete(found, e.ID)
 		if before == fingerprint(e.Point) && !e.Disabled {
 			// The static rules may find it again, but only a model's answer replaces what a model said of it.
-			if again && (fresh.Proposer != staticProposer || e.Proposer == staticProposer || !result.unanswered(fresh)) {
+			if again && (fresh.Proposer != staticProposer || e.Proposer == staticProposer || !result.unanswered(artifact.Point{File: fresh.File, Line: fresh.Line, Proposer: e.Proposer})) {
 				merged, proposed[e.ID] = append(merged, entry{Point: fresh, comments: e.comments}), fingerprint(fresh)
 			} else if result.relocate(&e.Point) && result.unanswered(e.Point) {
 				merged, proposed[e.ID] = append(merged, e), fingerprint(e.Point)
@@ -123,7 +123,11 @@ func (r Result) relocate(point *artifact.Point) bool {
 }
 
 // unanswered reports whether a model gave no whole answer for a point's function, and so says nothing against it.
+// If no model was asked, that holds for all of a model's points.
 func (r Result) unanswered(point artifact.Point) bool {
+	if r.Usage == nil && strings.Contains(point.Proposer, "llm:") {
+		return true
+	}
 	return slices.ContainsFunc(r.unsettled, func(s Span) bool { return s.holds(point.File, point.Line) })
 }
 

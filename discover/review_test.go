@@ -85,6 +85,19 @@ func TestAModelReplacesPointsOnlyWhereItAnswered(t *testing.T) {
 	}
 }
 
+func TestARunWithoutAModelKeepsTheModelsPoints(t *testing.T) {
+	r := newReviewer(t)
+	result := must(Static(t.Context(), Request{Dir: r.dir}))
+	result.Usage = &usage{}
+	both, alone := &result.Points[0], &result.Points[1]
+	both.Proposer, both.Reason = "static+llm:m", "the model's reason"
+	alone.Proposer, alone.ID = "llm:m", "p0000000000"
+	want := must(SavePoints(r.path, result)).Points
+	if got := r.discover(reviewed).Points; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestOnlyEditedPointsOutliveTheirStatement(t *testing.T) {
 	r := newReviewer(t)
 	r.edit("weight: 8", "weight: 3")

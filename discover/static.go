@@ -1,5 +1,5 @@
 // Package discover finds the state change points in a system's source, statically or with a
-// language model, and keeps them in a points file. It imports prompts and the ground floor.
+// language model, and keeps them in a points file. It imports prompts and the packages under internal.
 package discover
 
 import (

@@ -1,6 +1,6 @@
 // Package instrument turns a program's source, its state change points and the hook rule of its
 // consensus library into a cached binary. It never writes to a checkout or to the module cache.
-// It imports its own sub-packages and the ground floor.
+// It imports its own sub-packages and the packages under internal.
 package instrument
 
 import (
@@ -60,8 +60,8 @@ func MainPackages(ctx context.Context, dir string) ([]string, error) {
 	return gobuild.MainPackages(ctx, dir)
 }
 
-// HookedLibrary returns the one among these Go import paths that has a hook rule, or "".
-func HookedLibrary(importPaths []string) string { return gobuild.HookedLibrary(importPaths) }
+// HookedLibrary takes the folders of Go packages by their import paths. It returns the path of one that has a hook rule, or "".
+func HookedLibrary(packages map[string]string) string { return gobuild.HookedLibrary(packages) }
 
 // checkRace refuses Options.Race for a program that Conan does not compile with the go command.
 func checkRace(recipe artifact.Recipe, options artifact.Options) error {

@@ -1,5 +1,5 @@
 // Package targets turns what a user typed into the description of a system. A campaign knows a database only
-// through this package and the hook rules. It imports its own sub-packages and the ground floor.
+// through this package and the hook rules. It imports its own sub-packages and the packages under internal.
 package targets
 
 import (
@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/kballard/go-shellquote"
 
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/suggest"
@@ -74,7 +76,7 @@ func Resolve(target string) (*system.System, error) {
 			return found, nil
 		}
 	}
-	return nil, exit.Inputf("%s: %w, and has no %s; \"conan init %s\" writes one", target, ErrUnknownCheckout, config.FileName, target)
+	return nil, exit.Inputf("%s: %w, and has no %s; \"conan init %s\" writes one", target, ErrUnknownCheckout, config.FileName, shellquote.Join(target))
 }
 
 // FromSpec describes a system again, for a round inside the simulation. It cannot be built from the result.

@@ -56,7 +56,7 @@ With none, Conan uses ./conan.yaml, or else built-in etcd.`,
 	flags.DurationVar(&options.Time, "time", 0, "start no round after this long, building aside")
 	flags.Int64Var(&seed, "seed", 0, "seed the search and the workload (default: a random one)")
 	flags.IntVar(&options.Nodes, "nodes", 0, "nodes in a cluster (default: the target's, and in some rounds fewer)")
-	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side (default: one for each core under sim, and two for each core when live)")
+	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side "+jobsDefault)
 	addEngineFlags(cmd, &options.Engine, &options.Network)
 	flags.BoolVar(&stopOnFinding, "stop-on-finding", false, "stop at the first new finding")
 	flags.StringVar(&options.Known, "known", "", "list the findings in `FILE` apart; they neither stop the campaign nor set its exit code")

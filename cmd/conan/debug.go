@@ -74,7 +74,7 @@ With neither --at nor --break, a node that crashes stops at its crash, and any o
 	flags.StringArrayVar(&options.Breaks, "break", nil, "stop at `LOCATION`, which is FILE:LINE or a function, and may end in \" if CONDITION\" (repeatable)")
 	flags.StringVar(&options.Listen, "listen", "", "wait at `ADDRESS` for an editor to attach, in the place of a prompt; :PORT is on loopback")
 	flags.StringVar(&options.Target, "target", "", "run against `TARGET`, not the one that the file names")
-	flags.StringVar(&options.Points, "points", "", "use the state change points in `FILE` (default: find them statically)")
+	addPointsFlag(cmd, &options.Source)
 	addReplaceFlag(cmd, &options.Source)
 	return cmd
 }

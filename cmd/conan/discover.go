@@ -84,7 +84,9 @@ func (d *discoverCommand) locate(cmd *cobra.Command, target string) error {
 	if d.request.Trees, err = folder.Trees(cmd.Context(), target, options); err != nil {
 		return err
 	}
-	if d.request.Trees != nil {
+	if d.request.Trees != nil && (cmd.Flags().Changed("main") || cmd.Flags().Changed("module")) {
+		return exit.Inputf("--main and --module choose Go packages, but %s names the sources to search", target)
+	} else if d.request.Trees != nil {
 		d.request.Dir = d.request.Trees[0].Dir
 	} else if len(options.Replace) > 0 {
 		return exit.Inputf("--replace swaps one of a conan.yaml's build.sources, and %s has none", target)

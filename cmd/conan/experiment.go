@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"conan.example/conan/experiments"
@@ -38,7 +39,7 @@ The same command goes on where an interrupted run stopped.`,
 	flags.Func("shard", "run only part `I/N` of the plan, from 1/N to N/N", options.Shard.Set)
 	flags.StringSliceVar(&options.Only, "only", nil, "run only the experiments in the comma-separated `LIST`")
 	addCheckoutFlag(cmd, options.Checkouts, "build one of the plan's targets from a checkout, and its bugs from that checkout's tags")
-	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side in a campaign (default: one for each core under sim, and two for each core when live)")
+	flags.IntVar(&options.Jobs, "jobs", 0, "clusters side by side in a campaign "+jobsDefault)
 	flags.BoolVar(&dryRun, "dry-run", false, "only say how long it would take")
 	batch.add(cmd)
 
@@ -103,5 +104,5 @@ func describeOutcomes(schedule *experiments.Schedule, outcomes []experiments.Out
 	for _, name := range schedule.Skipped {
 		fmt.Fprintf(&text, "Not run: the pieces of %s, which need --target %s=DIR\n", name, name)
 	}
-	return text.String() + fmt.Sprintf("%d of %d pieces are finished. \"conan analyze %s\" draws them.\n", finished, schedule.Pieces, schedule.Out)
+	return text.String() + fmt.Sprintf("%d of %d pieces are finished. \"conan analyze %s\" draws them.\n", finished, schedule.Pieces, shellquote.Join(schedule.Out))
 }

@@ -9,9 +9,15 @@ import (
 	"conan.example/conan/campaign"
 )
 
+const jobsDefault = "(default: one for each core under sim, and two for each core when live)"
+
+func addPointsFlag(cmd *cobra.Command, source *campaign.Source) {
+	cmd.Flags().StringVar(&source.Points, "points", "", "use the state change points in `FILE` (default: find them statically)")
+}
+
 // addSourceFlags adds the flags that say how to build a target.
 func addSourceFlags(cmd *cobra.Command, source *campaign.Source) {
-	cmd.Flags().StringVar(&source.Points, "points", "", "use the state change points in `FILE` (default: find them statically)")
+	addPointsFlag(cmd, source)
 	cmd.Flags().BoolVar(&source.Race, "race", false, "build a Go target with the race detector; each race is a finding")
 	addReplaceFlag(cmd, source)
 }

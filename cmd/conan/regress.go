@@ -48,7 +48,7 @@ or any folder with those. The exit code is 1 if any replay has a finding, and el
 	cmd.Flags().StringVar(&options.Target, "target", "", "run against `TARGET`, not the one that each file names")
 	cmd.Flags().IntVar(&options.Times, "times", 0, "run each file this many times (default: until it shows, at most 30)")
 	addEngineFlags(cmd, &options.Engine, &options.Network)
-	cmd.Flags().IntVar(&options.Jobs, "jobs", 0, "runs side by side (default: one for each core under sim, and two for each core when live)")
+	cmd.Flags().IntVar(&options.Jobs, "jobs", 0, "runs side by side "+jobsDefault)
 	cmd.Flags().StringVar(&options.Out, "out", "", "write what is found to `DIR` (default: a new folder in ./conan-out)")
 	cmd.Flags().StringVar(&options.JUnit, "junit", "", "write a test for each file to `FILE` as JUnit XML")
 	return cmd

@@ -39,7 +39,7 @@ func newReplay(out *console) *cobra.Command {
 	cmd.Flags().IntVar(&options.Times, "times", 0, "run this many times; under sim, each on another schedule (default: a saved finding until it shows, at most 30; any other file once)")
 	addEngineFlags(cmd, &options.Engine, &options.Network)
 	cmd.Flags().BoolVar(&options.Stock, "stock", false, "use the timers that the target ships with, without its timing patch, and stretch the sequence to match")
-	cmd.Flags().IntVar(&options.Jobs, "jobs", 0, "runs side by side (default: one for each core under sim, and two for each core when live)")
+	cmd.Flags().IntVar(&options.Jobs, "jobs", 0, "runs side by side "+jobsDefault)
 	cmd.Flags().StringVar(&options.Out, "out", "", "keep a run's logs, trace, data and report.html in `DIR`, with any findings (default: a new folder in ./conan-out)")
 	cmd.Flags().StringVar(&options.JUnit, "junit", "", junitUsage)
 	return cmd

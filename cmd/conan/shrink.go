@@ -40,7 +40,7 @@ func newShrink(out *console) *cobra.Command {
 	flags.StringVar(&options.Target, "target", "", "run against `TARGET`, not the one that the file names")
 	flags.StringVar(&options.Out, "out", "", "write the result to `FILE` (default: beside the input, as NAME.shrunk.yaml)")
 	flags.DurationVar(&options.Time, "time", 0, "keep the best sequence found in this long (default 5m)")
-	flags.IntVar(&options.Jobs, "jobs", 0, "runs side by side (default: one for each core under sim, and two for each core when live)")
+	flags.IntVar(&options.Jobs, "jobs", 0, "runs side by side "+jobsDefault)
 	addEngineFlags(cmd, &options.Engine, &options.Network)
 	return cmd
 }

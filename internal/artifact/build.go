@@ -30,6 +30,8 @@ type Build struct {
 	Points []Point `json:"points"`
 	// Markers are the names of the source's gofail comments, or else of the functions that have points. They are numbered after the points.
 	Markers []string `json:"markers"`
+	// FunctionMarkers is how many of the last markers Conan put at the starts of functions.
+	FunctionMarkers int `json:"function_markers,omitempty"`
 	// Library is the consensus library that was hooked, with its version. It is empty if none was.
 	Library string `json:"library"`
 	// Messages are numbered by their place here.
@@ -48,7 +50,10 @@ func (b *Build) FunctionAt(number int) string {
 		return ""
 	} else if marker >= 0 {
 		name := b.Markers[marker]
-		if number = slices.IndexFunc(b.Points, func(p Point) bool { return p.Function == name }); number < 0 {
+		number = slices.IndexFunc(b.Points, func(p Point) bool { return p.Function == name })
+		if number < 0 && marker >= len(b.Markers)-b.FunctionMarkers {
+			return name
+		} else if number < 0 {
 			return ""
 		}
 	}

@@ -15,11 +15,16 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/kballard/go-shellquote"
+
 	"conan.example/conan/discover"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/targets"
 	"conan.example/conan/targets/folder/internal/flags"
 	"conan.example/conan/targets/internal/config"
+	"conan.example/conan/targets/internal/dcf"
 	"conan.example/conan/targets/internal/etcd"
+	"conan.example/conan/targets/internal/nats"
 	"conan.example/conan/targets/internal/rqlite"
 )
 
@@ -56,8 +61,13 @@ func Init(ctx context.Context, dir, path string) (*Draft, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, exit.Inputf("%s is not a folder; give the one that holds the system's source", dir)
 	}
-	if etcd.Checkout(dir) != nil {
-		return nil, exit.Inputf("%s holds etcd, which needs no %s: run \"conan campaign %s\"", dir, config.FileName, dir)
+	// A draft in such a checkout would take the place of Conan's own description, which is complete.
+	if etcd.Checkout(dir) != nil || path == "" && (nats.Checkout(dir) != nil || dcf.IsCheckout(dir)) {
+		target := dir
+		if targets.IsBuiltIn(dir) {
+			target = "./" + dir
+		}
+		return nil, exit.Inputf("Conan knows the system in %s, which needs no %s: run \"conan campaign %s\"", dir, config.FileName, shellquote.Join(target))
 	}
 	if path == "" {
 		path = filepath.Join(dir, config.FileName)

@@ -1,5 +1,5 @@
 // Package folder looks into a folder of source that may be no finished target yet: how it could be built, what
-// to search in it, and a conan.yaml to start from. It imports targets, instrument, discover and the ground floor.
+// to search in it, and a conan.yaml to start from. It imports targets, instrument, discover and the packages under internal.
 package folder
 
 import (

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"conan.example/conan/instrument"
+	"conan.example/conan/internal/readonly"
 	"conan.example/conan/targets/folder/internal/flags"
 )
 
@@ -94,17 +95,34 @@ func programsOf(ctx context.Context, dir, module string) ([]program, error) {
 			continue
 		}
 		launch := flags.Plan(flags.Read(ownPackages(pkg, packages)))
-		programs = append(programs, program{module: module, main: main, library: instrument.HookedLibrary(pkg.Deps), size: len(pkg.Deps), launch: launch})
+		programs = append(programs, program{module: module, main: main, library: instrument.HookedLibrary(importedBy(pkg, packages)), size: len(pkg.Deps), launch: launch})
 	}
 	return programs, nil
 }
 
+// importedBy returns the folders of the packages that main depends on, by their import paths.
+func importedBy(main goPackage, all []goPackage) map[string]string {
+	dirs := map[string]string{}
+	for _, pkg := range all {
+		if slices.Contains(main.Deps, pkg.ImportPath) {
+			dirs[pkg.ImportPath] = pkg.Dir
+		}
+	}
+	return dirs
+}
+
 // listPackages returns the packages under dir and all that they import, each after its imports.
 func listPackages(ctx context.Context, dir string) (packages []goPackage, err error) {
+	env, done, err := readonly.GoEnv(ctx, dir, nil)
+	if err != nil {
+		return nil, fmt.Errorf("listing the Go packages in %s: %w", dir, err)
+	}
+	defer done()
 	var problems bytes.Buffer
 	cmd := exec.CommandContext(ctx, "go", "list", "-e", "-deps", "-mod=readonly", "-buildvcs=false",
 		"-json=Name,Dir,ImportPath,DepOnly,Deps,GoFiles,CgoFiles,Module", "./...")
 	cmd.Dir, cmd.Stderr = dir, &problems
+	cmd.Env = append(cmd.Environ(), env...)
 	output, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("listing the Go packages in %s: %w\n%s", dir, err, &problems)

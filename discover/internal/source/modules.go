@@ -8,7 +8,6 @@ import (
 	"go/token"
 	"maps"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -19,6 +18,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/readonly"
 )
 
 var consensusName = regexp.MustCompile(`(?i)(^|[^cdgk]|etcd)raft|paxos|consensus|[pch]bft|(^|[^a-z])(bft|zab)([^a-z]|$)|viewstamped|dragonboat`)
@@ -214,61 +214,11 @@ func importsFrom(file File, module *module, chosen func(module string) bool) []s
 
 // load lists packages and all that they import, without compiling them.
 func (l *Listing) load(ctx context.Context, dir string, patterns ...string) ([]*packages.Package, error) {
-	env := slices.Concat(os.Environ(), l.scope.Env, []string{"PWD=" + dir, "GOPACKAGESDRIVER=off"})
-	ask := exec.CommandContext(ctx, "go", "env", "GOWORK", "GOFLAGS")
-	ask.Dir, ask.Env = dir, env
-	answer, err := ask.Output()
-	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
-		return nil, fmt.Errorf("%s", failure.Stderr)
-	} else if err != nil {
+	env, done, err := readonly.GoEnv(ctx, dir, slices.Concat(os.Environ(), l.scope.Env, []string{"PWD=" + dir, "GOPACKAGESDRIVER=off"}))
+	if err != nil {
 		return nil, err
 	}
-	work, flags, _ := strings.Cut(strings.TrimSuffix(string(answer), "\n"), "\n")
-	// -mod=mod would let the go command rewrite go.mod.
-	env = append(env, "GOFLAGS="+strings.ReplaceAll(flags, "-mod=mod", "-mod=readonly"))
-	if work != "" && work != "off" {
-		scratch, err := os.MkdirTemp("", "conan-discover-")
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = os.RemoveAll(scratch) }()
-		copied := filepath.Join(scratch, "go.work")
-		if err := copyWorkspace(work, copied); err != nil {
-			return nil, err
-		}
-		env = append(env, "GOWORK="+copied)
-	}
+	defer done()
 	mode := packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule
 	return packages.Load(&packages.Config{Context: ctx, Mode: mode, Dir: dir, Env: env}, patterns...)
-}
-
-// copyWorkspace is needed because the go command updates go.work.sum even in read-only mode.
-func copyWorkspace(from, to string) error {
-	text, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	work, err := modfile.ParseWork(from, text, nil)
-	if err != nil {
-		return err
-	}
-	anchor := func(line *modfile.Line, dir string) {
-		if !filepath.IsAbs(dir) {
-			line.Token[len(line.Token)-1] = modfile.AutoQuote(filepath.Join(filepath.Dir(from), dir))
-		}
-	}
-	for _, use := range work.Use {
-		anchor(use.Syntax, use.Path)
-	}
-	for _, replace := range work.Replace {
-		if replace.New.Version == "" {
-			anchor(replace.Syntax, replace.New.Path)
-		}
-	}
-	if sums, err := os.ReadFile(from + ".sum"); err == nil {
-		if err := os.WriteFile(to+".sum", sums, 0o600); err != nil {
-			return err
-		}
-	}
-	return os.WriteFile(to, modfile.Format(work.Syntax), 0o600)
 }

@@ -1,5 +1,5 @@
 // Package copybuild instruments a copy of a program in C, C++, Java or Rust, and builds it with the user's command.
-// It imports discover, clients, its sibling packages and the ground floor.
+// It imports discover, clients, its sibling packages and the packages under internal.
 package copybuild
 
 import (

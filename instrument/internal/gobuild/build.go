@@ -14,7 +14,7 @@ import (
 const (
 	sourcesName = "rewritten"
 	// rewriterVersion is part of every cache key. Raise it when the same input is rewritten differently.
-	rewriterVersion = 5
+	rewriterVersion = 6
 )
 
 // Diff returns what instrumenting would change, as a unified diff, and compiles nothing.

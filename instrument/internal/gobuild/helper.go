@@ -8,6 +8,7 @@ import (
 
 	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/cache"
+	"conan.example/conan/internal/readonly"
 	"conan.example/conan/internal/sim"
 )
 
@@ -21,6 +22,11 @@ func CompileHelper(ctx context.Context, name string, helper artifact.Helper, opt
 	if helper.Module.Dir == "" {
 		env = append(env, "GOWORK=off")
 	}
+	env, done, err := readonly.GoEnv(ctx, dir, env)
+	if err != nil {
+		return "", err
+	}
+	defer done()
 	if options.Simulated {
 		simulation, err := sim.Prepare(ctx, dir, env)
 		if err != nil {

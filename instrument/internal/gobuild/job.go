@@ -1,5 +1,5 @@
 // Package gobuild instruments and compiles a Go program, through an overlay and a copy of its go.mod. It imports
-// discover, clients, placement and the ground floor.
+// discover, clients, insert, placement and the packages under internal.
 package gobuild
 
 import (
@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"conan.example/conan/internal/sim"
+	"conan.example/conan/internal/syntax"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -94,7 +95,8 @@ func (j *job) key(ctx context.Context) (key, goVersion string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	toolchain, err := goCommand(ctx, j.dir(), j.recipe.Env, "env", "GOVERSION", "GOOS", "GOARCH", "GOFLAGS", "GOEXPERIMENT", "CGO_ENABLED", "CGO_CFLAGS", "CGO_LDFLAGS", "CC")
+	toolchain, err := goCommand(ctx, j.dir(), j.recipe.Env, "env", "GOVERSION", "GOOS", "GOARCH", "GOAMD64", "GOFLAGS", "GOEXPERIMENT",
+		"CGO_ENABLED", "CGO_CPPFLAGS", "CGO_CFLAGS", "CGO_CXXFLAGS", "CGO_LDFLAGS", "CC", "CXX")
 	if err != nil {
 		return "", "", err
 	}
@@ -107,10 +109,17 @@ func (j *job) key(ctx context.Context) (key, goVersion string, err error) {
 	if j.simulation != nil {
 		toolchain = append(toolchain, j.simulation.ID...)
 	}
+	if j.work != nil {
+		// These lines of a go.work change how the program behaves.
+		toolchain = append(toolchain, j.work.Go.Version...)
+		for _, setting := range j.work.Godebug {
+			toolchain = append(toolchain, " "+setting.Key+"="+setting.Value...)
+		}
+	}
 	recipe := j.recipe
 	recipe.Dir, recipe.Edits, recipe.TimingEdits = "", recipe.EditsFor(j.options), nil
 	goVersion, _, _ = strings.Cut(string(toolchain), "\n")
-	return cache.Key(rewriterVersion, discover.Version, content, toolchain, client, rules, assertionsSource, insert.Version, recipe, j.options.Points, j.options.Plain, j.options.Race, j.options.Debuggable), goVersion, err
+	return cache.Key(rewriterVersion, discover.Version, syntax.Version, content, toolchain, client, rules, assertionsSource, insert.Version, recipe, j.options.Points, j.options.Plain, j.options.Race, j.options.Debuggable), goVersion, err
 }
 
 func (j *job) rewrite(ctx context.Context) (*artifact.Build, []change, error) {

@@ -110,6 +110,7 @@ func (r *rewrite) markFunction(function *dst.FuncDecl) {
 	number := slices.IndexFunc(r.build.Markers, func(name string) bool { return strings.EqualFold(name, function.Name.Name) })
 	if number < 0 {
 		number, r.build.Markers = len(r.build.Markers), append(r.build.Markers, function.Name.Name)
+		r.build.FunctionMarkers++
 	}
 	call := hitCall(len(r.build.Points) + number)
 	call.Decorations().Before, call.Decorations().After = dst.NewLine, dst.NewLine

@@ -13,6 +13,7 @@ import (
 
 	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/cache"
+	"conan.example/conan/internal/exit"
 )
 
 // A goPackage is what "go list" says of a package.
@@ -64,6 +65,9 @@ func (w *workspace) list(ctx context.Context) (*program, error) {
 		if pkg.Module != nil {
 			found.packages = append(found.packages, &pkg)
 		}
+	}
+	if len(found.packages) == 0 {
+		return nil, exit.Inputf("%s holds no Go package", w.dir())
 	}
 	return found, nil
 }

@@ -145,7 +145,7 @@ func (r *rewrite) hookLibrary(withForks bool) error {
 // linkClient makes sure that the program has the client, which also hooks its disk and its sockets in the simulation.
 func (r *rewrite) linkClient() error {
 	main := r.program.packages[len(r.program.packages)-1]
-	if main.Name != "main" || len(r.build.Points) > 0 {
+	if main.Name != "main" || len(r.build.Points) > 0 || len(main.sources()) == 0 {
 		return nil
 	}
 	parsed, err := r.open(main, main.sources()[0])

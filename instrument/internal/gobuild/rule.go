@@ -2,6 +2,7 @@ package gobuild
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,10 +23,16 @@ type rule struct {
 
 var rules = []rule{etcdRaft, hashicorpRaft}
 
+// isIn reports whether a folder holds the rule's library, whatever its import path.
+func (r rule) isIn(dir string) bool {
+	text, _ := os.ReadFile(filepath.Join(dir, "raft.go"))
+	return bytes.Contains(text, []byte(r.Telltale))
+}
+
 // findFork returns the package that is the rule's library under another import path, if any.
 func (p *program) findFork(of rule) *goPackage {
 	for _, pkg := range p.packages {
-		if text, _ := os.ReadFile(filepath.Join(pkg.Dir, "raft.go")); bytes.Contains(text, []byte(of.Telltale)) {
+		if of.isIn(pkg.Dir) {
 			return pkg
 		}
 	}
@@ -38,11 +45,11 @@ func (p *program) hasOnlyFork() bool {
 		slices.ContainsFunc(rules, func(r rule) bool { return p.findFork(r) != nil })
 }
 
-// HookedLibrary returns the one among these import paths that has a hook rule, or "".
-func HookedLibrary(importPaths []string) string {
+// HookedLibrary takes the folders of packages by their import paths. It returns the path of a library with a hook rule, or of a fork of one.
+func HookedLibrary(packages map[string]string) string {
 	for _, rule := range rules {
-		for _, path := range rule.Packages {
-			if slices.Contains(importPaths, path) {
+		for _, path := range slices.Sorted(maps.Keys(packages)) {
+			if slices.Contains(rule.Packages, path) || rule.isIn(packages[path]) {
 				return path
 			}
 		}

@@ -33,7 +33,7 @@ var hashicorpRaft = rule{
 		},
 	},
 	Telltale: "func (r *Raft) processHeartbeat(",
-	// It has no point, but stored sequences may name its marker. The tree gives it the weight of a gofail marker.
+	// It has no point, but stored sequences may name its marker.
 	Marked: []string{"Raft.verifyLeader"},
 	// Each response follows its request. None is duplicable: a call returns once, and a candidate
 	// counts votes without asking whose they are.

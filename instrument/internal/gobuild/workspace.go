@@ -131,7 +131,7 @@ func (w *workspace) adoptProgram(ctx context.Context) error {
 	flags := "GOFLAGS=" + string(w.flags) + " -mod=readonly"
 	if found.GOWORK != "" && found.GOWORK != "off" {
 		w.variables = []string{flags, "GOWORK=" + w.path("go.work")}
-		return errors.Join(w.adoptWork(found.GOWORK), w.copySums(found.GOWORK+".sum"))
+		return errors.Join(w.adoptWork(found.GOWORK), w.copySums(found.GOWORK+".sum", "go.work.sum"))
 	}
 	if found.GOMOD == "" || found.GOMOD == os.DevNull {
 		return exit.Inputf("%s is not in a Go module: no go.mod is there or above it", w.dir())
@@ -140,15 +140,15 @@ func (w *workspace) adoptProgram(ctx context.Context) error {
 		return exit.Inputf("%w", err)
 	}
 	w.variables = []string{flags + " '-modfile=" + w.path("go.mod") + "'", "GOWORK=off"}
-	return w.copySums(filepath.Join(filepath.Dir(found.GOMOD), "go.sum"))
+	return w.copySums(filepath.Join(filepath.Dir(found.GOMOD), "go.sum"), "go.sum")
 }
 
-func (w *workspace) copySums(path string) error {
+func (w *workspace) copySums(path, name string) error {
 	sums, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	return errors.Join(err, os.WriteFile(w.path(filepath.Base(path)), sums, 0o600))
+	return errors.Join(err, os.WriteFile(w.path(name), sums, 0o600))
 }
 
 func (w *workspace) adoptWork(path string) error {

@@ -1,4 +1,4 @@
-// Package placement finds the statement that a point names, in source that may have changed since. It imports the ground floor.
+// Package placement finds the statement that a point names, in source that may have changed since. It imports the packages under internal.
 package placement
 
 import (
