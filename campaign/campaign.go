@@ -110,7 +110,8 @@ func run(ctx context.Context, options Options, open opener) (_ *Summary, err err
 		return nil, err
 	}
 	err = errors.Join(err, finding.FailJUnit(r.JUnit, "campaign", finding.ErrUnfinished))
-	for _, result := range failures {
+	// A resumed campaign may have saved them already.
+	for _, result := range slices.DeleteFunc(failures, r.tally.HasAll) {
 		err = errors.Join(err, r.save(r.rowsOf(result, fuzz.Proposal{Operator: rows.Calibration, Setting: fault.Setting{Nodes: r.Nodes}}), result))
 	}
 	if err == nil && healthy {

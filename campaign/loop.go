@@ -30,19 +30,18 @@ func (r *runner) loop(ctx context.Context) (err error) {
 	if pool.Elastic = r.Jobs == 0; r.Time > 0 {
 		pool.Deadline = r.began.Add(r.Time)
 	}
+	// A strategy that fails proposes no more, but the rounds that it has proposed still count.
+	var refused error
 	for i, result := range pool.Each(func(i int) (input engine.Input, more bool) {
 		if r.tally.Stopped || !r.withinBudget(earlier+i) {
 			return input, false
 		}
-		if running[i], err = r.next(earlier + i + 1); errors.Is(err, fuzz.ErrExhausted) {
-			err = nil
+		if running[i], refused = r.next(earlier + i + 1); refused != nil {
 			return input, false
 		}
-		return search.Input(r.plainInput(earlier+i+1), running[i], r.lab.System), err == nil
+		return search.Input(r.plainInput(earlier+i+1), running[i], r.lab.System), true
 	}) {
-		if err == nil {
-			err = r.finish(running[i], result)
-		}
+		err = r.finish(running[i], result)
 		if delete(running, i); err != nil || r.tally.Stopped {
 			break
 		}
@@ -50,7 +49,10 @@ func (r *runner) loop(ctx context.Context) (err error) {
 	if pool.GaveUpBranching() {
 		r.display.Logf("A branch differed from the same round run from the start, so all later rounds ran from the start, which is slower")
 	}
-	return cmp.Or(ctx.Err(), err)
+	if errors.Is(refused, fuzz.ErrExhausted) {
+		refused = nil
+	}
+	return cmp.Or(ctx.Err(), refused, err)
 }
 
 // plainInput returns the input that the round of that number would have with no fault and the plain setting.

@@ -3,6 +3,7 @@ package campaign
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
@@ -15,8 +16,10 @@ import (
 	"time"
 
 	"conan.example/conan/campaign/fault"
+	"conan.example/conan/campaign/fuzz"
 	"conan.example/conan/campaign/internal/engine"
 	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/campaign/internal/search"
 	"conan.example/conan/campaign/internal/seqfile"
 	"conan.example/conan/internal/artifact"
 	"conan.example/conan/internal/exit"
@@ -143,6 +146,39 @@ func TestResumeKeepsRoundsAndFindings(t *testing.T) {
 	}
 	s, err := playback(healthy).campaign(t, Options{Out: first.Out, Resume: true, Rounds: 70, NoShrink: true})
 	if err != nil || s.Rounds != 70 || s.ResumedRounds != 60 || len(s.Findings) != 1 || s.Findings[0].Count != first.Findings[0].Count {
+		t.Errorf("%+v, %v", s, err)
+	}
+}
+
+func TestResumeDoesNotSaveACalmFailureAgain(t *testing.T) {
+	broken := playback(func(input engine.Input) *record.Round {
+		played := healthy(input)
+		played.History[1].Read = ""
+		return played
+	})
+	first, _ := broken.campaign(t, Options{Rounds: 5, NoShrink: true})
+	s, err := broken.campaign(t, Options{Out: first.Out, Resume: true, NoShrink: true})
+	if err != nil || s.Rounds != 5 || s.Findings[0].Count != 5 {
+		t.Errorf("%+v, %v", s, err)
+	}
+}
+
+// A shortLived strategy fails at its fourth proposal.
+type shortLived struct {
+	fuzz.Strategy
+	proposed int
+}
+
+func (s *shortLived) Next(space fault.Space) (fuzz.Proposal, error) {
+	if s.proposed++; s.proposed > 3 {
+		return fuzz.Proposal{}, errors.New("out of ideas")
+	}
+	return s.Strategy.Next(space)
+}
+
+func TestRoundsCountThoughTheStrategyThenFails(t *testing.T) {
+	s, err := playback(healthy).campaign(t, Options{Strategy: &shortLived{Strategy: search.Explorer(1)}})
+	if err == nil || !strings.Contains(err.Error(), "out of ideas") || s.Rounds != 3 {
 		t.Errorf("%+v, %v", s, err)
 	}
 }

@@ -1,5 +1,5 @@
-// Package campaign is the round loop: it builds a target, asks a strategy for sequences, runs each on a fresh
-// cluster, and saves the results and findings. It imports its own sub-packages and the ground floor.
+// Package campaign is the round loop: it builds a target, asks a strategy for sequences, runs each on a
+// cluster, and saves the results and findings. It imports its own sub-packages and the packages under internal.
 package campaign
 
 import (
@@ -45,7 +45,7 @@ type Options struct {
 	Faults []fault.Kind
 	// Oracles names the opt-in oracles to run.
 	Oracles []string
-	// Corpus has the folders of earlier campaigns, whose seeds are run first.
+	// Corpus has the folders of earlier campaigns, whose seeds take every second round until they run out.
 	Corpus []string
 	Seed   *int64
 	// Nodes fixes the size of every cluster. Without it, some rounds take the target's smaller sizes.

@@ -14,6 +14,7 @@ import (
 	"conan.example/conan/campaign/internal/rows"
 	"conan.example/conan/campaign/internal/search"
 	"conan.example/conan/internal/artifact"
+	"conan.example/conan/internal/child"
 	"conan.example/conan/internal/exit"
 	"conan.example/conan/internal/results"
 )
@@ -110,8 +111,11 @@ func (r *runner) resume() error {
 	if r.tally.InconclusiveStreak = 0; r.lab.Exact() {
 		r.display.Logf("From here on the rounds differ from those of a campaign with this seed that was never stopped")
 	}
-	r.began = r.began.Add(-time.Duration(elapsed * float64(time.Second)))
-	r.cpuBegan -= time.Duration(cpu * float64(time.Second))
+	// The clocks go on from the earlier run's last round, so that resuming costs the strategy nothing.
+	defer func() {
+		r.began = time.Now().Add(-time.Duration(elapsed * float64(time.Second)))
+		r.cpuBegan = child.ProcessorTime() - time.Duration(cpu*float64(time.Second))
+	}()
 	for _, saved := range all {
 		if saved.Round.Operator == search.CorpusOperator && len(r.corpus) > 0 {
 			r.corpus = r.corpus[1:]

@@ -223,7 +223,7 @@ func (s Sequence) Has(test func(Kind) bool) bool {
 // BeginsInBoot reports whether the first trigger is to be armed before any node starts.
 func (s Sequence) BeginsInBoot() bool { return len(s) > 0 && s[0].Trigger.During == Boot }
 
-// Episodes splits the sequence before each trigger and wait.
+// Episodes splits the sequence before each step that is no fault.
 func (s Sequence) Episodes() []Sequence {
 	var episodes []Sequence
 	for i, step := range s {

@@ -61,7 +61,10 @@ func (c *connection) call(method string, fields ...uint64) (reply [6]uint64) {
 	request.Header = http.Header{"Content-Type": {"application/grpc"}, "Te": {"trailers"}}
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		c.dead.Store(true)
+		// A call also times out if the node is paused meanwhile, and Conan is still there then.
+		if ctx.Err() == nil {
+			c.dead.Store(true)
+		}
 		return reply
 	}
 	defer response.Body.Close()

@@ -134,5 +134,13 @@ func (c Cause) RootAmong(inRound []Cause) Cause {
 // IsCrash reports whether a node ended, or said that it could not go on.
 func (c Cause) IsCrash() bool { return c.Kind == Crash || c.Kind == FatalLine }
 
+// exitPrefix begins the name of a crash that left no report.
+const exitPrefix = "exit ("
+
+// IsReportedCrash reports whether a node printed a report as it ended, such as that of a panic.
+func (c Cause) IsReportedCrash() bool {
+	return c.Kind == Crash && !strings.HasPrefix(c.Name, exitPrefix)
+}
+
 // BreaksSafety reports whether the hooks' events alone prove the cause.
 func (c Cause) BreaksSafety() bool { return slices.Contains(safetyRules, c.Kind) }

@@ -129,9 +129,13 @@ func Safety(events record.Events) (found []Violation) {
 	return found
 }
 
-// judgeCutShort judges a round that has left only its logs.
+// judgeCutShort judges a round that has no history and no recovery, by what its nodes printed and how they ended.
 func judgeCutShort(round Round) Verdict {
-	verdict := Verdict{Inconclusive: round.Failure, Violations: slices.Concat(crashes(round), failedAssertions(round))}
+	var found distinct
+	if round.MachineTrouble == "" {
+		found.add(slices.Concat(crashes(round), failedAssertions(round)))
+	}
+	verdict := Verdict{Inconclusive: cmp.Or(round.MachineTrouble, round.Failure), Violations: found}
 	if round.Spun {
 		// No other round lists this check, so one such round keeps a campaign from passing.
 		verdict.Checks = []Check{{Name: "endless-loop", Why: round.Failure + "; --engine live can tell whether that is a bug", Required: true}}
@@ -177,11 +181,7 @@ func Judge(round Round) Verdict {
 		verdict.Inconclusive = noRecovery
 	}
 	verdict.Inconclusive = cmp.Or(verdict.Inconclusive, undecided, round.OracleError, lostEvidence(round))
-	for _, v := range found {
-		if !slices.Contains(verdict.Causes(), v.Cause) {
-			verdict.Violations = append(verdict.Violations, v)
-		}
-	}
+	(*distinct)(&verdict.Violations).add(found)
 	return verdict
 }
 
@@ -209,7 +209,7 @@ func whyNoRecovery(round Round, crashed []Violation) (reason string, explained b
 		return "the cluster was not given its time to recover", false
 	case round.Recovery.Starved && (!round.Recovery.Settled() || round.Unreplaced != ""):
 		return "this machine was too busy to tell whether the cluster recovers", false
-	case slices.ContainsFunc(round.Recovery.Nodes, func(n record.NodeState) bool { return isOverLimit(n.ReplicaError) }):
+	case slices.ContainsFunc(round.Recovery.Nodes, func(n record.NodeState) bool { return isOverLimit(n.ReplicaError) || isOverLimit(n.ReadError) }):
 		return overLimit, false
 	}
 	return "", false

@@ -237,6 +237,15 @@ func TestJudge(t *testing.T) {
 		"a new member that gives up": {func(r *Round) {
 			r.Logs[0], r.Exits = []byte("FATAL no peer\n"), []record.Exit{{Node: 1, How: "exit status 1", Output: "FATAL no peer\n", Joining: true, Restarted: true}}
 		}, pass},
+		"that member in a round that was cut short": {func(r *Round) {
+			r.Logs[0], r.Failure, r.MayHaveJoined = []byte("FATAL no peer\n"), "refused", true
+		}, inconclusive},
+		"that line with no new member": {func(r *Round) {
+			r.Logs[0], r.Logs[1], r.Failure = []byte("FATAL no peer\n"), []byte("FATAL no peer\n"), "refused"
+		}, "unexpected-output: fatal log line: no peer; " + inconclusive},
+		"that line when this machine's disk is full": {func(r *Round) {
+			r.Logs[0], r.Failure, r.MachineTrouble = []byte("FATAL no peer\n"), "refused", "the disk is full"
+		}, inconclusive},
 		"a lease that ends early":         {func(r *Round) { r.History = lostLease() }, "inconsistency: a lease ends early"},
 		"that lease under a skewed clock": {func(r *Round) { r.History, r.ClockSkewed = lostLease(), true }, pass},
 		"a kill by the machine":           {func(r *Round) { r.Exits = []record.Exit{{Node: 1, How: "signal: killed", External: true}} }, inconclusive},

@@ -30,6 +30,8 @@ func checksOf(round Round, noRecovery, undecided string) []Check {
 	switch {
 	case len(round.Logs) < 2:
 		replicas.Why = oneNode
+	case round.Unreplaced != "":
+		replicas.Why = "a member could not be replaced"
 	case round.Recovery.Stage() < record.Serving:
 		replicas.Why, replicas.Required = notServing, round.Recovery.Count(func(n record.NodeState) bool { return n.HasReplica }) > 0
 	case !round.Recovery.Nodes[0].HasReplica:
@@ -40,7 +42,7 @@ func checksOf(round Round, noRecovery, undecided string) []Check {
 	checks = append(checks, replicas)
 	if round.HasOracle {
 		oracle := Check{Name: "own-oracle", Why: round.OracleError, Required: true}
-		if round.Recovery.Stage() != record.Healthy {
+		if round.Recovery.Stage() != record.Healthy || round.Unreplaced != "" {
 			oracle.Why = "it judges only a cluster that has recovered"
 		}
 		checks = append(checks, oracle)

@@ -38,18 +38,9 @@ func ExactlyOnce(h history.History, promise history.Consistency) []Violation {
 	}
 	slices.SortStableFunc(rows, func(a, b string) int { return byEnd(proofs[a], proofs[b]) })
 
-	var found []Violation
-	reported := map[string]bool{}
+	var found distinct
 	report := func(cause, title, evidence string, ops ...*history.Operation) {
-		if reported[cause] {
-			return
-		}
-		for _, op := range ops {
-			evidence += "\n  " + op.String()
-		}
-		reported[cause] = true
-		found = append(found, violation(WrongAnswer, cause, title,
-			"An insert adds one row if it is acknowledged, none if it fails, and at most one if its outcome is unknown.", evidence))
+		found.addAbout(cause, title, "An insert adds one row if it is acknowledged, none if it fails, and at most one if its outcome is unknown.", evidence, ops)
 	}
 	for _, list := range lists {
 		copies := map[string]int{}

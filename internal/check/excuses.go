@@ -20,10 +20,15 @@ type excuses struct {
 	left map[Cause]int
 	// unexcused has those of the processes that ended without one.
 	unexcused map[Cause]bool
+	// mayHaveJoined says that any process may have been a new member.
+	mayHaveJoined bool
 }
 
 func excusesOf(round Round, node int) excuses {
-	found := excuses{slices.Contains(round.BadDisks, node), round.Failure != "", map[Cause]int{}, map[Cause]bool{}}
+	found := excuses{
+		hasBadDisk: slices.Contains(round.BadDisks, node), cutShort: round.Failure != "", mayHaveJoined: round.MayHaveJoined,
+		left: map[Cause]int{}, unexcused: map[Cause]bool{},
+	}
 	for _, exit := range round.Exits {
 		if exit.Node != node || exit.Requested && !exit.BadDisk {
 			continue
@@ -45,7 +50,7 @@ func (e excuses) cover(cause Cause, line string) bool {
 	if accident.MatchString(line) {
 		return false
 	}
-	if e.left[cause]--; e.left[cause] >= 0 {
+	if e.left[cause]--; e.left[cause] >= 0 || e.mayHaveJoined && cause.Kind == FatalLine {
 		return true
 	}
 	// A process may complain of its disk and live on. A round that was cut short has no record of its exits.

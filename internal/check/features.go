@@ -26,6 +26,17 @@ func (d *distinct) add(violations []Violation) {
 	}
 }
 
+// addAbout adds a wrong answer with the calls that show it. It writes them out only for the first of a cause, since they can be long.
+func (d *distinct) addAbout(cause, title, rule, evidence string, ops []*history.Operation) {
+	if slices.ContainsFunc(*d, func(v Violation) bool { return v.Name == cause }) {
+		return
+	}
+	for _, op := range ops {
+		evidence += "\n  " + op.String()
+	}
+	*d = append(*d, violation(WrongAnswer, cause, title, rule, evidence))
+}
+
 func answered(op *history.Operation) bool { return op.Outcome == history.OK && op.Detail != nil }
 
 func ofKind(h history.History, kind history.Kind, keep func(*history.Operation) bool) []*history.Operation {

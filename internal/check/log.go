@@ -38,17 +38,11 @@ type logJudge struct {
 	// longest is the read that has shown the most records so far.
 	longest        *history.Operation
 	longestRecords []string
-	found          []Violation
+	found          distinct
 }
 
 func (j *logJudge) report(cause, title, evidence string, ops ...*history.Operation) {
-	if slices.ContainsFunc(j.found, func(v Violation) bool { return v.Name == cause }) {
-		return
-	}
-	for _, op := range ops {
-		evidence += "\n  " + op.String()
-	}
-	j.found = append(j.found, violation(WrongAnswer, cause, title, "Each acknowledged record is in the log once, at the same place on every node.", evidence))
+	j.found.addAbout(cause, title, "Each acknowledged record is in the log once, at the same place on every node.", evidence, ops)
 }
 
 // eachOnce reports whether each of the records was appended, and is there once.

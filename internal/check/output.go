@@ -48,7 +48,7 @@ func crashes(round Round) (found []Violation) {
 		// Whether a core is dumped depends on the machine.
 		how := strings.TrimSuffix(exit.How, " (core dumped)")
 		if !exit.External && !isExplained(round, exit) && (crashSignal.MatchString(how) || round.Booted && !mayEnd(exit) && !isExpectedExit(round, exit)) {
-			add(exit.Node, Cause{Crash, "exit (" + how + ")", exitDetail(exit)}, lastLines(exit.Output, maxEvidenceLines/2))
+			add(exit.Node, Cause{Crash, exitPrefix + how + ")", exitDetail(exit)}, lastLines(exit.Output, maxEvidenceLines/2))
 		}
 	}
 	return found
@@ -115,7 +115,8 @@ var traceLine = regexp.MustCompile(`^(\s|$|Caused by: |note: |stack backtrace:|\
 func mayEnd(exit record.Exit) bool { return exit.Requested || exit.BadDisk || exit.Joining }
 
 func isExpectedExit(round Round, exit record.Exit) bool {
-	return expectedLine(round, lastLines(exit.Output, 1))
+	output := strings.TrimSpace(exit.Output)
+	return expectedLine(round, output[strings.LastIndexByte(output, '\n')+1:])
 }
 
 // exitDetail tells apart the exits that left no report: by where a signal struck, or else by the last words.

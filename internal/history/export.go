@@ -22,7 +22,7 @@ const nothing = ":conan/nothing"
 // WriteEDN writes h as Jepsen writes history.edn: a map a line, for each invocation and each completion.
 // Values are [key value] tuples, as in jepsen.independent, and a delete is a write of nothing.
 // A model of Knossos's starts at nil, so each register is first emptied by a write that is marked :setup.
-// The optional kinds have no such form, and are left out.
+// Appends, reads of a log and the optional kinds have no such form, and are left out.
 func WriteEDN(w io.Writer, h History) error {
 	type moment struct {
 		op         int

@@ -36,12 +36,14 @@ type Round struct {
 	BrokenClient string
 	// MachineTrouble is what this machine ran out of during the round, by the machine's own account.
 	MachineTrouble string
-	// Failure says why the round could not be run or recorded to its end. Only Logs and BadDisks count then.
+	// Failure says why the round could not be run or recorded to its end. Then only how the nodes ended, and what they printed, is judged.
 	Failure string
 	// NotKept says why the nodes' data could not be copied as asked. It has no bearing on the verdict.
 	NotKept string
 	// Spun says that the failure is a node that computed without end, which may be a bug that only a live run can judge.
 	Spun bool
+	// MayHaveJoined says that the failure lost the record of which processes were new members.
+	MayHaveJoined bool
 
 	// BadDisks has the nodes whose disk a fault made fail, or whose files it damaged.
 	BadDisks []int

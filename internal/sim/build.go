@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"embed"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -160,9 +158,9 @@ func (t toolchain) store(ctx context.Context, files map[string]string) (*Build, 
 		Go: filepath.Join(root, "bin", "go"), Env: []string{"GOROOT=" + root, "GOTOOLCHAIN=local"},
 		// The C library's resolver and user database would go around the simulation.
 		Tags:    []string{Tag, "netgo", "osusergo"},
-		Overlay: map[string]string{}, ID: hashOf(t.GOVERSION, files),
+		Overlay: map[string]string{}, ID: cache.Key(t.GOVERSION, files),
 	}
-	name := hashOf(build.ID, root, shelf)
+	name := cache.Key(build.ID, root, shelf)
 	build.OverlayFile = filepath.Join(shelf, name, "overlay.json")
 	for path := range files {
 		build.Overlay[filepath.Join(root, "src", path)] = filepath.Join(shelf, name, path)
@@ -182,29 +180,17 @@ func (t toolchain) overlayableRoot(ctx context.Context) (string, error) {
 	if inside, err := filepath.Rel(t.GOMODCACHE, t.GOROOT); err != nil || !filepath.IsLocal(inside) {
 		return t.GOROOT, nil
 	}
-	dir, err := cache.Fill(ctx, "sim", "toolchain-"+hashOf(t.GOROOT), nil, func(draft string) error {
+	dir, err := cache.Fill(ctx, "sim", "toolchain-"+cache.Key(t.GOROOT), nil, func(draft string) error {
 		return os.Symlink(t.GOROOT, filepath.Join(draft, "go"))
 	})
 	return filepath.Join(dir, "go"), err
 }
 
-func writeFiles(dir string, files map[string]string) error {
+func writeFiles(dir string, files map[string]string) (err error) {
 	for path, text := range files {
-		path = filepath.Join(dir, path)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			return err
-		}
+		err = errors.Join(err, cache.WriteFile(filepath.Join(dir, path), []byte(text)))
 	}
-	return nil
-}
-
-// hashOf hashes strings and maps of strings. Package fmt prints a map in order of key.
-func hashOf(values ...any) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", values))
-	return hex.EncodeToString(sum[:12])
+	return err
 }
 
 func runGo(ctx context.Context, command, dir string, env []string, args ...string) ([]byte, error) {

@@ -37,10 +37,10 @@ func CompileOwn(ctx context.Context, pkg string, display *progress.Display) (bin
 	}
 	name := filepath.Base(pkg)
 	dir, err := cache.Fill(ctx, "builds", cache.Key(filepath.Base(source), pkg, simulation.ID), display, func(dir string) error {
-		display.Logf("Compiling Conan's clients for the simulation")
+		display.Logf("Compiling Conan's own part of the simulation")
 		args := slices.Concat([]string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-w", "-o", filepath.Join(dir, name)}, simulation.Flags(), []string{"./" + pkg})
 		if _, err := runGo(ctx, simulation.Go, source, slices.Concat(env, simulation.Env), args...); err != nil {
-			return fmt.Errorf("compiling Conan's clients for the simulation: %w", err)
+			return fmt.Errorf("compiling Conan's own part of the simulation: %w", err)
 		}
 		return nil
 	})

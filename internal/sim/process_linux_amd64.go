@@ -137,7 +137,6 @@ func (h *host) adopt(machine int, child *os.Process) {
 func (h *host) bury(p *process) {
 	p.buried = true
 	state, seat := p.state, &h.board.Seats[p.machine]
-	h.cpu += state.UserTime() + state.SystemTime()
 	status, _ := state.Sys().(syscall.WaitStatus)
 	// Whether a core is dumped depends on the real machine.
 	const coreDumped = 0x80

@@ -34,7 +34,7 @@ type Refusal struct {
 
 func (r *Refusal) Error() string {
 	if r.Machine == 0 {
-		return "cannot simulate: the driver " + r.What
+		return "cannot simulate: Conan's own process in the simulation " + r.What
 	}
 	if r.Machine >= wire.FirstHelper {
 		return "cannot simulate: a driver, setup or oracle command " + r.What

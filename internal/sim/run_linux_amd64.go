@@ -41,7 +41,6 @@ type host struct {
 	processes [wire.Seats]*process
 	starts    [wire.Seats]uint64
 	exits     chan *process
-	cpu       time.Duration
 
 	// detached gets what the debugger returns. It is nil while none runs.
 	detached chan bool
@@ -185,7 +184,7 @@ func (h *host) readRequests(from io.Reader, closed <-chan struct{}) {
 	}
 }
 
-// serve runs the world to its end. If it meets a stop with no more than so many amendments left, it returns nothing.
+// serve runs the world until the driver ends. At a stop with at most "left" amendments to come, it returns nil and leaves the world stopped.
 func (h *host) serve(ctx context.Context, left int) (*Result, error) {
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
@@ -210,6 +209,11 @@ func (h *host) serve(ctx context.Context, left int) (*Result, error) {
 		case request := <-h.requests:
 			h.answer(request)
 		case p := <-h.exits:
+			if h.processes[p.machine] != p {
+				// Something outside has killed a kept process. The seat is that of its copy, which is still running.
+				p.buried = true
+				return nil, ErrNoBranch
+			}
 			refusal := h.refusal() // before the turn is taken from the process that left it
 			h.bury(p)
 			if refusal != nil {
@@ -255,18 +259,15 @@ func (h *host) refusal() *Refusal {
 
 func (h *host) finish(driver *os.ProcessState) (*Result, error) {
 	h.killAll()
-	log, logErr := readEnd(h.log, maxDriverLog)
 	if !driver.Success() {
+		log, _ := readEnd(h.log, maxDriverLog) // how it ended is worth telling even without that
 		return nil, &DriverError{How: driver.String(), Log: log}
 	}
 	output, err := readEnd(h.output, math.MaxInt64)
-	if err := errors.Join(err, logErr); err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("reading the driver's output: %w", err)
 	}
-	return &Result{
-		Output: output, Log: log, Digest: h.board.Digest, Packets: h.board.Packets, Turns: h.board.Turns,
-		Elapsed: time.Duration(h.board.Now - wire.Dawn), CPU: h.cpu,
-	}, nil
+	return &Result{Output: output, Digest: h.board.Digest, Packets: h.board.Packets, Turns: h.board.Turns}, nil
 }
 
 func readEnd(file *os.File, most int64) ([]byte, error) {

@@ -169,7 +169,7 @@ func TestNetworkAndFaults(t *testing.T) {
 
 func TestDisksAndClocks(t *testing.T) {
 	for _, scenario := range []string{
-		"power-cuts", "unsynced world", "unsynced withc", "bad-disk", "slow-disk world", "slow-disk withc", "corrupt", "clock",
+		"power-cuts", "unsynced world", "unsynced withc", "bad-disk", "slow-disk world", "slow-disk withc", "corrupt", "file-lock", "clock",
 	} {
 		t.Run(scenario, func(t *testing.T) {
 			if strings.HasSuffix(scenario, "withc") {

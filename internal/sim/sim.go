@@ -58,15 +58,11 @@ type Debugger struct {
 // A Result is what a world left when its driver returned.
 type Result struct {
 	Output []byte
-	// Log is the end of what the driver printed.
-	Log []byte
 	// Digest sums up every packet: its bytes, its machines and its virtual time.
 	Digest  uint64
 	Packets uint64
 	// Turns counts the handovers from one process to another.
 	Turns uint64
-	// Elapsed is virtual time, and CPU is the real processor time of all the world's processes.
-	Elapsed, CPU time.Duration
 }
 
 // A DriverError says that the driver failed or crashed.

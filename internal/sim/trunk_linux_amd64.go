@@ -38,7 +38,6 @@ func (t *Trunk) Branch(ctx context.Context, amendments []Amendment) (result *Res
 	t.thread.do(func() {
 		h := t.host
 		defer keepToOneCore(h.keptPids()...)()
-		h.cpu = 0
 		// A world may end before the stop, and then no amendment makes a difference.
 		if result, err = t.advance(ctx, amendments); result != nil || err != nil {
 			t.ended = true

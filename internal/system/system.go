@@ -145,6 +145,8 @@ func (a Address) String() string { return net.JoinHostPort(a.Host, strconv.Itoa(
 type Launch struct {
 	Args []string
 	Env  []string
+	// Written names the files in Dir that were written for this start, such as its configuration.
+	Written []string
 }
 
 // A Client talks to one node. It is safe for concurrent use, and never repeats a write by itself.

@@ -1,5 +1,5 @@
 // Package coverage reads from records what a round reached: its fitness, its novelty, and the messages and points
-// that triggers can aim at. It imports lab, fuzz, fault and the ground floor.
+// that triggers can aim at. It imports lab, fuzz, fault and the packages under internal.
 package coverage
 
 import (

@@ -1,5 +1,5 @@
 // Package debugger runs a simulated round with Delve attached to one of its nodes. The cluster's clock stands still
-// while that node is stopped, so the run is the same as without it. It imports trace, seqfile, lab, the simulated engine and the ground floor.
+// while that node is stopped, so the run is the same as without it. It imports trace, seqfile, lab, the simulated engine and the packages under internal.
 package debugger
 
 import (
@@ -168,7 +168,7 @@ func (s *session) aim(plain *lab.Result, violation check.Violation, node int) (f
 		return plain.Began.Add(*s.At)
 	case len(s.Breaks) > 0:
 		return time.Unix(0, 0)
-	case located && s.node == failedNode && violation.Kind == check.Crash && !strings.HasPrefix(violation.Name, "exit ("):
+	case located && s.node == failedNode && violation.IsReportedCrash():
 		// Delve stops at a panic by itself.
 		s.display.Logf("Running n%d to its crash at %.3fs; --at and --break stop it earlier", s.node, failedAt.Seconds())
 		return plain.Began.Add(failedAt - plain.Timing.Election)

@@ -1,4 +1,5 @@
-// Package doctor tries each thing that a campaign needs, and says what is wrong. It imports lab, the live engine, fault and the ground floor.
+// Package doctor tries each thing that a campaign needs, and says what is wrong. It imports
+// lab, trace, the live engine, workload, fault and the packages under internal.
 package doctor
 
 import (

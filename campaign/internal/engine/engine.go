@@ -1,5 +1,5 @@
 // Package engine is the seam between a campaign and its machines. A round's whole input goes in as one plain
-// value, and its record comes out as another. It imports fault, workload and the ground floor.
+// value, and its record comes out as another. It imports fault, workload and the packages under internal.
 package engine
 
 import (

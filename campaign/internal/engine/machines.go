@@ -50,7 +50,7 @@ type Disk interface {
 	LastFailure() time.Time
 	// LosePower and Corrupt are for a node that is down. They say what they have done to its files.
 	LosePower() (lost []string, err error)
-	Corrupt() (how string, err error)
+	Corrupt(except []string) (how string, err error)
 	// SecurePower says that LosePower will not be called again.
 	SecurePower()
 }

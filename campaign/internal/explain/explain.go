@@ -1,4 +1,5 @@
-// Package explain writes a round up for people: as text, and as a page. It imports trace, seqfile, lab, fault, targets and the ground floor.
+// Package explain writes a round up for people: as text, and as a page. It imports
+// trace, seqfile, lab, round, fault, targets and the packages under internal.
 package explain
 
 import (

@@ -21,16 +21,16 @@ const (
 
 var (
 	digits = regexp.MustCompile(`[0-9a-f]*\d[0-9a-f]*`)
-	// A consensus log has these words where something changes hands, most telling first.
-	telling = []*regexp.Regexp{
+	// The log lines that are worth showing match these, the most important first.
+	importantLines = []*regexp.Regexp{
 		regexp.MustCompile(`(?i)conflict|truncat|corrupt|mismatch|restor|install|delet|panic|fatal|(became|entering|become) (leader|follower)|step(ped|ping) down`),
 		regexp.MustCompile(`(?i)\b(warn|warning|wrn|error|err)\b|snapshot`),
 		regexp.MustCompile(`.`),
 	}
 )
 
-// A refrain is the lines of one node's log that begin alike but for their numbers.
-type refrain struct {
+// A lineGroup is the lines of one node's log that begin alike but for their numbers.
+type lineGroup struct {
 	first, last *trace.Event
 	count       int
 }
@@ -50,7 +50,7 @@ func (a *Account) logLines(around surroundings) (shown []string) {
 				within = append(within, e)
 			}
 		}
-		if lines := pickLines(refrainsOf(within)); len(lines) > 0 {
+		if lines := pickLines(groupLines(within)); len(lines) > 0 {
 			shown = append(append(shown, round.LogPath("", node)+":"), lines...)
 		}
 	}
@@ -59,34 +59,34 @@ func (a *Account) logLines(around surroundings) (shown []string) {
 
 func shorten(line string) string { return strings.TrimSpace(fmt.Sprintf("%.*s", lineRunes, line)) }
 
-// refrainsOf puts the most recent first.
-func refrainsOf(lines []*trace.Event) (refrains []*refrain) {
-	byShape := map[string]*refrain{}
+// groupLines puts the most recent first.
+func groupLines(lines []*trace.Event) (groups []*lineGroup) {
+	byShape := map[string]*lineGroup{}
 	for _, e := range slices.Backward(lines) {
 		shape := fmt.Sprintf("%.100s", digits.ReplaceAllString(shorten(e.Text), ""))
 		if byShape[shape] == nil {
-			byShape[shape] = &refrain{last: e}
-			refrains = append(refrains, byShape[shape])
+			byShape[shape] = &lineGroup{last: e}
+			groups = append(groups, byShape[shape])
 		}
 		byShape[shape].first = e
 		byShape[shape].count++
 	}
-	return refrains
+	return groups
 }
 
-// pickLines takes the start of the two longest loops, and then the last of the most telling lines.
-func pickLines(refrains []*refrain) (lines []string) {
-	loops := slices.DeleteFunc(slices.Clone(refrains), func(r *refrain) bool { return r.count < loopRepeats })
-	slices.SortStableFunc(loops, func(a, b *refrain) int { return cmp.Compare(b.count, a.count) })
+// pickLines takes the start of the two longest loops, and then the last of the most important lines.
+func pickLines(groups []*lineGroup) (lines []string) {
+	loops := slices.DeleteFunc(slices.Clone(groups), func(r *lineGroup) bool { return r.count < loopRepeats })
+	slices.SortStableFunc(loops, func(a, b *lineGroup) int { return cmp.Compare(b.count, a.count) })
 	picked := loops[:min(len(loops), 2)]
-	for _, pattern := range telling {
-		for _, r := range refrains {
+	for _, pattern := range importantLines {
+		for _, r := range groups {
 			if len(picked) < logLinesShown && !slices.Contains(picked, r) && pattern.MatchString(shorten(r.last.Text)) {
 				picked = append(picked, r)
 			}
 		}
 	}
-	slices.SortFunc(picked, func(a, b *refrain) int { return cmp.Compare(a.line().Seq, b.line().Seq) })
+	slices.SortFunc(picked, func(a, b *lineGroup) int { return cmp.Compare(a.line().Seq, b.line().Seq) })
 	for _, r := range picked {
 		lines = append(lines, fmt.Sprintf("%9.3fs  %s", r.line().Time, shorten(r.line().Text)))
 		if r.count >= loopRepeats {
@@ -97,7 +97,7 @@ func pickLines(refrains []*refrain) (lines []string) {
 }
 
 // line is the one that stands for the others.
-func (r *refrain) line() *trace.Event {
+func (r *lineGroup) line() *trace.Event {
 	if r.count >= loopRepeats {
 		return r.first
 	}

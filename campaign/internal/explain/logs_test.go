@@ -21,7 +21,7 @@ func TestALoopInALogDoesNotHideWhatCameBefore(t *testing.T) {
 	for _, letter := range "ghijklmnop" {
 		write("chatter about " + string(letter))
 	}
-	lines := pickLines(refrainsOf(log))
+	lines := pickLines(groupLines(log))
 	got := strings.Join(lines, "\n")
 	for _, want := range []string{"0.000s  truncating the log at 7", "1.000s  retrying, attempt 0", "and 49 more like it, until 50.000s", "chatter about p"} {
 		if !strings.Contains(got, want) || len(lines) > logLinesShown+1 {

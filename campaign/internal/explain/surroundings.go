@@ -10,7 +10,6 @@ import (
 
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/internal/check"
-	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/record"
 )
 
@@ -89,7 +88,7 @@ func (s surroundings) operations() []string {
 	}
 	var lines []string
 	for _, op := range s.result.History {
-		if op.Kind != history.Get && op.End >= s.from && op.Start <= s.to {
+		if !op.Kind.Reads() && op.End >= s.from && op.Start <= s.to {
 			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%.*s  %s", lineRunes, op, op.Key)))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/shrink"
 	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/results"
@@ -201,4 +202,11 @@ func (t *Tally) withSymptoms(cause *entry) Finding {
 		}
 	}
 	return finding
+}
+
+// HasAll reports whether earlier rounds have shown every finding of a result.
+func (t *Tally) HasAll(result *lab.Result) bool {
+	return !slices.ContainsFunc(result.Causes(), func(cause check.Cause) bool {
+		return !slices.ContainsFunc(t.entries, func(e *entry) bool { return e.cause == cause })
+	})
 }

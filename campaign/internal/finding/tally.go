@@ -1,5 +1,5 @@
 // Package finding counts what rounds show by cause, saves each finding, follows it up with reruns and shrinking, and
-// decides whether rounds that found nothing count as a pass. It imports shrink, explain, seqfile, rows, lab and the ground floor.
+// decides whether rounds that found nothing count as a pass. It imports shrink, explain, seqfile, rows, lab and the packages under internal.
 package finding
 
 import (

@@ -28,12 +28,12 @@ type Demand struct {
 func (t *Tally) Untested(wanted Demand) error {
 	missed := slices.IndexFunc(t.checks, func(c results.Check) bool { return c.Required && c.Why != "" })
 	switch {
-	case slices.ContainsFunc(t.Findings, func(f Finding) bool { return !f.Byzantine }):
+	case t.Stopped, slices.ContainsFunc(t.Findings, func(f Finding) bool { return !f.Byzantine }):
 	case t.proposed == 0 && len(t.KnownFindings) > 0:
 		return errors.New("could not test: a known finding stops the cluster before any fault")
 	case t.proposed == 0:
 		return errors.New("could not test: the strategy proposed no sequence")
-	case 5*t.Inconclusive > t.Rounds:
+	case results.TooManyInconclusive(t.Inconclusive, t.Rounds):
 		return fmt.Errorf("could not test: %d of %d rounds were inconclusive; the last because %s", t.Inconclusive, t.Rounds, t.LastReason)
 	case missed >= 0:
 		return fmt.Errorf("could not test: the check %q ran in no round, because %s", t.checks[missed].Name, t.checks[missed].Why)

@@ -19,6 +19,7 @@ func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message faul
 	killed := armed.matches == armed.Nth && slices.ContainsFunc(faults, func(s fault.Step) bool {
 		return s.Kind.Kills() && s.Node != fault.FollowerNode && (s.Node == fault.AllNodes || in.resolve(s.Node, node) == node)
 	})
+	var acting []int
 	for i, step := range faults {
 		blocks := step.Kind == fault.Stall || (step.Kind == fault.Delay && (in.plan.BlockingDelay || armed.When == fault.After))
 		switch {
@@ -40,34 +41,17 @@ func (in *Injector) runMessageFaults(armed *armedTrigger, node int, message faul
 			continue
 		}
 		in.noteFired(armed.from+i, node, step.Time).Messages++
+		acting = append(acting, armed.from+i)
 	}
 	lasts := time.Duration(action.StallNs + action.DelayNs + action.DuplicateNs)
-	var paused time.Duration
 	if lasts > 0 {
-		paused = in.pauseAmong(faults, node)
-	}
-	if action.StallNs > 0 {
-		in.holds.add(node, time.Now(), paused+time.Duration(action.StallNs))
-	}
-	if until := time.Now().Add(paused + lasts); until.After(in.heldUntil) {
-		in.heldUntil = until
+		in.holds.addOrder(order{hold{node, time.Now(), lasts}, time.Duration(action.StallNs), acting})
 	}
 	// Without the limit, a long burst of stalls would hold a round for minutes.
 	if armed.matches == armed.Nth || time.Since(in.staged) < in.plan.BurstLimit {
 		in.stayBusy(lasts)
 	}
 	return action
-}
-
-// pauseAmong returns the longest time for which a trigger's faults may pause the node that matched it. That node
-// hears what to hold only when it wakes, so the hold ends this much later.
-func (in *Injector) pauseAmong(faults fault.Sequence, node int) (longest time.Duration) {
-	for _, step := range faults {
-		if step.Kind == fault.Pause && (step.Node == fault.FollowerNode || in.resolve(step.Node, node) == node) {
-			longest = max(longest, step.Duration)
-		}
-	}
-	return longest
 }
 
 // runMachineFaults runs the faults among the steps [from, to) that act on a node. Self hit the trigger.
@@ -114,8 +98,10 @@ func (in *Injector) runMachineFaults(from, to, self int) {
 		if undo == nil {
 			continue
 		}
-		if step.Kind == fault.Pause || step.Kind == fault.SlowDisk {
-			in.holds.add(node, time.Now(), lasts+step.Time)
+		if held := (hold{node, time.Now(), lasts + step.Time}); step.Kind == fault.Pause {
+			in.holds.addPause(held)
+		} else if step.Kind == fault.SlowDisk {
+			in.holds.addDelay(held)
 		}
 		fired := in.noteFired(i, node, lasts)
 		fired.Damage, fired.Others = damage, others

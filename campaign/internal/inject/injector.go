@@ -68,7 +68,6 @@ type Injector struct {
 	fired    []record.Fired
 	// busyUntil is when the faults so far will be over, and waitsUntil when the current wait is.
 	busyUntil, waitsUntil time.Time
-	heldUntil             time.Time
 	// struck is when the latest fault or stage began.
 	struck time.Time
 	// stage counts the stages that have been added, and staged is when the latest began.
@@ -156,27 +155,22 @@ func (in *Injector) BusyUntil() time.Time {
 	return slices.MaxFunc([]time.Time{until, in.busyUntil}, time.Time.Compare)
 }
 
-// LastStruck returns when the latest fault or stage began.
-func (in *Injector) LastStruck() time.Time {
+// LastStruck returns when the latest fault or stage began, and whether AddStage has brought a stage.
+func (in *Injector) LastStruck() (at time.Time, isStaged bool) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return in.struck
+	return in.struck, in.stage > 0
 }
 
-// HeldUntil returns when the last stall or held message is over. Heal cannot end those.
-func (in *Injector) HeldUntil() time.Time {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.heldUntil
-}
-
-// Heal ends every other fault and starts every killed node. It returns what fired, and how many steps ran.
+// Heal ends every fault but stalls and held messages, and starts every killed node.
+// It returns what fired, and how many steps ran.
 func (in *Injector) Heal() (fired []record.Fired, stepsReached int) {
 	in.mu.Lock()
 	in.disarm()
 	close(in.healing)
 	in.mu.Unlock()
 	in.background.Wait()
+	in.putOffEnds()
 	return in.fired, in.reached
 }
 

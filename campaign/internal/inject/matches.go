@@ -80,7 +80,7 @@ func (in *Injector) holdThenKill(armed *armedTrigger, node, stall int) {
 	in.runMachineFaults(armed.from, stall, node)
 	lasts := in.plan.Sequence[stall].Time
 	in.noteFired(stall, node, lasts).Messages++
-	in.holds.add(node, time.Now(), lasts)
+	in.holds.addDelay(hold{node, time.Now(), lasts})
 	in.reached = stall + 1
 	in.stayBusy(lasts)
 	wasBooting, stage := in.booting, in.stage

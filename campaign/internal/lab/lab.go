@@ -1,5 +1,5 @@
 // Package lab builds a target, runs rounds of it on an engine, side by side, and judges their records.
-// It imports the engines, targets, instrument, discover and the ground floor.
+// It imports the engines, targets, instrument, discover and the packages under internal.
 package lab
 
 import (
@@ -96,7 +96,7 @@ func build(ctx context.Context, o Options, choice Choice) (*Lab, error) {
 	return l, err
 }
 
-// Input returns that of a round with no fault, and the plain load.
+// Input returns the input of a round with no faults and the default workload.
 func (l *Lab) Input(nodes int) engine.Input {
 	return engine.Input{Nodes: nodes, Profile: engine.DefaultProfile, Timing: l.Timing, Workload: workload.Settings{}.WithDefaults(l.Timing.Election)}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// Longer than a boot, so that the round that was last let in shows in the next look.
+	// Longer than a boot, so that the next sample includes the load of the round that was just started.
 	spareInterval = 400 * time.Millisecond
 	spareShare    = 0.15
 )

@@ -18,7 +18,7 @@ type trunks struct {
 	unfaithful atomic.Bool
 }
 
-// An alarm is a finding as a campaign saves it: again for the first round that shows it without a byzantine fault.
+// An alarm identifies a finding. One signature with and without a byzantine fault makes two, since a campaign saves both.
 type alarm struct {
 	signature string
 	byzantine bool
@@ -49,7 +49,7 @@ func (t *trunks) take(l *Lab, family int) *trunk {
 		t.all[i].busy = true
 		return t.all[i]
 	}
-	// Nothing waits for those that are free, or it would have been chosen.
+	// Close the idle trunks: choose would have picked any waiting input that could use one.
 	t.close(func(one *trunk) bool { return !one.busy })
 	exact, ok := l.Engine.(simulated.Engine)
 	if !ok || family == 0 || t.unfaithful.Load() {

@@ -1,5 +1,5 @@
 // Package observe counts state change points in nodes that another tool drives. It imports finding, search, coverage,
-// rows, inject, targets and the ground floor.
+// rows, inject, targets and the packages under internal.
 package observe
 
 import (

@@ -1,5 +1,5 @@
 // Package overhead measures Table VI on a system at its stock timing: what instrumentation adds to a write, and the
-// smallest delay that makes requests fail. It imports lab, the live engine and the ground floor.
+// smallest delay that makes requests fail. It imports lab, the live engine and the packages under internal.
 package overhead
 
 import (

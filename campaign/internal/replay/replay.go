@@ -1,4 +1,4 @@
-// Package replay runs sequence files again, or shrinks one. It imports finding, shrink, engine, seqfile, rows, lab and the ground floor.
+// Package replay runs sequence files again, or shrinks one. It imports finding, shrink, engine, seqfile, rows, lab and the packages under internal.
 package replay
 
 import (

@@ -81,7 +81,7 @@ func (c *Cluster) awaitReady(ctx context.Context, n *node) error {
 
 // runSetup runs the system's setup, unless it has succeeded before.
 func (c *Cluster) runSetup(ctx context.Context) error {
-	if c.target.System.Setup == nil || c.setUp {
+	if !c.awaitsSetup() {
 		return nil
 	}
 	if err := c.target.System.Setup(ctx, c.view); err != nil {
@@ -90,6 +90,9 @@ func (c *Cluster) runSetup(ctx context.Context) error {
 	c.setUp = true
 	return nil
 }
+
+// awaitsSetup can be true after the boot, if a fault in it has kept a node from answering.
+func (c *Cluster) awaitsSetup() bool { return c.target.System.Setup != nil && !c.setUp }
 
 // AskOracle returns what the system's own oracle finds wrong, or "".
 func (c *Cluster) AskOracle(ctx context.Context, h history.History) (complaint string, err error) {

@@ -142,9 +142,14 @@ func (c *Cluster) securePower() {
 // and so does nothing in a round that replaces members.
 func (c *Cluster) Corrupt(number int) (restart func(), damage []string) {
 	c.mu.Lock()
-	n := c.nodes[number-1]
+	n, members := c.nodes[number-1], len(c.nodes)
 	others := len(slices.DeleteFunc(slices.Clone(c.nodes), func(other *node) bool { return other == n || !other.corrupt }))
-	allowed := !n.lost && !c.needs.Replace && 2*(others+1) < len(c.nodes)
+	if c.input.Workload.AddsMembers() {
+		// A voter that is never started is as good as lost, but also raises the count of members.
+		others++
+		members++
+	}
+	allowed := !n.lost && !c.needs.Replace && 2*(others+1) < members
 	if allowed {
 		n.corrupt, c.Record.BadDisks = true, append(c.Record.BadDisks, number)
 	}
@@ -153,7 +158,7 @@ func (c *Cluster) Corrupt(number int) (restart func(), damage []string) {
 		return nil, nil
 	}
 	return c.damage([]int{number}, func(device engine.Disk) ([]string, error) {
-		how, err := device.Corrupt()
+		how, err := device.Corrupt(n.written)
 		return slices.DeleteFunc([]string{how}, func(line string) bool { return line == "" }), err
 	})
 }

@@ -18,8 +18,6 @@ const (
 	// seconds to repeat a request that a fault lost.
 	minPatience      = 15 * time.Second
 	patienceTimeouts = 50
-	// A cluster that makes progress gets up to so many times as long.
-	mostPatience = 10
 	// An impatient round waits for this many election timeouts, which is enough for most clusters.
 	impatientTimeouts = 15
 )
@@ -70,8 +68,8 @@ func (c *Cluster) watch(ctx context.Context, recovering bool) record.Recovery {
 	var refused string
 	// lowest is the position of the replica that is furthest behind, and rose when that last rose.
 	lowest, rose := uint64(0), began
-	// Where only a write tells who leads, there is no time without writes.
-	if recovering && slices.Contains(c.target.System.Operations, history.Get) && !c.guess.made.Load() {
+	// Reads cannot come first if finding the leader takes writes, or if there is nothing to read from yet.
+	if recovering && slices.Contains(c.target.System.Operations, history.Get) && !c.guess.made.Load() && !c.awaitsSetup() {
 		refused = c.awaitReads(ctx, patience/2)
 	}
 	for {
@@ -94,7 +92,7 @@ func (c *Cluster) watch(ctx context.Context, recovering bool) record.Recovery {
 			lowest, rose = position, time.Now()
 		}
 		// A replica that is catching up, however slowly, gets more time.
-		catchingUp := best.Stage() == record.Serving && time.Since(rose) < patience/4 && best.Waited < mostPatience*patience
+		catchingUp := best.Stage() == record.Serving && time.Since(rose) < patience/4 && best.Waited < workload.MostPatience*patience
 		if best.Waited > patience && !catchingUp {
 			best.Starved = starved()
 			if best.Stage() < record.Serving {

@@ -27,6 +27,8 @@ type node struct {
 	lives   int
 	// terminated is the last process that was asked to shut down.
 	terminated engine.Process
+	// written names the files that each start writes anew in its folder.
+	written []string
 	disk
 	membership
 }
@@ -42,7 +44,7 @@ func (c *Cluster) launchUnlessUp(n *node) error {
 	c.starting.Lock()
 	defer c.starting.Unlock()
 	c.mu.Lock()
-	wanted := !c.ended && n.process == nil && !n.lost && n.passage != leaving
+	wanted := !c.ended && n.process == nil && !n.lost && n.stage != leaving
 	// A node that is struck in the boot may not have joined yet, so it gets its first command again.
 	n.Restarted = n.lives > 0 && (c.served || !c.input.Sequence.BeginsInBoot())
 	c.mu.Unlock()
@@ -80,7 +82,7 @@ func (c *Cluster) launch(n *node) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	n.process, n.started, n.lives = process, started, n.lives+1
+	n.process, n.started, n.lives, n.written = process, started, n.lives+1, launch.Written
 	if n.lives > 1 {
 		c.Record.Restarts = append(c.Record.Restarts, record.Restart{Node: n.Number, At: started})
 	}
@@ -118,13 +120,13 @@ func (c *Cluster) recordExit(n *node, process engine.Process, started time.Time,
 		n.process = nil
 	}
 	exit.Node, exit.At = n.Number, time.Now()
-	if process != nil && (process == n.terminated || n.passage == leaving) {
+	if process != nil && (process == n.terminated || n.stage == leaving) {
 		exit.Requested, exit.External = true, false
 	}
 	if !exit.External {
 		exit.BadDisk, restart = c.blameDisk(n, started, exit)
 	}
-	if n.passage == joining && !exit.Requested && !exit.BadDisk && !exit.External {
+	if n.stage == joining && !exit.Requested && !exit.BadDisk && !exit.External {
 		exit.Joining, n.gaveUp = true, true
 	}
 	exit.Restarted = exit.Requested || exit.BadDisk || exit.Joining

@@ -14,18 +14,18 @@ import (
 	"conan.example/conan/internal/system"
 )
 
-// A passage is how far a node is in being replaced.
-type passage int
+// A replacementStage is how far a node is in being replaced.
+type replacementStage int
 
 const (
-	settled passage = iota
+	settled replacementStage = iota
 	leaving
 	joining
 )
 
 // membership is a node's, which the cluster's mutex guards.
 type membership struct {
-	passage passage
+	stage replacementStage
 	// replaced is when the first member with this number was erased, and gaveUp says that a new one has exited unadmitted.
 	replaced time.Time
 	gaveUp   bool
@@ -39,10 +39,10 @@ func (c *Cluster) Replace(number int) (replace func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	n := c.nodes[number-1]
-	if len(c.nodes) < 3 || !c.served || slices.ContainsFunc(c.nodes, func(other *node) bool { return other.passage != settled }) {
+	if len(c.nodes) < 3 || !c.served || slices.ContainsFunc(c.nodes, func(other *node) bool { return other.stage != settled }) {
 		return nil
 	}
-	n.passage = leaving
+	n.stage = leaving
 	return func() {
 		err := c.replace(n)
 		// A new member may find no peer that answers, and then it is thrown away too.
@@ -54,14 +54,14 @@ func (c *Cluster) Replace(number int) (replace func()) {
 		if err != nil {
 			c.Record.Unreplaced = fmt.Sprintf("n%d: %v", number, err)
 		} else {
-			n.passage = settled
+			n.stage = settled
 		}
 	}
 }
 
 func (c *Cluster) replace(n *node) error {
 	members := c.target.System.Membership
-	c.setPassage(n, leaving)
+	c.setStage(n, leaving)
 	if err := c.insist(n, "removing it", members.Remove); err != nil {
 		return err
 	}
@@ -71,12 +71,15 @@ func (c *Cluster) replace(n *node) error {
 	if err := c.insist(n, "announcing its successor", members.Announce); err != nil {
 		return err
 	}
-	c.setPassage(n, joining)
+	c.setStage(n, joining)
 	c.restart(n)
 	if err := c.insist(n, "admitting its successor", members.Admit); err != nil {
 		return err
 	}
 	return c.insist(n, "asking its successor", func(ctx context.Context, _ system.Node, clients []system.Client) error {
+		// A request that a fault has left hanging must not use up all the time.
+		ctx, cancel := context.WithTimeout(ctx, c.recoveryTime()/5)
+		defer cancel()
 		if c.target.System.LeaderOnly || !slices.Contains(c.target.System.Operations, history.Get) {
 			_, _, err := c.Status(ctx, n.Number)
 			return err
@@ -88,10 +91,10 @@ func (c *Cluster) replace(n *node) error {
 	})
 }
 
-func (c *Cluster) setPassage(n *node, to passage) {
+func (c *Cluster) setStage(n *node, to replacementStage) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	n.passage, n.gaveUp = to, false
+	n.stage, n.gaveUp = to, false
 }
 
 // insist repeats a step until it works, the new member exits, or the cluster has had its time to recover.

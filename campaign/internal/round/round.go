@@ -1,6 +1,6 @@
 // Package round plays one round on any engine's machines: boot a cluster, run a sequence under the workload,
 // heal, wait for recovery, and record what happened. It judges nothing. It is also compiled into a program of
-// its own, so it imports only engine, inject, workload, fault and the light parts of the ground floor.
+// its own, so it imports only engine, inject, workload, fault and the light packages under internal.
 package round
 
 import (
@@ -68,6 +68,9 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts, later engine.S
 	r.Fired, r.StepsReached = c.Injector.Heal()
 	c.sleepUntil(ctx, c.Injector.HeldUntil())
 	load.Stop()
+	if c.awaitsSetup() {
+		load.ExcuseErrors()
+	}
 	if c.guess.made.Load() {
 		stopFollowing() // the recovery must do without those writes
 	}
@@ -104,8 +107,7 @@ func (c *Cluster) awaitFaults(ctx context.Context, later engine.Stages) {
 		default:
 		}
 	})
-	isStaged := false
-	for end := c.Record.Began.Add(c.input.Workload.Duration); ; end = c.endOfTail(isStaged) {
+	for end := c.Record.Began.Add(c.input.Workload.Duration); ; end = c.endOfTail() {
 		var over <-chan time.Time
 		if now := time.Now(); now.Before(end) {
 			over = time.After(time.Until(end))
@@ -116,7 +118,6 @@ func (c *Cluster) awaitFaults(ctx context.Context, later engine.Stages) {
 		select {
 		case <-over:
 		case <-staged:
-			isStaged = true
 		case <-c.Exited():
 			return
 		case <-ctx.Done():
@@ -126,12 +127,13 @@ func (c *Cluster) awaitFaults(ctx context.Context, later engine.Stages) {
 }
 
 // endOfTail is sooner for a branch whose last fault was long, since the election that the fault causes is over by its end.
-func (c *Cluster) endOfTail(isStaged bool) time.Time {
+func (c *Cluster) endOfTail() time.Time {
 	tail, over := tailTimeouts*c.input.Timing.Election, c.Injector.BusyUntil()
+	struck, isStaged := c.Injector.LastStruck()
 	if !isStaged {
 		return over.Add(tail)
 	}
-	return over.Add(max(tail/2, tail-over.Sub(c.Injector.LastStruck())))
+	return over.Add(max(tail/2, tail-over.Sub(struck)))
 }
 
 // sleepUntil reports false if the round was cut short.

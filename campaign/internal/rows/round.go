@@ -1,5 +1,5 @@
 // Package rows turns judged rounds into the rows of a campaign's results, and reads them back for a strategy.
-// It imports lab, fuzz, fault and the ground floor.
+// It imports lab, fuzz, fault and the packages under internal.
 package rows
 
 import (

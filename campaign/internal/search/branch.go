@@ -14,7 +14,7 @@ const (
 	// Few branches have a further episode. It makes them longer, and a branch of the branch can place one better.
 	followUpOneIn = 4
 	// Where there are branches, a trigger gives up after so many election timeouts.
-	followPatience = 3
+	triggerPatience = 3
 )
 
 // family returns the branches of the most promising parent, in the order of their times.
@@ -99,7 +99,7 @@ func (e *explorer) kindFor(space fault.Space, p *parent, f fork, at *moment) (_ 
 func (e *explorer) followUp(space fault.Space, kinds []fault.Kind) fault.Sequence {
 	episode := e.episode(space, kinds, false)
 	if len(episode) > 0 && episode[0].Kind == fault.OnTrigger {
-		episode[0].Trigger.Within, episode[0].Trigger.Nth = followPatience*space.Election, 1+episode[0].Trigger.Nth/4
+		episode[0].Trigger.Within, episode[0].Trigger.Nth = triggerPatience*space.Election, 1+episode[0].Trigger.Nth/4
 	}
 	return episode
 }

@@ -82,7 +82,7 @@ func (e *explorer) compose(space fault.Space) fault.Sequence {
 	for range episodes {
 		episode := e.episode(space, kinds, len(sequence) == 0)
 		if e.branches(space) && len(episode) > 0 && episode[0].Kind == fault.OnTrigger {
-			episode[0].Trigger.Within = followPatience * space.Election
+			episode[0].Trigger.Within = triggerPatience * space.Election
 		}
 		if longer := slices.Concat(sequence, episode, e.again(space, episode)); space.Contains(longer) {
 			sequence = e.withSuccession(space, longer)

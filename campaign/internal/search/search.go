@@ -1,5 +1,5 @@
 // Package search has the strategies that choose fault sequences: the default one, the paper's, the baselines
-// and those in other processes. It imports fuzz, fault, engine, rows and the ground floor.
+// and those in other processes. It imports fuzz, fault, engine, rows and the packages under internal.
 package search
 
 import (

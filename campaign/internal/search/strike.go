@@ -110,7 +110,7 @@ func (e *explorer) again(space fault.Space, episode fault.Sequence) (more fault.
 		rest = max(rest, step.Down, step.Duration)
 	}
 	if cue := &episode[0]; cue.Kind == fault.OnTrigger {
-		cue.Node, cue.Trigger.Nth, cue.Trigger.Within = "", 1, rest+followPatience*space.Election
+		cue.Node, cue.Trigger.Nth, cue.Trigger.Within = "", 1, rest+triggerPatience*space.Election
 	} else {
 		*cue = fault.Step{Kind: fault.Wait, Time: (rest/2 + time.Duration(e.random.Int64N(int64(rest)))).Round(time.Millisecond)}
 	}

@@ -36,7 +36,8 @@ type tree struct {
 	parents            map[int][]*parent
 	classes            [len(classWeights)]ledger
 	events, situations map[uint64]*ledger
-	pairs              map[[2]uint64]*ledger
+	// pairs counts the faults at each event in each situation. Most pairs that rounds show never get one, and so no entry.
+	pairs map[pair]float64
 	// aftermaths is by the rare event that came just before, on any node, or 0 for none.
 	aftermaths map[uint64]*ledger
 	// lineages counts the families that descend from each fresh round. They share its setting and seed.
@@ -50,6 +51,8 @@ type ledger struct {
 	kinds       map[fault.Kind]float64
 }
 
+type pair struct{ event, situation *ledger }
+
 type parent struct {
 	fuzz.Proposal
 	// work is what a family of it would take.
@@ -62,12 +65,12 @@ type parent struct {
 
 // A fork is a moment at which a parent can go another way.
 type fork struct {
-	time                                     time.Duration
-	node, earlier                            int
-	role                                     fault.Role
-	trigger                                  *fault.Trigger
-	worth                                    float64
-	class, event, situation, pair, aftermath *ledger
+	time                               time.Duration
+	node, earlier                      int
+	role                               fault.Role
+	trigger                            *fault.Trigger
+	worth                              float64
+	class, event, situation, aftermath *ledger
 }
 
 // The classes of event. The faults that a class gets grow with the root of its weight, and of its number of events.
@@ -95,7 +98,7 @@ func classOf(m fuzz.Moment) int {
 func newTree(without part) tree {
 	return tree{
 		without: without, parents: map[int][]*parent{},
-		events: map[uint64]*ledger{}, situations: map[uint64]*ledger{}, pairs: map[[2]uint64]*ledger{}, aftermaths: map[uint64]*ledger{},
+		events: map[uint64]*ledger{}, situations: map[uint64]*ledger{}, pairs: map[pair]float64{}, aftermaths: map[uint64]*ledger{},
 		lineages: map[fault.Setting]*ledger{},
 	}
 }
@@ -120,26 +123,26 @@ func (t *tree) forkAt(m fuzz.Moment) fork {
 	return fork{
 		time: m.Time, node: m.Node, earlier: m.Earlier, role: m.Role, trigger: m.Trigger, worth: worth,
 		class: &t.classes[class], event: ledgerIn(t.events, m.Event),
-		situation: ledgerIn(t.situations, m.Situation), pair: ledgerIn(t.pairs, [2]uint64{m.Event, m.Situation}),
+		situation: ledgerIn(t.situations, m.Situation),
 	}
 }
 
 // promise falls with each fault at the fork's event. A situation or an aftermath that has had few faults adds to it, but one that
 // has had many takes nothing away: the code that a calm leader runs all the time needs its share too.
-func (f *fork) promise() float64 {
+func (t *tree) promise(f *fork) float64 {
 	event := f.worth / ((familySize + f.class.tries) * (1 + f.event.tries))
-	return square(event) * f.situation.freshness() * f.aftermath.freshness() * f.pair.freshness()
+	return square(event) * freshness(f.situation.tries) * freshness(f.aftermath.tries) * freshness(t.pairs[pair{f.event, f.situation}])
 }
 
 // freshness is 3 before the first fault, and falls towards 1.
-func (l *ledger) freshness() float64 { return 1 + 2/(1+l.tries) }
+func freshness(tries float64) float64 { return 1 + 2/(1+tries) }
 
 // rate works out what a family of the parent promises, for the work that it takes. Each event counts once.
-func (p *parent) rate() {
+func (t *tree) rate(p *parent) {
 	best := map[*ledger]float64{}
 	for i := range p.forks {
 		f := &p.forks[i]
-		best[f.event] = max(best[f.event], f.promise())
+		best[f.event] = max(best[f.event], t.promise(f))
 	}
 	promises := slices.Sorted(maps.Values(best))
 	p.promise = 0
@@ -184,7 +187,7 @@ func (t *tree) add(proposal fuzz.Proposal, outcome fuzz.Outcome) {
 		p.work = outcome.Work * (1 + float64(familySize*branchTimeouts*t.election)/float64(lasted))
 	}
 	p.lineage = ledgerIn(t.lineages, proposal.Setting)
-	p.rate()
+	t.rate(p)
 	parents := append(t.parents[p.Setting.Nodes], p)
 	if len(parents) > maxParents {
 		weakest := slices.MinFunc(parents, byStanding)
@@ -208,7 +211,7 @@ func (t *tree) choose(nodes int) *parent {
 	for {
 		best := slices.MaxFunc(parents, byStanding)
 		before := best.promise
-		if best.rate(); best.promise >= before {
+		if t.rate(best); best.promise >= before {
 			return best
 		}
 	}
@@ -221,10 +224,11 @@ func (t *tree) deal(random *rand.Rand, p *parent) []fork {
 	}
 	dealt := make([]fork, familySize)
 	for i := range dealt {
-		dealt[i] = weighted(random, p.forks, func(f fork) float64 { return square(f.promise()) })
-		for _, counted := range []*ledger{dealt[i].class, dealt[i].event, dealt[i].situation, dealt[i].pair, dealt[i].aftermath} {
+		dealt[i] = weighted(random, p.forks, func(f fork) float64 { return square(t.promise(&f)) })
+		for _, counted := range []*ledger{dealt[i].class, dealt[i].event, dealt[i].situation, dealt[i].aftermath} {
 			counted.tries++
 		}
+		t.pairs[pair{dealt[i].event, dealt[i].situation}]++
 	}
 	return dealt
 }

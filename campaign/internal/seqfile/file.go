@@ -1,4 +1,4 @@
-// Package seqfile reads and writes the file that replays a round. It imports lab, engine, fault and the ground floor.
+// Package seqfile reads and writes the file that replays a round. It imports lab, engine, fault and the packages under internal.
 package seqfile
 
 import (

@@ -118,7 +118,7 @@ func (t *Trace) reportedLine(v check.Violation) *Event {
 	}
 	lines := strings.Split(quote, "\n")
 	wanted := lines[len(lines)-1]
-	if v.Kind == check.Crash && !strings.HasPrefix(v.Name, "exit (") {
+	if v.IsReportedCrash() {
 		wanted = lines[0]
 	}
 	wanted = Printable(strings.ToValidUTF8(wanted, "?"))

@@ -1,5 +1,5 @@
 // Package trace puts all that happened in a round in one order, picks the few events that led to a finding, and says
-// where two runs part. It imports lab, fault and the ground floor.
+// where two runs part. It imports lab, fault and the packages under internal.
 package trace
 
 import (

@@ -27,13 +27,13 @@ func (w *Workload) lastAcknowledgedRecords() (records []string) {
 	return records
 }
 
-// A copy that is catching up gets up to so many times the patience.
-const mostPatience = 10
+// MostPatience is how many times the usual patience a node gets while it is catching up.
+const MostPatience = 10
 
 // awaitRecords reads the node's copy of the log until it has all of these, or has not grown for the time of patience. The history leaves those reads out.
 func (c *client) awaitRecords(records []string, patience time.Duration) {
 	began, longest := time.Now(), 0
-	for grew := began; len(records) > 0 && time.Since(grew) < patience && time.Since(began) < mostPatience*patience && c.ctx.Err() == nil; {
+	for grew := began; len(records) > 0 && time.Since(grew) < patience && time.Since(began) < MostPatience*patience && c.ctx.Err() == nil; {
 		time.Sleep(time.Since(grew) / 4)
 		ctx, cancel := context.WithTimeout(c.ctx, c.timeout)
 		held := strings.Fields(c.clients[c.node-1].Do(ctx, history.Call{Kind: history.Records, Key: log}).Read)

@@ -78,6 +78,9 @@ func (s Settings) WithoutMembers() Settings {
 	return s
 }
 
+// AddsMembers reports whether clients may add a member that is never started.
+func (s Settings) AddsMembers() bool { return s.Mix[memberAction] > 0 }
+
 type span struct {
 	key   string
 	value time.Duration

@@ -14,7 +14,7 @@ import (
 	"conan.example/conan/internal/system"
 )
 
-// A patient client's calls have a deadline too, since some systems are told it. It is this many plain timeouts.
+// A patient client still needs a deadline, because drivers and gRPC pass it on to the server. It is this many ordinary timeouts.
 const patientTimeouts = 100
 
 // A Workload is one round's clients.
@@ -134,6 +134,15 @@ func (w *Workload) ReadAll(ctx context.Context, patience time.Duration) {
 	}
 	w.calling.Wait()
 	w.awaitWatchers(ctx)
+}
+
+// ExcuseErrors says that the system was not ready for the calls so far, so that none of their errors is a finding.
+func (w *Workload) ExcuseErrors() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for i := range w.history {
+		w.history[i].Unexpected = false
+	}
 }
 
 // History ends the watches, after Stop, and returns every call.

@@ -8,14 +8,16 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // Corrupt flips bits in one of a folder's files, or cuts its end off, and says what it did. It returns "" if no file holds data.
-func Corrupt(folder string, random *rand.Rand) (how string, err error) {
+// It leaves the files with those names alone.
+func Corrupt(folder string, except []string, random *rand.Rand) (how string, err error) {
 	var paths []string
 	err = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
+		if err == nil && entry.Type().IsRegular() && !slices.Contains(except, strings.TrimPrefix(path, folder+"/")) {
 			paths = append(paths, path)
 		}
 		return err

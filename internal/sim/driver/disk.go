@@ -73,7 +73,9 @@ func (d *Disk) LosePower() (lost []string, err error) {
 func (d *Disk) SecurePower() { d.shared.Journaled = false }
 
 // Corrupt damages one file and says how, or returns "" if there is none. The machine's process must have ended.
-func (d *Disk) Corrupt() (how string, err error) { return damage.Corrupt(Root+d.folder, newRandom()) }
+func (d *Disk) Corrupt(except []string) (how string, err error) {
+	return damage.Corrupt(Root+d.folder, except, newRandom())
+}
 
 // newRandom follows the world's seed, as all chance does here.
 func newRandom() *rand.Rand { return rand.New(rand.NewPCG(rand.Uint64(), 0)) }

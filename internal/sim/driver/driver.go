@@ -57,11 +57,3 @@ func Host(machine int) string {
 	}
 	return fmt.Sprint("10.0.0.", machine)
 }
-
-// Digest sums up every packet so far: its bytes, its machines and its virtual time. Outside a world it is 0.
-func Digest() uint64 {
-	if theKernel == nil {
-		return 0
-	}
-	return theKernel.digest()
-}

@@ -13,7 +13,6 @@ type kernel struct {
 	pause     func(machine, change int)
 	terminate func(machine int)
 	setLink   func(from, to int, loss float64, delay int64)
-	digest    func() uint64
 	disk      func(machine int) *wire.Disk
 	skewClock func(machine int, jump int64, rate float64)
 

@@ -11,7 +11,7 @@ import (
 func init() {
 	theKernel = &kernel{
 		admit: syscall.SimAdmit, reap: syscall.SimReap, pause: syscall.SimPause, terminate: syscall.SimTerminate,
-		setLink: syscall.SimSetLink, digest: syscall.SimDigest, skewClock: syscall.SimSkewClock,
+		setLink: syscall.SimSetLink, skewClock: syscall.SimSkewClock,
 		expectAmendments: syscall.SimExpectAmendments, stopIsAhead: syscall.SimStopIsAhead,
 		disk: func(machine int) *wire.Disk { return (*wire.Disk)(syscall.SimDisk(machine)) },
 	}

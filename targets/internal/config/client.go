@@ -131,16 +131,16 @@ func (c *client) Status(ctx context.Context) (system.Status, error) {
 	if err != nil {
 		return system.Status{}, err
 	}
-	role, err := neededField(body, wanted.Role.fill(c.node.scope))
+	role, err := neededField(body, wanted.Role.fill(c.node.scope()))
 	if err != nil {
 		return system.Status{}, err
 	}
 	word := strings.ToLower(role.String())
 	leads := word == "leader" || word == "stateleader" || word == "true"
 	if wanted.Leader.text != "" {
-		leads = strings.EqualFold(word, wanted.Leader.fill(c.node.scope))
+		leads = strings.EqualFold(word, wanted.Leader.fill(c.node.scope()))
 	}
-	term, err := numberField(body, wanted.Term.fill(c.node.scope))
+	term, err := numberField(body, wanted.Term.fill(c.node.scope()))
 	return system.Status{Leader: leads, Term: term}, err
 }
 
@@ -176,7 +176,7 @@ func (c *client) Replica(ctx context.Context) (system.Replica, error) {
 	if err != nil {
 		return found, err
 	}
-	data, err := neededField(body, wanted.Value.fill(c.node.scope))
+	data, err := neededField(body, wanted.Value.fill(c.node.scope()))
 	if err != nil {
 		return found, err
 	}
@@ -189,7 +189,7 @@ func (c *client) Replica(ctx context.Context) (system.Replica, error) {
 	for key, value := range data.Map() {
 		found.Data[key] = value.String()
 	}
-	found.Position, err = numberField(body, wanted.Position.fill(c.node.scope))
+	found.Position, err = numberField(body, wanted.Position.fill(c.node.scope()))
 	return found, err
 }
 

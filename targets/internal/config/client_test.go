@@ -209,6 +209,16 @@ func TestStatusAndReplica(t *testing.T) {
 	}
 }
 
+func TestStatusFollowsTheNameOfANewMember(t *testing.T) {
+	client := answering(t, puts+"status: {path: /, role: leader, leader: '{{name}}'}", 200, `{"leader":"n1-2"}`)
+	before, _ := client.Status(t.Context())
+	err := new(replace).Announce(t.Context(), system.Node{Number: 1, Name: "n1-2", Replacements: 1}, []system.Client{client})
+	after, _ := client.Status(t.Context())
+	if err != nil || before.Leader || !after.Leader {
+		t.Errorf("before %+v, after %+v, %v", before, after, err)
+	}
+}
+
 func TestAKeysSecondRowIsPartOfTheReplica(t *testing.T) {
 	client := answering(t, "workload: {sql: {rqlite: {}}}", 200, `{"results":[{"values":[["k1","a"],["k1","b"]]}]}`)
 	if got, err := client.Replica(t.Context()); err != nil || got.Data["k1"] != "a b" {

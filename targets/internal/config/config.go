@@ -1,5 +1,5 @@
 // Package config turns a conan.yaml into the description of a system, with clients that speak HTTP,
-// SQL or to a driver process. It imports system, instrument, fault, history and the helpers under internal.
+// SQL or to a driver process. It imports system, history and the helpers under internal.
 package config
 
 import (

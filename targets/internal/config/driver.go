@@ -111,7 +111,7 @@ type driverSession struct {
 }
 
 func (d *driver) open(c *config, node *endpoint, cluster system.Cluster) (session, error) {
-	process, err := c.start(driverCommand, node.scope, cluster, "CONAN_DRIVER_VERSION="+driverVersion)
+	process, err := c.start(driverCommand, node.scope(), cluster, "CONAN_DRIVER_VERSION="+driverVersion)
 	if err != nil {
 		return nil, fmt.Errorf("starting the driver: %w", err)
 	}

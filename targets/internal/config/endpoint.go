@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
@@ -58,12 +59,17 @@ func (r request) validate(doc *yamlfile.Document, path string, known variables) 
 
 // An endpoint makes HTTP requests of one node.
 type endpoint struct {
-	scope     variables
+	// variables change when the member is replaced.
+	variables atomic.Pointer[variables]
 	transport *http.Transport
 }
 
+func (e *endpoint) scope() variables { return *e.variables.Load() }
+
 // An unsentError says that no node can have acted on the call.
 type unsentError struct{ error }
+
+func (e unsentError) Unwrap() error { return e.error }
 
 // A refusal is an error that the system itself answered with.
 type refusal struct {
@@ -93,7 +99,9 @@ func (c *config) endpoint(n system.Node, cluster system.Cluster) *endpoint {
 		}
 		return conn, nil
 	}
-	return &endpoint{c.variables(n, cluster), &http.Transport{DialContext: dial, MaxIdleConnsPerHost: 64, DisableCompression: true}}
+	made := &endpoint{transport: &http.Transport{DialContext: dial, MaxIdleConnsPerHost: 64, DisableCompression: true}}
+	made.variables.Store(new(c.variables(n, cluster)))
+	return made
 }
 
 func (e *endpoint) close() { e.transport.CloseIdleConnections() }
@@ -101,7 +109,7 @@ func (e *endpoint) close() { e.transport.CloseIdleConnections() }
 // ask returns the body of a good answer. It follows redirects to other nodes with the same method and
 // body: net/http would turn a redirected write into a GET, whose success would pass for the write's.
 func (e *endpoint) ask(ctx context.Context, r request, call variables) ([]byte, error) {
-	target, err := (&url.URL{Scheme: "http", Host: e.scope["client"]}).Parse(r.Path.fill(call, e.scope))
+	target, err := (&url.URL{Scheme: "http", Host: e.scope()["client"]}).Parse(r.Path.fill(call, e.scope()))
 	if err != nil {
 		return nil, unsentError{err}
 	}
@@ -131,7 +139,7 @@ func (e *endpoint) ask(ctx context.Context, r request, call variables) ([]byte, 
 			return nil, refusal{response.StatusCode, strings.TrimSpace(fmt.Sprintf("HTTP %d: %.300s", response.StatusCode, body))}
 		}
 		if r.Error.text != "" {
-			if problem, err := field(body, r.Error.fill(call, e.scope)); err != nil {
+			if problem, err := field(body, r.Error.fill(call, e.scope())); err != nil {
 				return nil, err
 			} else if text := problem.String(); text != "" && problem.Type != gjson.False {
 				return nil, refusal{response.StatusCode, text}
@@ -142,7 +150,7 @@ func (e *endpoint) ask(ctx context.Context, r request, call variables) ([]byte, 
 }
 
 func (e *endpoint) send(ctx context.Context, r request, target *url.URL, call variables) (*http.Response, error) {
-	body := r.Body.fill(call, e.scope)
+	body := r.Body.fill(call, e.scope())
 	verb := cmp.Or(string(r.Method), http.MethodGet)
 	if r.Method == "" && r.Body.text != "" {
 		verb = http.MethodPost
@@ -161,7 +169,7 @@ func (e *endpoint) send(ctx context.Context, r request, target *url.URL, call va
 		outgoing.TransferEncoding = []string{"identity"}
 	}
 	for name, value := range r.Headers {
-		outgoing.Header.Set(name, value.fill(call, e.scope))
+		outgoing.Header.Set(name, value.fill(call, e.scope()))
 	}
 	return e.transport.RoundTrip(outgoing)
 }

@@ -78,7 +78,7 @@ type verdicts struct {
 
 type logs struct {
 	Fatal    patterns `yaml:"fatal" help:"Lines that are findings. Go panics always are."`
-	Expected patterns `yaml:"expected" help:"Lines that are no finding. Nor is an exit right after one."`
+	Expected patterns `yaml:"expected" help:"Lines that are no finding. Nor is an exit whose last line is one."`
 }
 
 type consistency history.Consistency

@@ -136,7 +136,7 @@ func (r *read) value(ctx context.Context, node *endpoint, call variables) (strin
 	} else if err != nil {
 		return "", err
 	}
-	value, err := field(body, r.Value.fill(call, node.scope))
+	value, err := field(body, r.Value.fill(call, node.scope()))
 	return value.String(), err
 }
 
@@ -147,5 +147,5 @@ func (s *swap) try(ctx context.Context, node *endpoint, call variables) (swapped
 	} else if err != nil || s.Swapped.text == "" {
 		return err == nil, err
 	}
-	return boolField(body, s.Swapped.fill(call, node.scope))
+	return boolField(body, s.Swapped.fill(call, node.scope()))
 }

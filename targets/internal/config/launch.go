@@ -40,6 +40,7 @@ func (c *config) launch(n system.Node, cluster system.Cluster) (system.Launch, e
 	}
 	for name, text := range c.Node.Files {
 		path := filepath.Join(n.Dir, name)
+		launch.Written = append(launch.Written, filepath.Clean(name))
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text.fill(scope)), 0o600)); err != nil {
 			return launch, err
 		}

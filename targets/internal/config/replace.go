@@ -39,7 +39,13 @@ func (r *replace) Remove(ctx context.Context, member system.Node, clients []syst
 	return askAny(ctx, r.Leave, member, clients)
 }
 
-func (r *replace) Announce(context.Context, system.Node, []system.Client) error { return nil }
+func (r *replace) Announce(_ context.Context, member system.Node, clients []system.Client) error {
+	// Only Conan's own client needs telling: its requests and its status may have the member's name and id.
+	node := clients[member.Number-1].(*client).node
+	own := ownVariables(member)
+	node.variables.Store(new(node.scope().with(variables{"name": own["name"], "id": own["id"]})))
+	return nil
+}
 
 func (r *replace) Admit(ctx context.Context, member system.Node, clients []system.Client) error {
 	if r.Join == nil {

@@ -63,7 +63,7 @@ type postgresDatabase struct {
 
 func (l *postgresLogin) database(node *endpoint, cluster system.Cluster) postgresDatabase {
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
-		return cluster.Dial(ctx, node.scope["client"])
+		return cluster.Dial(ctx, node.scope()["client"])
 	}
 	return postgresDatabase{l, dial, make(chan *pgconn.PgConn, maxIdleConnections)}
 }

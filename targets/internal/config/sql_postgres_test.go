@@ -83,7 +83,9 @@ func (p *postgres) start(t *testing.T, options string) system.Client {
 // ask runs a statement apart from the workload, and returns how many rows it gave.
 func (p *postgres) ask(t *testing.T, statement string) int {
 	login := postgresLogin{User: "conan", Password: "pass word"}
-	db := login.database(&endpoint{}, p.cluster)
+	var node endpoint
+	node.variables.Store(&variables{})
+	db := login.database(&node, p.cluster)
 	defer db.close()
 	rows, err := db.query(t.Context(), statement, true)
 	must(t, err)

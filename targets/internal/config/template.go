@@ -142,7 +142,8 @@ func (c *config) variables(n system.Node, cluster system.Cluster) variables {
 	return all.with(c.Knobs.variables(cluster.Knobs))
 }
 
-// callVariables escapes nothing: Conan writes only words of letters, digits and hyphens, which any format can hold.
+// callVariables escapes nothing: Conan writes only letters, digits, hyphens and underscores, which any format can hold.
+// An expected value is one that the system returned, and so is one of those unless the system is at fault.
 func callVariables(call history.Call) variables {
 	return variables{"key": call.Key, "value": call.Value, "expect": call.Expect}
 }

@@ -44,7 +44,7 @@ func (c *config) validate() error {
 		{!c.doc.Has("timing.election"), "timing", `the election timeout is missing; add a line such as "timing: {election: 100ms}"`},
 		{c.Timing.Election < minElection || c.Timing.Election > maxElection, "timing.election", "the election timeout must lie between 10ms and 1m"},
 		{c.Timing.Heartbeat < 0 || c.Timing.Heartbeat > c.Timing.Election, "timing.heartbeat", "the heartbeat must lie between zero and the election timeout"},
-		{c.Timing.Stock < 0, "timing.stock", "a timeout cannot be negative"},
+		{c.Timing.Stock != 0 && (c.Timing.Stock < minElection || c.Timing.Stock > maxElection), "timing.stock", "the election timeout must lie between 10ms and 1m"},
 		{len(c.Node.Command) == 0, "node", `node.command is missing; write it as a list, such as ["{{binary}}", "--listen={{client}}"]`},
 		{c.Node.Ready != nil && c.Node.Ready.Path.text == "" && c.Node.Ready.Log.compiled == nil, "node.ready", "ready needs a path or a log pattern"},
 		{len(c.protocols()) != 1, "workload", "the workload needs exactly one of http, sql and driver"},

@@ -1,4 +1,4 @@
-// Package etcd describes etcd 3.5 to 3.7. It imports system, instrument, history and the helpers under internal.
+// Package etcd describes etcd 3.5 to 3.7. It imports system, history and the helpers under internal.
 package etcd
 
 import (

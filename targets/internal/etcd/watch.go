@@ -49,6 +49,9 @@ func (s stream) Next() (watch int, notice history.Notice, err error) {
 	case len(response.Events) == 0:
 		notice.Progress = response.Header.Revision
 	}
+	if id := response.WatchId; id == 0 || id > int64(len(s.calls)) || id < 0 && len(response.Events) > 0 {
+		return 0, notice, fmt.Errorf("etcd answered for the watch %d, which was never asked for", id)
+	}
 	for _, event := range response.Events {
 		notice.Events = append(notice.Events, versionOf(event.Kv))
 		if s.calls[response.WatchId-1].Previous {

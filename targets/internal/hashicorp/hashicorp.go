@@ -1,5 +1,5 @@
 // Package hashicorp describes the example key-value server on any release of hashicorp/raft, which has
-// no server of its own. It imports config, system, instrument, examples and the helpers under internal.
+// no server of its own. It imports config, system, examples and the helpers under internal.
 package hashicorp
 
 import (

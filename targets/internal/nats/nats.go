@@ -37,7 +37,7 @@ func Release(version string) (*system.System, error) {
 	if version == "" {
 		version = usual
 	}
-	version = "v" + strings.TrimLeft(version, "vV")
+	version = "v" + strings.TrimPrefix(strings.ToLower(version), "v")
 	if semver.Canonical(version) != version || semver.Major(version) != "v2" || semver.Compare(version, oldestVersion) < 0 {
 		return nil, exit.Inputf("unknown %s version %q: give a whole v2 release from %s on, such as %s@%s", Name, version, oldestVersion, Name, usual)
 	}

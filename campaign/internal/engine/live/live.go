@@ -1,5 +1,5 @@
 // Package live is the engine that runs nodes as child processes on the real clock. It imports engine, round,
-// its network and the ground floor.
+// its network and the packages under internal.
 package live
 
 import (
@@ -24,7 +24,7 @@ import (
 // An Engine runs rounds of one target.
 type Engine struct {
 	engine.Target
-	// Network is the back end for network faults. Empty means the one that this machine gets.
+	// Network is the back end for network faults.
 	Network network.Backend
 }
 
@@ -119,7 +119,7 @@ func (m *machines) Listen() (net.Listener, string, error) {
 
 func (m *machines) StartCommand(command system.Command) (*child.Piped, error) {
 	cmd := m.Command(context.Background(), 0, command.Args...)
-	cmd.Dir, cmd.Env = command.Dir, slices.Concat(child.Environment(), cmd.Env, command.Env)
+	cmd.Dir, cmd.Env = command.Dir, slices.Concat(child.Environment(), cmd.Env, command.Env, []string{child.OwnedBy(m.dir)})
 	return child.StartPiped(cmd)
 }
 

@@ -1,4 +1,4 @@
-// Package remains takes from a round's folder what the nodes have left there, for either engine. It imports engine, round and the ground floor.
+// Package remains takes from a round's folder what the nodes have left there, for either engine. It imports engine, round and the packages under internal.
 package remains
 
 import (

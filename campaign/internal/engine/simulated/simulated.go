@@ -1,15 +1,17 @@
 // Package simulated is the engine that runs a round in lockstep on a virtual clock, so that the same input gives the
-// same record. It imports engine, remains, fault and the ground floor.
+// same record. It imports engine, remains, fault and the packages under internal.
 package simulated
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/engine"
@@ -61,12 +63,12 @@ func (e Engine) play(ctx context.Context, input engine.Input) (*record.Round, er
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = child.RemoveScratch(world.Dir) }()
+	defer func() { _ = os.RemoveAll(world.Dir) }()
 	result, err := sim.Run(ctx, world)
 	return e.read(input, world.Dir, result, err)
 }
 
-// world returns a round's, without a folder.
+// world returns the world for a round. The caller gives it a folder.
 func (e Engine) world(input engine.Input) (sim.World, error) {
 	order, err := engine.EncodeOrder(e.target, input)
 	world := sim.World{
@@ -85,10 +87,17 @@ func (e Engine) world(input engine.Input) (sim.World, error) {
 
 // read makes a record of what a world has returned, and has left in its folder.
 func (e Engine) read(input engine.Input, dir string, result *sim.Result, err error) (*record.Round, error) {
+	var trouble string
+	if child.DiskFull(dir) {
+		trouble = "the disk that holds the nodes' data is full"
+	}
 	if refusal, ok := errors.AsType[*sim.Refusal](err); ok {
 		// The history went with the world, but a crash before the refusal still counts.
 		// A loop over damaged data is no bug within Raft's fault model.
-		cut := &record.Round{Spun: refusal.Kind == sim.Spin && !input.Sequence.Has(fault.Kind.IsByzantine)}
+		cut := &record.Round{
+			Spun:           refusal.Kind == sim.Spin && !input.Sequence.Has(fault.Kind.IsByzantine),
+			MachineTrouble: trouble, MayHaveJoined: input.Sequence.Has(fault.Replace.Is),
+		}
 		if input.Sequence.Has(func(k fault.Kind) bool { return k == fault.DiskError || k == fault.DiskFull || k == fault.Corrupt }) {
 			for node := range input.Nodes {
 				cut.BadDisks = append(cut.BadDisks, node+1) // it may have been any
@@ -104,9 +113,7 @@ func (e Engine) read(input engine.Input, dir string, result *sim.Result, err err
 	if err := gob.NewDecoder(bytes.NewReader(result.Output)).Decode(played); err != nil {
 		return nil, fmt.Errorf("reading the record of a simulated round: %w", err)
 	}
-	if child.DiskFull(dir) {
-		played.MachineTrouble = "the disk that holds the nodes' data is full"
-	}
+	played.MachineTrouble = cmp.Or(trouble, played.MachineTrouble)
 	remains.Attach(played, dir, input, e.target.System.FatalLogs)
 	played.Turns = result.Turns
 	played.Digest, err = digest(result.Digest, played)

@@ -3,7 +3,6 @@ package simulated
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 
@@ -28,7 +27,8 @@ func (e Engine) NewTrunk() *Trunk { return &Trunk{engine: e} }
 // Run gives the record that the engine would. If the kept cluster is of no use for the round, it keeps another.
 func (t *Trunk) Run(ctx context.Context, input engine.Input) *record.Round {
 	played, err := t.branch(ctx, input)
-	if errors.Is(err, sim.ErrNoBranch) {
+	// A failure may be of branching's own making, and then would not replay.
+	if ctx.Err() == nil && (err != nil || played.Failure != "") {
 		t.Close()
 		return t.engine.Run(ctx, input)
 	}
@@ -69,7 +69,7 @@ func (t *Trunk) plant(world sim.World) (err error) {
 func (t *Trunk) Close() {
 	if t.kept != nil {
 		t.kept.Close()
-		_ = child.RemoveScratch(t.scratch)
+		_ = os.RemoveAll(t.scratch)
 		t.kept = nil
 	}
 }

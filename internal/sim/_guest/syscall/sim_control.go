@@ -52,9 +52,6 @@ func SimSetLink(from, to int, loss float64, delay int64) {
 	link.loss, link.delay = int64(loss*simCertain), delay
 }
 
-// SimDigest sums up every packet so far.
-func SimDigest() uint64 { return simWorld.Digest }
-
 // SimDisk returns a machine's disk.
 func SimDisk(machine int) *Disk { return &simWorld.machines[machine].disk }
 

@@ -47,6 +47,16 @@ func (c *simCall) serveFiles() (int, Errno) {
 	case SYS_MMAP:
 		// Filling in all of a sparse file costs time and memory, and a program cannot tell.
 		c.args[3] = simArgumentOf(c.args[3].value() &^ MAP_POPULATE)
+	case SYS_FLOCK:
+		if operation := c.int(1); operation&LOCK_NB == 0 {
+			return c.awaitLock(operation | LOCK_NB)
+		}
+	case SYS_FCNTL:
+		if command := c.int(1); command == F_SETLKW {
+			return c.awaitLock(F_SETLK)
+		} else if command == simOFDSetLockWait {
+			return c.awaitLock(simOFDSetLock)
+		}
 	case SYS_FALLOCATE:
 		return c.allocate()
 	case SYS_FSTAT:
@@ -109,4 +119,19 @@ func (c *simCall) allocate() (int, Errno) {
 		_, errno = simReal(SYS_FTRUNCATE, fd, uintptr(size), 0, 0, 0, 0)
 	}
 	return 0, errno
+}
+
+const simOFDSetLock, simOFDSetLockWait = 37, 38
+
+// awaitLock takes a file lock with a command that does not wait. Waiting in the kernel would stop the whole world,
+// and with it the goroutine that holds the lock.
+func (c *simCall) awaitLock(command int) (int, Errno) {
+	const retryNs = 10e6
+	c.args[1] = simArgumentOf(uintptr(command))
+	for {
+		if result, errno := c.real(); errno != EAGAIN && errno != EACCES {
+			return result, errno
+		}
+		runtime.SimSleep(retryNs)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"time"
 
 	"conan.example/conan/internal/sim/driver"
@@ -21,6 +22,7 @@ func init() {
 	scenarios["bad-disk"] = func([]string) { badDisk() }
 	scenarios["slow-disk"] = func(args []string) { slowDisk(args[0]) }
 	scenarios["corrupt"] = func([]string) { corrupt() }
+	scenarios["file-lock"] = func([]string) { fileLock() }
 	scenarios["clock"] = func([]string) { clock() }
 }
 
@@ -75,16 +77,34 @@ func slowDisk(program string) {
 
 func corrupt() {
 	disk, kinds := mount(false), map[bool]bool{}
-	expect(must(disk.Corrupt()) == "", "an empty disk was damaged")
+	check(os.WriteFile("n1/conf", []byte("settings"), 0o600))
+	expect(must(disk.Corrupt([]string{"conf"})) == "", "a disk with no data was damaged")
 	for range 20 {
 		// The zeros stand for room that has been set aside.
 		whole := append(bytes.Repeat([]byte("data"), 100), make([]byte, 1<<16)...)
 		check(os.WriteFile("n1/file", whole, 0o600))
-		how, damaged := must(disk.Corrupt()), filesOf("n1")["file"]
+		how, damaged := must(disk.Corrupt([]string{"conf"})), filesOf("n1")["file"]
 		expect(!bytes.HasPrefix(damaged, whole[:400]) && strings.HasPrefix(how, "file "), "%q left the data whole", how)
 		kinds[len(damaged) < len(whole)] = true
 	}
 	expect(len(kinds) == 2, "want both flipped bits and a cut end")
+}
+
+func fileLock() {
+	const openFileSetLockWait = 38
+	for _, lock := range []func(*os.File) error{
+		func(file *os.File) error { return syscall.Flock(int(file.Fd()), syscall.LOCK_EX) },
+		func(file *os.File) error {
+			return syscall.FcntlFlock(file.Fd(), openFileSetLockWait, &syscall.Flock_t{Type: syscall.F_WRLCK})
+		},
+	} {
+		first, second, began := must(os.Create("lock")), must(os.Create("lock")), time.Now()
+		check(lock(first))
+		time.AfterFunc(time.Second, func() { check(first.Close()) })
+		check(lock(second))
+		expect(time.Since(began).Truncate(time.Second/10) == time.Second, "the lock came after %s", time.Since(began))
+		check(second.Close())
+	}
 }
 
 func clock() {

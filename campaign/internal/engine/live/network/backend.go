@@ -69,12 +69,8 @@ func ChooseAgain(name string, earlier Backend) (Choice, error) {
 	return Choice{earlier, "as recorded"}, nil
 }
 
-// New returns the network of one cluster. Its timers scale with the election timeout. An empty
-// back end is Auto.
+// New returns the network of one cluster. Its timers scale with the election timeout. The back end is Packet or Proxy.
 func New(backend Backend, nodes int, election time.Duration) (Network, error) {
-	if backend == "" || backend == Auto {
-		backend = Detect().Backend
-	}
 	retransmit := engine.Retransmit(election)
 	if backend == Packet {
 		return newPackets(nodes, retransmit)

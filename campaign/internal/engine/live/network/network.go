@@ -1,5 +1,5 @@
 // Package network gives a cluster's nodes their addresses, and disturbs the traffic between them.
-// Clients' traffic is never disturbed. It imports engine and the ground floor.
+// Clients' traffic is never disturbed. It imports engine and the packages under internal.
 package network
 
 import (
