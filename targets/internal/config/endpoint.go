@@ -69,8 +69,6 @@ func (e *endpoint) scope() variables { return *e.variables.Load() }
 // An unsentError says that no node can have acted on the call.
 type unsentError struct{ error }
 
-func (e unsentError) Unwrap() error { return e.error }
-
 // A refusal is an error that the system itself answered with.
 type refusal struct {
 	status int
