@@ -42,7 +42,7 @@ func (r *runner) dropImpossibleFaults() error {
 		{len(r.lab.Messages) == 0, needsMessage, "no hook rule fits " + name, "message faults are"},
 		{r.lab.HooksWrites, needsRule, "no hook rule fits " + name, "a message is one write to another node, and term and duplicate are"},
 		{!r.lab.Exact(), fault.Kind.NeedsSimulation, "the live engine runs " + name, "disk and clock faults are"},
-		{r.lab.System.Membership == nil, fault.Replace.Is, "nothing says how a member leaves and joins " + name, "replace is"},
+		{r.lab.System.Membership == nil, fault.Replace.Is, "nothing says how a member leaves and joins " + name, "the fault \"replace\" is"},
 	} {
 		asked := r.Faults
 		if !obstacle.applies || !slices.ContainsFunc(asked, obstacle.blocks) {

@@ -44,7 +44,7 @@ func listFindings(heading string, findings []campaign.Finding) string {
 		for _, symptom := range f.Symptoms {
 			fmt.Fprintf(&text, "    symptom: %s, count %d\n", symptom.Title, symptom.Count)
 			if symptom.Alone > 0 {
-				fmt.Fprintf(&text, "      %d of those without this cause: %s\n", symptom.Alone, symptom.File)
+				fmt.Fprintf(&text, "      %d of those in rounds that did not show the finding above, as in %s\n", symptom.Alone, symptom.File)
 			}
 		}
 		if s := f.Shrunk; s != nil {

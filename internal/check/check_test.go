@@ -228,6 +228,9 @@ func TestJudge(t *testing.T) {
 			stopOnBadDisk(r, "")
 			r.Recovery.Nodes, r.Recovery.Absent = r.Recovery.Nodes[:2], []int{1}
 		}, pass},
+		"an exit after a tagged line": {func(r *Round) {
+			r.Exits = []record.Exit{{Node: 1, How: "exit status 1", Output: "[kv] 2027/01/15 08:00:06 [ERR] cannot open the store\n"}}
+		}, "unexpected-output: exit (exit status 1): after cannot open the store"},
 		"a shutdown that was asked for": {func(r *Round) {
 			r.Exits = []record.Exit{{Node: 1, How: "exit status 1", Requested: true, Restarted: true}}
 		}, pass},

@@ -29,8 +29,8 @@ func generalise(message string) string {
 
 var (
 	jsonMessage = regexp.MustCompile(`^\{.*"(?:msg|message)": ?"((?:[^"\\]|\\.)*)"`)
-	// A line's time, and whatever else stands before its first word.
-	linePrefix = regexp.MustCompile(`^(?:\x1b\[[0-9;]*m|[^\pL]|[TZ]\b|T\d|[IWEF]\d{4})*`)
+	// A line's time, its tags in brackets, and whatever else stands before its first word.
+	linePrefix = regexp.MustCompile(`^(?:\x1b\[[0-9;]*m|\[[\w-]+\]|[^\pL]|[TZ]\b|T\d|[IWEF]\d{4})*`)
 )
 
 // messageOf returns the generalised message of a log line.

@@ -3,6 +3,7 @@ package evaluation
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -215,17 +216,22 @@ func (c *claims) onOverhead(all []timings) {
 	before := len(c.Rows)
 	for _, mode := range []struct{ name, how string }{{results.GRPC, "with a call on every hook, as in the paper"}, {results.FastPath, "with Conan's default fast path"}} {
 		var evidence []string
-		under := 0
+		under, decided := 0, 0
 		for _, t := range all {
 			if _, shares := t.addedSamples(mode.name); len(shares) > 0 {
 				evidence = append(evidence, fmt.Sprintf("%s%% on %s", meanWithMargin(shares, 0), t.target))
-				if mean, _ := stats.Mean(shares); mean < paperMostOverhead {
+				mean, margin := stats.Mean(shares)
+				if math.Abs(mean-paperMostOverhead) < margin {
+					evidence[len(evidence)-1] += ", which is too uncertain to count"
+					continue
+				}
+				if decided++; mean < paperMostOverhead {
 					under++
 				}
 			}
 		}
 		if len(evidence) > 0 {
-			c.judge(where, small+", "+mode.how, heldFor(under, len(evidence)), strings.Join(evidence, "; "))
+			c.judge(where, small+", "+mode.how, heldFor(under, decided), strings.Join(evidence, "; "))
 		}
 	}
 	if len(c.Rows) == before {

@@ -46,8 +46,10 @@ const (
 )
 
 // palette is Okabe and Ito's, which readers with any kind of colour vision can tell apart, with brown for their faint yellow.
+// Four of Paul Tol's follow, so that further entries of a panel do not take the colour of a built-in strategy.
 var palette = []color.NRGBA{
 	{0, 114, 178, 255}, {86, 180, 233, 255}, {0, 158, 115, 255}, {230, 159, 0, 255}, {213, 94, 0, 255}, {204, 121, 167, 255}, {60, 60, 60, 255}, {140, 86, 75, 255},
+	{153, 153, 51, 255}, {136, 34, 85, 255}, {51, 34, 136, 255}, {68, 170, 153, 255},
 }
 
 // fixPDF keeps the clock and the order of maps out of PDFs. gonum offers no way but these defaults.

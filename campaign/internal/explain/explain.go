@@ -95,7 +95,7 @@ func (a *Account) Markdown() string {
 		case violation.Explains(other.Cause):
 			d.heading(3, "Symptom: "+other.Title)
 		case other.Explains(violation.Cause):
-			d.heading(3, "Likely cause: "+other.Title)
+			d.heading(3, "Possible cause: "+other.Title)
 		default:
 			continue
 		}
@@ -129,13 +129,14 @@ func (a *Account) Markdown() string {
 		d.heading(2, "Log lines around it")
 		d.quote(lines...)
 	}
+	d.listLongDamage(result.Fired)
 	d.heading(2, "Versions")
 	build := result.Lab.Build
 	d.quote("target     "+file.Target, "library    "+cmp.Or(build.Library, "none that Conan hooks"),
 		"built with "+cmp.Or(build.GoVersion, "the target's own build"), "Conan      "+version.String())
 	d.heading(2, "Replay")
 	d.quote(Command("replay", file, a.Path))
-	d.say("%s The file has every setting of the round:", describeRate(file))
+	d.say("%s The file has every setting of the round, and a knob that it does not name has its default:", describeRate(file))
 	d.quote(file.String())
 	d.WriteString("Beside it are report.html, which draws the whole run, its trace, the clients' history and each node's log.\n")
 	return d.String()
@@ -262,14 +263,27 @@ func timeline(result *lab.Result, groupName string) []string {
 	return lines
 }
 
+// A longer list of losses would bury the faults and elections. It is never cut short, because any one loss may be the cause.
+const mostDamageInline = 8
+
+func (d *document) listLongDamage(all []record.Fired) {
+	for _, fired := range all {
+		if len(fired.Damage) > mostDamageInline {
+			d.heading(2, fmt.Sprintf("What the power cut of step %d lost", fired.Step+1))
+			d.quote(fired.Damage...)
+		}
+	}
+}
+
 // describeDamage lists what a fault did to the nodes' files, a line each.
-// It leaves nothing out, however long the list, because any one loss may be the cause.
 func describeDamage(kind fault.Kind, damage []string) string {
 	const indent = "\n                "
 	var heading string
 	switch {
 	case kind == fault.PowerLoss && len(damage) == 0:
 		return indent + "No unsynced change was lost."
+	case len(damage) > mostDamageInline:
+		return fmt.Sprintf("%s%d unsynced changes were lost, which are listed further down.", indent, len(damage))
 	case kind == fault.PowerLoss:
 		heading = indent + "These unsynced changes were lost:"
 	}

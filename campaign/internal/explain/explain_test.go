@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"conan.example/conan/campaign/fault"
+	"conan.example/conan/internal/record"
 )
 
 func TestOneNodesLossesDoNotHideAnothers(t *testing.T) {
@@ -14,7 +14,9 @@ func TestOneNodesLossesDoNotHideAnothers(t *testing.T) {
 		lost = append(lost, fmt.Sprint("n1: the creation of tmp", i))
 	}
 	const cause = "n3: the removal of log/2"
-	if text := describeDamage(fault.PowerLoss, append(lost, cause)); !strings.Contains(text, cause) {
+	var d document
+	d.listLongDamage([]record.Fired{{Damage: append(lost, cause)}})
+	if text := d.String(); !strings.Contains(text, cause) {
 		t.Errorf("%q is missing from:%s", cause, text)
 	}
 }
