@@ -25,6 +25,7 @@ import (
 	"conan.example/conan/analyze/internal/report"
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
 )
 
@@ -102,11 +103,11 @@ func Run(ctx context.Context, dirs []string, out string) (analysis, error) {
 
 // String says how much was analysed.
 func (s analysis) String() string {
-	text := report.Count(s.Campaigns, "campaign")
+	text := progress.Count(s.Campaigns, "campaign")
 	if s.Unfinished > 0 {
 		text += fmt.Sprintf(" (%d unfinished)", s.Unfinished)
 	}
-	return text + ", " + report.Count(s.Rounds, "round")
+	return text + ", " + progress.Count(s.Rounds, "round")
 }
 
 // writeReports reads each folder once, and keeps only what comparisons need.

@@ -62,6 +62,20 @@ func TestSymptomsGoUnderTheirCause(t *testing.T) {
 	}
 }
 
+func TestAReportListsSymptomsAsTheCampaignDid(t *testing.T) {
+	rows := func() *results.Rows {
+		return &results.Rows{Findings: []results.Finding{
+			{Kind: "stale-read", Name: "stale", Signature: "inconsistency: stale", Title: "a stale read"},
+			{Kind: "two-leaders", Name: "two", Signature: "cluster-status: two", Title: "two leaders"},
+		}}
+	}
+	for symptoms, want := range map[string]string{`{}`: "2 findings in", `{"inconsistency: stale": "cluster-status: two"}`: "1 finding in", `{"gone": "too"}`: "2 findings in"} {
+		if page := reportText(t, madeUp{Campaign: results.Campaign{ID: "c", Symptoms: symptoms}, rounds: 1, finding: rows()}); !strings.Contains(page, want) {
+			t.Errorf("with the symptoms %s, the report does not say %q", symptoms, want)
+		}
+	}
+}
+
 func TestABugsDescriptionIsNoReplaceFlag(t *testing.T) {
 	page := reportText(t, madeUp{Campaign: results.Campaign{ID: "c", Replace: "seeded bug stale"}, rounds: 1, finding: staleRead("k")})
 	if !strings.Contains(page, "sequence.yaml</pre>") || !strings.Contains(page, "edited (seeded bug stale)") {

@@ -202,6 +202,7 @@ func (r *runner) conclude(ctx context.Context, failure error) error {
 		failure = r.tally.Untested(finding.Demand{Faults: len(r.Faults) > 0, NodesPerServer: finding.NodesPerServer(r.lab.System, r.Nodes)})
 		r.writer.MarkUntested(failure)
 	}
+	r.writer.SetSymptoms(r.tally.Symptoms())
 	failure = cmp.Or(errors.Join(failure, err, r.writer.Close(r.tally.Seconds, r.tally.BuildSeconds, finished)), ctx.Err())
 	report := finding.JUnit{Command: "campaign", Target: r.lab.System.Target, Tally: r.tally, Strict: r.Strict, Failure: failure}
 	return errors.Join(failure, report.Write(r.JUnit))

@@ -186,7 +186,7 @@ func firstFind(findings []results.Finding, bug *bugs.Bug) int {
 }
 
 func (o *Outcome) describe(summary *campaign.Summary, bug *bugs.Bug) error {
-	o.Summary = fmt.Sprintf("%d rounds in %s, %d of %d points", summary.Rounds, roughly(summary.Seconds), summary.PointsReached, summary.PointsTotal)
+	o.Summary = fmt.Sprintf("%s in %s, %d of %d points", progress.Count(summary.Rounds, "round"), roughly(summary.Seconds), summary.PointsReached, summary.PointsTotal)
 	if o.Findings = summary.Findings; bug == nil {
 		return nil
 	}

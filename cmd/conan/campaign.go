@@ -13,6 +13,7 @@ import (
 	"conan.example/conan/campaign"
 	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/exit"
+	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
 )
 
@@ -123,7 +124,7 @@ func describeCampaign(s *campaign.Summary) string {
 	if s.Rounds == 0 {
 		return "No round finished, so nothing was tested.\n"
 	}
-	return fmt.Sprintf("%d rounds in %.0f s, %d inconclusive; %d operations ok; %d of %d points reached\nFaults fired: %s\n%sResults and report.html: %s\n%s",
-		s.Rounds, s.Seconds, s.Inconclusive, s.Operations, s.PointsReached, s.PointsTotal, describeFired(s.FaultsFired),
+	return fmt.Sprintf("%s in %.0f s, %d inconclusive; %d operations ok; %d of %d points reached\nFaults fired: %s\n%sResults and report.html: %s\n%s",
+		progress.Count(s.Rounds, "round"), s.Seconds, s.Inconclusive, s.Operations, s.PointsReached, s.PointsTotal, describeFired(s.FaultsFired),
 		describeChecks(s.Checks, s.ChecksOff), s.Out, describeFindings(s.Findings)+describeKnown(s))
 }

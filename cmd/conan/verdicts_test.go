@@ -207,7 +207,7 @@ func TestPlantedBugs(t *testing.T) {
 		"a bug beside an idle term, in the last round": func(t trial) {
 			t.plant("restart-crash")
 			t.conan(1, t.campaign("out", idleTerm), `Byzantine finding in round 1`, `\nFindings:\n.*cannot restart`)
-			t.conan(1, t.campaign("out", idleTerm, "--resume"), `^1 rounds`, `\nFindings:\n.*cannot restart`)
+			t.conan(1, t.campaign("out", idleTerm, "--resume"), `^1 round in`, `\nFindings:\n.*cannot restart`)
 		},
 		"a rare bug beside an idle term, across a resume": func(t trial) {
 			t.plant("rare-restart-crash")

@@ -29,7 +29,7 @@ func startJournal(dir string, c Campaign, points []Point, all []Rows) (*os.File,
 	if err != nil {
 		return nil, fmt.Errorf("saving results: %w", err)
 	}
-	c.Finished = false
+	c.Finished, c.Symptoms = false, ""
 	lines := json.NewEncoder(f)
 	err = lines.Encode(journalHeader{schemaVersion, c, points})
 	for i := 0; err == nil && i < len(all); i++ {

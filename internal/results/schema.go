@@ -35,6 +35,8 @@ type Campaign struct {
 	Finished     bool    `json:"finished"` // false if it was interrupted
 	// WhyUntested says why its rounds were too poor to count as a pass, if they were.
 	WhyUntested string `json:"untested"`
+	// Symptoms is JSON: for each signature that the campaign listed only as a symptom, that of the finding above it.
+	Symptoms string `json:"symptoms"`
 }
 
 // Labels place a campaign in a plan. They are empty for a campaign run by hand.

@@ -111,6 +111,12 @@ func (w *Writer) MarkUntested(why error) {
 	}
 }
 
+// SetSymptoms sets the campaign's Symptoms column.
+func (w *Writer) SetSymptoms(listedUnder map[string]string) {
+	column, _ := json.Marshal(listedUnder) // a map of strings always encodes
+	w.campaign.Symptoms = string(column)
+}
+
 // Close turns the journal into Parquet and unlocks the folder. The times are totals over all runs of the campaign.
 // If Close fails or is killed, the journal stays and Resume finds every round.
 func (w *Writer) Close(seconds, buildSeconds float64, finished bool) error {

@@ -11,6 +11,7 @@ import (
 	"conan.example/conan/analyze/internal/stats"
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/analyze/internal/table"
+	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
 )
 
@@ -100,7 +101,7 @@ func (c *claims) onCoverage(contests []contest) {
 		}{{cumulative, "every hit"}, {distinct, "each point once"}} {
 			ours, theirs := conan.valuesAt(m.measure, round), jepsen.valuesAt(m.measure, round)
 			c.judge(where, fmt.Sprintf("%s on %s, counting %s", claim, one.sample().Target, m.counting), higher(stats.Exact(ours), stats.Exact(theirs)),
-				fmt.Sprintf("%s against %s for Jepsen-style, after %s", meanWithMargin(ours, 0), meanWithMargin(theirs, 0), report.Count(round, "round")))
+				fmt.Sprintf("%s against %s for Jepsen-style, after %s", meanWithMargin(ours, 0), meanWithMargin(theirs, 0), progress.Count(round, "round")))
 		}
 	}
 	if len(c.Rows) == before {
@@ -124,7 +125,7 @@ func (c *claims) onFinds(b *benchmark, hunts map[int64]contest) {
 			_, found := b.observeAll(e)
 			known, _ := b.bug(e.runs[0].Bug)
 			c.judge("Table IV", fmt.Sprintf("%s #%d", claim, bug.number), heldIf(finds == (found > 0)),
-				fmt.Sprintf("%s found %s (%s) in %d of %s", study.StrategyTitle(strategy), known.ID, provenance(known), found, report.Count(len(e.runs), "run")))
+				fmt.Sprintf("%s found %s (%s) in %d of %s", study.StrategyTitle(strategy), known.ID, provenance(known), found, progress.Count(len(e.runs), "run")))
 		}
 		if len(unmeasured) > 0 {
 			claim := map[string]string{"conan": "Conan finds ", "jepsen": "What Jepsen finds of "}[strategy]
@@ -162,7 +163,7 @@ func (c *claims) onRounds(b *benchmark, hunts map[int64]contest) {
 			verdict = notHeld
 		}
 		c.judge("Figure 10", baseline.claim, verdict, fmt.Sprintf("Of %s, it needs clearly more on %d and clearly fewer on %d. Mean ratio: %s",
-			report.Count(len(ratios), "bug"), verdicts[held], verdicts[notHeld], summarise(ratios)[1]))
+			progress.Count(len(ratios), "bug"), verdicts[held], verdicts[notHeld], summarise(ratios)[1]))
 	}
 }
 
@@ -188,7 +189,7 @@ func (c *claims) onFaults(b *benchmark, hunts map[int64]contest) {
 		}
 		if shown > 0 {
 			c.judge("Table V", fmt.Sprintf("#%d needs %s", bug.number, needs), heldIf(without == 0),
-				fmt.Sprintf("%d of the %s that showed it had no such faults", without, report.Count(shown, "round")))
+				fmt.Sprintf("%d of the %s that showed it had no such faults", without, progress.Count(shown, "round")))
 		}
 	}
 	if len(c.Rows) == before {

@@ -10,6 +10,7 @@ import (
 	"conan.example/conan/analyze/internal/stats"
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/analyze/internal/table"
+	"conan.example/conan/internal/progress"
 )
 
 // A measure is a run's value after each of its rounds.
@@ -80,7 +81,7 @@ func (c contest) preferFinished() contest {
 func (c contest) curves(m measure) figure.Curves {
 	panel := figure.Curves{Title: c.title, Y: m.name}
 	for _, e := range c.entries {
-		curve := figure.Curve{Label: fmt.Sprintf("%s (%s)", e.label, report.Count(len(e.runs), "run")), Color: e.color}
+		curve := figure.Curve{Label: fmt.Sprintf("%s (%s)", e.label, progress.Count(len(e.runs), "run")), Color: e.color}
 		for _, run := range e.runs {
 			curve.Runs = append(curve.Runs, m.of(run))
 		}

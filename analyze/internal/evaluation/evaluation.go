@@ -72,7 +72,7 @@ func campaignsTable(runs []study.Brief, bench *benchmark) table.Table {
 			}
 		}
 		out.Add(run.ID, run.Experiment, run.Target, study.StrategyTitle(run.Strategy), run.Profile, state, len(run.Distinct),
-			run.Inconclusive, run.Reached(), run.PointsTotal, run.Signatures, run.Bug, round, run.Dir)
+			run.Inconclusive, run.Reached(), run.PointsTotal, run.Causes, run.Bug, round, run.Dir)
 	}
 	return out
 }

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"conan.example/conan/analyze/internal/report"
 	"conan.example/conan/analyze/internal/stats"
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/analyze/internal/table"
+	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
 )
 
@@ -165,6 +165,6 @@ func (b timings) basis() string {
 	for _, delay := range b.delays {
 		searches[delay.Run] = true
 	}
-	return fmt.Sprintf("Writes: %s, %s, %s. Delays: %s, %s", report.Count(len(runs), "run"), report.Count(len(b.blocks), "block"), report.Count(int(writes), "write"),
-		report.Count(len(searches), "run"), report.Count(len(b.delays), "trial"))
+	return fmt.Sprintf("Writes: %s, %s, %s. Delays: %s, %s", progress.Count(len(runs), "run"), progress.Count(len(b.blocks), "block"), progress.Count(int(writes), "write"),
+		progress.Count(len(searches), "run"), progress.Count(len(b.delays), "trial"))
 }

@@ -15,6 +15,7 @@ import (
 	"conan.example/conan/analyze/internal/figure"
 	"conan.example/conan/analyze/internal/study"
 	"conan.example/conan/analyze/internal/table"
+	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
 )
 
@@ -68,19 +69,19 @@ func verdict(c *study.Campaign, all []finding) (sentence string, alarming bool) 
 	judged := len(c.Rounds) - c.Inconclusive
 	switch {
 	case len(all) > byzantine:
-		sentence, alarming = Count(len(all)-byzantine, "finding")+" in "+Count(len(c.Rounds), "round")+".", true
+		sentence, alarming = progress.Count(len(all)-byzantine, "finding")+" in "+progress.Count(len(c.Rounds), "round")+".", true
 	case c.WhyUntested != "":
 		sentence, alarming = "This is no pass: "+c.WhyUntested+".", true
 	case judged == 0:
 		sentence, alarming = "Nothing was tested: no round could be judged.", true
 	default:
-		sentence = "No finding in " + Count(judged, "judged round") + "."
+		sentence = "No finding in " + progress.Count(judged, "judged round") + "."
 	}
 	if byzantine > 0 {
-		sentence += " " + Count(byzantine, "byzantine finding") + ", seen only with a forged term or a corrupt file."
+		sentence += " " + progress.Count(byzantine, "byzantine finding") + ", seen only with a forged term or a corrupt file."
 	}
 	if c.Inconclusive > 0 {
-		sentence += " " + Count(c.Inconclusive, "round") + " inconclusive."
+		sentence += " " + progress.Count(c.Inconclusive, "round") + " inconclusive."
 		alarming = alarming || results.TooManyInconclusive(c.Inconclusive, len(c.Rounds))
 	}
 	if !c.Finished {
@@ -105,7 +106,7 @@ func facts(c *study.Campaign) [][2]string {
 		{"Points reached", fmt.Sprintf("%d of %d (%s)", c.Reached(), c.PointsTotal, c.PointsFrom)},
 		{"Client operations", fmt.Sprintf("%d ok, %d failed, %d unknown", ok, failed, unknown)},
 		{"Time", fmt.Sprintf("%s, after %s of building", duration(c.Seconds), duration(c.BuildSeconds))},
-		{"Cluster", fmt.Sprintf("%d nodes, %s at a time", c.Nodes, Count(int(c.Jobs), "cluster"))},
+		{"Cluster", fmt.Sprintf("%d nodes, %s at a time", c.Nodes, progress.Count(int(c.Jobs), "cluster"))},
 		{"Library", c.Library}, {"Replaced", c.Replace}, {"Faults allowed", strings.ReplaceAll(c.Faults, ",", ", ")},
 		{"Profile", c.Profile}, {"Seed", fmt.Sprint(c.Seed)}, {"Plan", plan}, {"Benchmark bug", c.Bug},
 		{"Started", c.Started}, {"Run by", fmt.Sprintf("Conan %s, %s, on %s", c.ConanVersion, c.GoVersion, c.Machine)},

@@ -17,6 +17,7 @@ import (
 	"conan.example/conan/analyze/internal/table"
 	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/history"
+	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
 )
 
@@ -49,10 +50,8 @@ func findings(c *study.Campaign, pageDir string) []finding {
 	better := func(a, b results.Finding) bool {
 		return a.Evidence != "" && (b.Evidence == "" || !a.Byzantine && b.Byzantine)
 	}
-	honest := map[string]bool{}
 	for _, f := range c.AllFindings {
 		rounds[f.Signature]++
-		honest[f.Signature] = honest[f.Signature] || !f.Byzantine
 		if at, seen := places[f.Signature]; !seen {
 			places[f.Signature] = len(all)
 			all = append(all, finding{Finding: f, First: f.Round})
@@ -60,20 +59,19 @@ func findings(c *study.Campaign, pageDir string) []finding {
 			all[at].Finding = f
 		}
 	}
-	roots := rootsOf(c.AllFindings, honest)
 	for i := range all {
 		f := &all[i]
-		f.Rounds, f.Byzantine = Count(rounds[f.Signature], "round"), !honest[f.Signature]
+		f.Rounds, f.Byzantine = progress.Count(rounds[f.Signature], "round"), !c.Honest[f.Signature]
 		f.locate(c, pageDir)
 	}
 	for _, f := range all {
-		if root, isSymptom := roots[f.Signature]; isSymptom {
+		if root, isSymptom := c.ListedUnder[f.Signature]; isSymptom {
 			all[places[root]].Symptoms = append(all[places[root]].Symptoms, f)
 		}
 	}
 	var plain, byzantine []finding
 	for _, f := range all {
-		if _, isSymptom := roots[f.Signature]; isSymptom {
+		if _, isSymptom := c.ListedUnder[f.Signature]; isSymptom {
 			continue
 		}
 		f.describe(c)

@@ -21,11 +21,3 @@ func render(name string, data any) ([]byte, error) {
 	}
 	return out.Bytes(), nil
 }
-
-// Count returns n with a noun that agrees with it.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -21,7 +21,7 @@ type Brief struct {
 	CPU float64
 	// Distinct and Cumulative count, after each round, the points reached so far and all the times that they were.
 	Distinct, Cumulative []float64
-	Signatures           int // how many different ones its findings have
+	Causes               int // how many findings it has, not counting their symptoms
 	// Showings has the first round of each finding that a bug's test could tell from the others.
 	Showings []Showing
 }
@@ -43,6 +43,10 @@ type Campaign struct {
 	FaultsFired map[string]int
 	Checks      results.Checks
 	AllFindings []results.Finding
+	// Honest has every signature, and says whether it ever showed without a byzantine fault.
+	Honest map[string]bool
+	// ListedUnder maps the signature of a symptom to that of its cause.
+	ListedUnder map[string]string
 	// Saved holds the first round of each signature, and all others that have a timeline.
 	Saved map[int64]*results.Rows
 
@@ -128,6 +132,7 @@ func (f folder) loadFindings() error {
 	})
 	for _, c := range f.campaigns {
 		c.chooseShowings()
+		err = cmp.Or(err, c.groupByCause())
 	}
 	return err
 }
@@ -149,7 +154,6 @@ func (c *Campaign) chooseShowings() {
 			c.Showings = append(c.Showings, Showing{Finding: f})
 		}
 	}
-	c.Signatures = len(seen)
 }
 
 func (c *Campaign) showingsIn(round int64) []Showing {
@@ -282,5 +286,5 @@ func (b Brief) Reached() int {
 // Such a campaign is no evidence that its strategy misses a bug or reaches few points.
 func (b Brief) Untested() bool {
 	// "conan monitor" has no settings, and sets out to judge no round.
-	return b.WhyUntested != "" || b.Settings != "{}" && b.Signatures == 0 && results.TooManyInconclusive(b.Inconclusive, len(b.Distinct))
+	return b.WhyUntested != "" || b.Settings != "{}" && b.Causes == 0 && results.TooManyInconclusive(b.Inconclusive, len(b.Distinct))
 }

@@ -204,6 +204,20 @@ func (t *Tally) withSymptoms(cause *entry) Finding {
 	return finding
 }
 
+// Symptoms maps each signature that is listed only as a symptom to that of a finding which it is listed under.
+func (t *Tally) Symptoms() map[string]string {
+	listed, under := slices.Concat(t.KnownFindings, t.Findings), map[string]string{}
+	for _, f := range listed {
+		for _, symptom := range f.Symptoms {
+			under[symptom.Signature] = f.Signature
+		}
+	}
+	for _, f := range listed {
+		delete(under, f.Signature)
+	}
+	return under
+}
+
 // HasAll reports whether earlier rounds have shown every finding of a result.
 func (t *Tally) HasAll(result *lab.Result) bool {
 	return !slices.ContainsFunc(result.Causes(), func(cause check.Cause) bool {

@@ -16,6 +16,7 @@ import (
 	"conan.example/conan/campaign/internal/seqfile"
 	"conan.example/conan/campaign/internal/shrink"
 	"conan.example/conan/internal/check"
+	"conan.example/conan/internal/progress"
 	"conan.example/conan/internal/results"
 )
 
@@ -208,7 +209,7 @@ func (f *FollowUp) shrinkFinding(ctx context.Context, e *entry, share time.Durat
 	}
 	file := s.File(best)
 	e.Shrunk = new(Compare(*found, file, original))
-	f.Display.Logf("Shrunk from %d faults to %d, which reproduced in %d of %d runs: %s", e.Shrunk.FaultsBefore, e.Shrunk.FaultsAfter, e.Shrunk.Reproduced, e.Shrunk.Runs, e.Title)
+	f.Display.Logf("Shrunk from %s to %d, which reproduced in %d of %d runs: %s", progress.Count(e.Shrunk.FaultsBefore, "fault"), e.Shrunk.FaultsAfter, e.Shrunk.Reproduced, e.Shrunk.Runs, e.Title)
 	return KeepRun(ctx, dir, file, best.Witness)
 }
 
