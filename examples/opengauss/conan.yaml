@@ -15,7 +15,7 @@ build:
 timing: {election: 1s, stock: 3s}
 node:
   command: [sh, "{{root}}/start.sh", "{{binary}}", "{{root}}/template", "{{id}}", "{{members}}"]
-  member: "{{id}},{{peer.host}},{{peer.port}},{{spare1.port}}"
+  member: "{{id}},{{peer.host}},{{spare1.port}},{{peer.port}}"
   separator: " "
   files:
     conan.conf: |
@@ -23,6 +23,11 @@ node:
       port = {{client.port}}
       unix_socket_directory = '{{dir}}'
       logging_collector = off
+      shared_buffers = 32MB
+      cstore_buffers = 16MB
+      wal_buffers = 4MB
+      max_connections = 60
+      max_prepared_transactions = 0
       replication_type = 1
       enable_data_replicate = off
       enable_dcf = on

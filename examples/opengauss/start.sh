@@ -7,8 +7,9 @@ shift 4
 
 # Nodes that are copies of one folder need no "gs_ctl build" from the primary.
 if [ ! -d data ]; then
-	rm -rf copy && cp -a "$template" copy
-	echo "include '$PWD/conan.conf'" >>copy/postgresql.conf
+	rm -rf copy && cp -a --sparse=always "$template" copy
+	# The path is relative, because the primary sends its postgresql.conf to the standbys.
+	echo "include '../conan.conf'" >>copy/postgresql.conf
 	mv copy data
 fi
 
