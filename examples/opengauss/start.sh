@@ -35,9 +35,11 @@ libraries=$(dirname "$libdcf")
 
 # In DCF mode a primary that loses its lead exits, and expects a cluster manager to start it again.
 # An IPC namespace frees the server's shared memory when Conan kills it.
+# A standby with no leader says so thousands of times a second, which would soon exceed Conan's limit on a log.
 while :; do
 	rm -f data/postmaster.pid
 	unshare --map-current-user --ipc env LD_LIBRARY_PATH="$libraries:$GAUSSHOME/lib" LD_PRELOAD="$libraries/libconan.so" \
-		gaussdb -D "$PWD/data" -M standby "$@" 2>&1 | tee last-run.log
+		gaussdb -D "$PWD/data" -M standby "$@" 2>&1 |
+		grep -av --line-buffered 'DCF leader does not exist\|DCF failed to query leader info' | tee last-run.log
 	grep -q 'Exit postmaster when demoting' last-run.log || exit 1
 done
