@@ -1,5 +1,5 @@
-# openGauss 5.1 in DCF mode, with hooks and points in its DCF. It has NOT been run against a server:
-# docs/systems/opengauss.md says what was tested, and how to prepare the folder "template" beside this file.
+# openGauss 5.1 in DCF mode, with hooks and points in its DCF.
+# docs/systems/opengauss.md says how to prepare the folder "template" beside this file.
 version: 1
 name: opengauss
 build:
@@ -15,6 +15,7 @@ build:
 timing: {election: 1s, stock: 3s}
 node:
   command: [sh, "{{root}}/start.sh", "{{binary}}", "{{root}}/template", "{{id}}", "{{members}}"]
+  # DCF gets a spare port, because the server also listens one above its client port, which is the peer port.
   member: "{{id}},{{peer.host}},{{spare1.port}},{{peer.port}}"
   separator: " "
   files:
