@@ -129,7 +129,7 @@ func TestStudy(t *testing.T) {
 	wantIn(t, files, "figure7.svg", "Jepsen-style (3 runs)", "Conan, without 1 unfinished (3 runs)", "paper profile")
 	wantIn(t, files, "figure10.svg", "stale (seeded, tuning)", "1 of 3", "algorithm")
 	wantIn(t, files, "table4.csv", ",'=mine_1,")
-	wantIn(t, files, "table4.tex", `50\% of \textless{}reads\textgreater{}`, `=mine\_1`)
+	wantIn(t, files, "table4.tex", `=mine\_1`)
 	wantIn(t, files, "reports/cut.html", "The campaign is unfinished.", "Points never reached: 9 of 10")
 	wantIn(t, files, "reports/bb2.html", "No finding in 20 judged rounds. 1 byzantine finding")
 

@@ -30,7 +30,8 @@ func (b *benchmark) tableIV(hunts []contest) table.Table {
 
 	out := table.Table{
 		Name: "table4", Title: "Table IV. The bugs, and how many runs of each strategy found them",
-		Header: []string{"System", "Bug", "Origin", "Half", "Depth", "Source", "Description", "Sequence length", "Setting"},
+		Header:         []string{"System", "Bug", "Origin", "Half", "Depth", "Source", "Description", "Sequence length", "Setting"},
+		TooWideToPrint: []string{"Source", "Description"},
 		Notes: []string{
 			`A cell gives the runs that found the bug, and the median minutes and rounds to it, building aside. A run that missed it counts as a bound, so ">" marks a median that too few runs reached.`,
 			"A seeded bug was planted for the benchmark. One that is put back is real, and built by editing a later release. The search was not tuned on the held-out half.",
@@ -62,6 +63,27 @@ func (b *benchmark) tableIV(hunts []contest) table.Table {
 		out.Add(append(append(row, slices.Repeat([]any{notMeasured}, len(strategies))...), bug.outcome())...)
 	}
 	return out
+}
+
+// paperTables are Tables IV and V as the paper has them: only its bugs, and only runs under its profile.
+func (b *benchmark) paperTables(hunts []contest, runs []study.Brief) []table.Table {
+	paper := *b
+	paper.bugs = slices.DeleteFunc(slices.Clone(b.bugs), func(bug results.Bug) bool { return bug.PaperNumber == 0 })
+	slices.SortFunc(paper.bugs, func(x, y results.Bug) int { return cmp.Compare(x.PaperNumber, y.PaperNumber) })
+	outside := []string{"Half", "Depth", "Source", "Setting", "Other faults"}
+	// Figure 10 has the other strategies.
+	for _, name := range []string{"no-feedback", "random", "bruteforce", study.DefaultBesidePaper} {
+		outside = append(outside, study.StrategyTitle(name))
+	}
+	tables := []table.Table{
+		paper.tableIV(underPaperProfile(hunts)),
+		paper.tableV(slices.DeleteFunc(slices.Clone(runs), func(r study.Brief) bool { return r.Profile != paperProfile })),
+	}
+	for i, t := range tables {
+		t.Name, t.Title = t.Name+"-paper", t.Title+", for the paper's bugs and profile"
+		tables[i] = t.Without(outside...)
+	}
+	return tables
 }
 
 func blankIfZero(count int) any {

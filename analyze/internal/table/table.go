@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +17,8 @@ type Table struct {
 	Header []string
 	Rows   [][]string
 	Notes  []string
+	// TooWideToPrint has the headers of columns that LaTeX leaves out.
+	TooWideToPrint []string
 }
 
 // Add appends a row, printing each cell as fmt.Sprint does.
@@ -27,6 +30,24 @@ func (t *Table) Add(cells ...any) {
 	t.Rows = append(t.Rows, row)
 }
 
+// Without returns the table without the columns that have these headers.
+func (t Table) Without(headers ...string) Table {
+	all := t.Header
+	kept := func(row []string) (cells []string) {
+		for i, cell := range row {
+			if !slices.Contains(headers, all[i]) {
+				cells = append(cells, cell)
+			}
+		}
+		return cells
+	}
+	t.Header, t.Rows = kept(all), slices.Clone(t.Rows)
+	for i, row := range t.Rows {
+		t.Rows[i] = kept(row)
+	}
+	return t
+}
+
 // Files returns the table in each format, by file name.
 func (t Table) Files() map[string][]byte {
 	return map[string][]byte{t.Name + ".md": t.markdown(), t.Name + ".csv": t.csv(), t.Name + ".tex": t.latex()}
@@ -34,10 +55,6 @@ func (t Table) Files() map[string][]byte {
 
 var (
 	markdownSpecial = regexp.MustCompile("[\\\\`*_\\[\\]<>|&$~]")
-	latexEscapes    = strings.NewReplacer(
-		`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`,
-		"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
-		"[", "{[}", "*", "{*}", "±", `$\pm$`, "×", `$\times$`)
 	// A spreadsheet runs a cell that starts like this, unless it is a plain number.
 	formula = regexp.MustCompile(`^\s*[=+\-@]`)
 	number  = regexp.MustCompile(`^[+-]?[\d.]+( ± [\d.]+)?%?$`)
@@ -79,30 +96,4 @@ func (t Table) csv() []byte {
 	}
 	w.Flush()
 	return out.Bytes()
-}
-
-// latex needs no package.
-func (t Table) latex() []byte {
-	const long = 40 // characters; a column with a longer cell wraps
-	escape := latexEscapes.Replace
-	columns := ""
-	for i := range t.Header {
-		column := "l"
-		for _, row := range t.Rows {
-			if len(row[i]) > long {
-				column = "p{4.5cm}"
-			}
-		}
-		columns += column
-	}
-	out := fmt.Appendf(nil, "\\begin{table*}\n\\centering\\footnotesize\n\\caption{%s}\n\\begin{tabular}{%s}\n\\hline\n%s \\\\\n\\hline\n",
-		escape(t.Title), columns, join(t.Header, " & ", escape))
-	for _, row := range t.Rows {
-		out = fmt.Appendf(out, "%s \\\\\n", join(row, " & ", escape))
-	}
-	out = append(out, "\\hline\n\\end{tabular}\n"...)
-	for _, note := range t.Notes {
-		out = fmt.Appendf(out, "\\par\\smallskip %s\n", escape(oneLine(note)))
-	}
-	return append(out, "\\end{table*}\n"...)
 }
