@@ -42,7 +42,7 @@ experiments:
   - kind: overhead
     targets: [etcd, rqlite]
     nodes: 5
-    time: 20s
+    time: 10s
     repetitions: 10
   - kind: delays
     targets: [etcd, rqlite]

@@ -1,4 +1,4 @@
-# The measurements in results/.
+# The default profile on the seeded and the easier real bugs, with points reached and overhead.
 version: 1
 experiments:
   - name: seeded

@@ -23,7 +23,7 @@ func pointsSection(runs []study.Brief, bench *benchmark) report.Section {
 	const caveat = "Each build has its own points, so a higher share need not be a better search. Rounds to a bug are the common measure. The paper has no such comparison."
 	fig := &figure.Figure{
 		Name: "points", Title: "Campaigns steered by different points.", Columns: 2,
-		Caption: caveat + " " + bandCaption,
+		Caption: caveat,
 	}
 	shares := table.Table{
 		Name: "points-share", Title: "Share of own points reached, at the last round that all runs reached",
@@ -34,14 +34,20 @@ func pointsSection(runs []study.Brief, bench *benchmark) report.Section {
 	panels := grouping{[]trait{target, bench.title, strategy, profile, nodes}, []trait{patch}}
 	for _, c := range contests(runs, panels, grouping{[]trait{pointsFrom}, []trait{pointSet, plan, faults, network, search}}) {
 		finished := c.preferFinished()
-		panel := finished.curves(ownShare)
-		panel.Top, panel.Limit = 100, 100
-		fig.Panels = append(fig.Panels, panel)
 		finished.compareAtEnd(&shares, ownShare)
+		// A hunt gets no curves, since they would end with the run that found the bug soonest.
 		if bench.knows(c.sample().Bug) {
 			fig.Panels = append(fig.Panels, bench.strips(c))
 			bench.compareRounds(&rounds, c)
+			continue
 		}
+		panel := finished.curves(ownShare)
+		panel.Top, panel.Limit = 100, 100
+		fig.Panels = append(fig.Panels, panel)
+		fig.Caption = caveat + " " + bandCaption
+	}
+	if len(fig.Panels) == 3 {
+		fig.Columns = 3
 	}
 	if len(runs) == 0 {
 		fig.Caption = "Not measured: these results have no campaign of the points experiment."
