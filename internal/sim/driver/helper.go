@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"sync"
+	"time"
 
 	"conan.example/conan/internal/sim/wire"
 )
@@ -15,6 +17,8 @@ type Helper struct {
 	// Input and Output are the other ends of its standard input and output.
 	Input, Output net.Conn
 }
+
+const connectPatience = 5 * time.Second
 
 var helperMu sync.Mutex
 
@@ -37,9 +41,22 @@ func StartHelper(c Command) (helper Helper, err error) {
 	}
 	// The process connects before any of the program's own code runs.
 	var outputErr error
-	helper.Input, err = listeners[0].Accept()
-	helper.Output, outputErr = listeners[1].Accept()
+	helper.Input, err = acceptStream(listeners[0], helper.Process)
+	helper.Output, outputErr = acceptStream(listeners[1], helper.Process)
 	return helper, errors.Join(err, outputErr)
+}
+
+// acceptStream gives an empty stream for a helper that has ended before its connection was made.
+func acceptStream(listener net.Listener, helper *Process) (net.Conn, error) {
+	if err := listener.(*net.TCPListener).SetDeadline(time.Now().Add(connectPatience)); err != nil {
+		return nil, err
+	}
+	stream, err := listener.Accept()
+	if errors.Is(err, os.ErrDeadlineExceeded) && !helper.running() {
+		ours, theirs := net.Pipe()
+		return ours, theirs.Close()
+	}
+	return stream, err
 }
 
 func freeHelperMachine() int {
