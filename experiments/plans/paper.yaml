@@ -42,7 +42,7 @@ experiments:
   - kind: overhead
     targets: [etcd, rqlite]
     nodes: 5
-    time: 10s
+    time: 20s
     repetitions: 10
   - kind: delays
     targets: [etcd, rqlite]
