@@ -33,12 +33,21 @@ GAUSSHOME=$(dirname "$(dirname "$(command -v gaussdb)")")
 export GAUSSHOME
 libraries=$(dirname "$libdcf")
 
+# The server leaves a file in /dev/shm, so it gets one of its own. Conan's files, which are two folders up, may
+# be under the real one, so they are mounted again.
+CONAN_FILES=$(dirname "$(dirname "$PWD")")
+export CONAN_FILES
+# shellcheck disable=SC2016
+with_own_shm='mount -t tmpfs tmpfs /dev/shm && mkdir -p "$CONAN_FILES" &&
+	mount --no-canonicalize --bind ../.. "$CONAN_FILES" && exec "$@"'
+
 # In DCF mode a primary that loses its lead exits, and expects a cluster manager to start it again.
 # An IPC namespace frees the server's shared memory when Conan kills it.
 # A standby with no leader says so thousands of times a second, which would soon exceed Conan's limit on a log.
 while :; do
 	rm -f data/postmaster.pid
-	unshare --map-current-user --ipc env LD_LIBRARY_PATH="$libraries:$GAUSSHOME/lib" LD_PRELOAD="$libraries/libconan.so" \
+	unshare --map-current-user --keep-caps --ipc --mount sh -c "$with_own_shm" sh \
+		env LD_LIBRARY_PATH="$libraries:$GAUSSHOME/lib" LD_PRELOAD="$libraries/libconan.so" \
 		gaussdb -D "$PWD/data" -M standby "$@" 2>&1 |
 		grep -av --line-buffered 'DCF leader does not exist\|DCF failed to query leader info' | tee last-run.log
 	grep -q 'Exit postmaster when demoting' last-run.log || exit 1
