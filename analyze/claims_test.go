@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"conan.example/conan/internal/results"
@@ -44,4 +45,23 @@ func TestEachClaimIsJudgedByThePapersProfileAlone(t *testing.T) {
 		"under 20% to a write,not measured")
 	// The default search stands beside the paper's, in one panel.
 	wantIn(t, files, "figure10-statistics.csv", `paper profile",Conan,5,0,`, `paper profile","Conan, default profile",5,5,`)
+}
+
+func TestFigure10HasThePapersBugsAloneWhereTheyWereHunted(t *testing.T) {
+	root := t.TempDir()
+	for _, bug := range []string{"in-paper", "our-own"} {
+		for _, strategy := range []string{"conan", "random"} {
+			m := madeUp{rounds: 3, finding: showing("x", false)}
+			m.ID, m.Profile, m.Strategy, m.Labels = bug+strategy, "paper", strategy, results.Labels{Plan: "test", Experiment: "bugs", Bug: bug}
+			m.save(t, root)
+		}
+	}
+	must(t, results.Bugs.Write(root, []results.Bug{{ID: "in-paper", PaperNumber: 2, Signatures: "x"}, {ID: "our-own", Signatures: "x"}}))
+	_, files := analysed(t, root)
+	wantIn(t, files, "figure10.svg", "#2: in-paper")
+	wantIn(t, files, "figure10-others.svg", "our-own")
+	wantIn(t, files, "figure10-statistics.csv", "in-paper", "our-own")
+	if strings.Contains(files["figure10.svg"], "our-own") || strings.Contains(files["figure10-others.svg"], "in-paper") {
+		t.Error("a bug is drawn in both figures")
+	}
 }

@@ -19,7 +19,7 @@ const (
 	UDP      Kind = "udp"      // opening a UDP socket
 	DNS      Kind = "dns"      // looking up another machine's name
 	Socket   Kind = "socket"   // using a socket from C, or in a way that package net's streams do not
-	Limit    Kind = "limit"    // too many connections, packets or bytes of log
+	Limit    Kind = "limit"    // too many connections, packets or bytes of log, or too much virtual time
 	Deadlock Kind = "deadlock" // nothing in the world can ever happen again
 )
 

@@ -263,6 +263,15 @@ func TestRefusalsAreNamed(t *testing.T) {
 	}
 }
 
+func TestAWorldThatNeverEndsMeetsItsTimeLimit(t *testing.T) {
+	world := newWorld(t, 1, "run world idle")
+	world.TimeLimit = time.Hour
+	_, err := Run(t.Context(), world)
+	if refusal, ok := errors.AsType[*Refusal](err); !ok || refusal.Kind != Limit || !strings.Contains(err.Error(), "1h0m0s of virtual time") {
+		t.Errorf("want a refusal for the time limit, got %v", err)
+	}
+}
+
 func TestTheDriversFailureIsReported(t *testing.T) {
 	for scenario, want := range map[string]string{
 		"unknown":       "no scenario is named unknown",

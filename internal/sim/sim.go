@@ -32,6 +32,8 @@ type World struct {
 	SpinLimit time.Duration
 	// BlockLimit is the real time that a process may sleep in the kernel during its turn. Zero means 3 s.
 	BlockLimit time.Duration
+	// TimeLimit is the virtual time that the world may run for. Zero means no limit.
+	TimeLimit time.Duration
 
 	// Debugger, if set, gets to stop one machine's processes.
 	Debugger *Debugger

@@ -46,6 +46,10 @@ func (s *stint) overloaded(cpu, now, limit time.Duration) bool {
 }
 
 func (h *host) watch() *Refusal {
+	// Timers keep a world running while its driver waits for something that will never happen.
+	if h.TimeLimit > 0 && time.Duration(atomic.LoadInt64(&h.board.Now)-wire.Dawn) > h.TimeLimit {
+		return &Refusal{0, Limit, fmt.Sprintf("had not finished after %v of virtual time", h.TimeLimit)}
+	}
 	machine := int(atomic.LoadUint32(&h.board.Holder) % wire.Seats)
 	p, seat := h.processes[machine], &h.board.Seats[machine]
 	turns := atomic.LoadUint64(&h.board.Turns)

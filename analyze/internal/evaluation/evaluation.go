@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"conan.example/conan/analyze/internal/report"
 	"conan.example/conan/analyze/internal/stats"
@@ -42,16 +43,16 @@ func Evaluate(found *study.Study, runs []study.Brief) (report.Index, error) {
 	timed := timingsOf(found)
 	return report.Index{
 		Warnings: bench.warnings,
-		Sections: []report.Section{
+		Sections: slices.Concat([]report.Section{
 			bench.claimsSection(coverage, hunts, runs, timed),
 			coverageSection(coverage),
-			bench.roundsSection(hunts),
+		}, bench.roundsSections(hunts), []report.Section{
 			{Title: "The paper's bugs", Tables: bench.paperTables(hunts, bugRuns)},
 			{Title: "All bugs of the benchmark", Tables: []table.Table{bench.tableIV(hunts), bench.tally(hunts), bench.tableV(bugRuns)}},
 			pointsSection(pointRuns, bench),
 			{Title: "Overhead", Tables: []table.Table{tableVI(timed), linesTable(runs)}},
 			{Title: "Background", Tables: []table.Table{tableIII(found, runs), tableI()}},
-		},
+		}),
 		Campaigns: campaignsTable(runs, bench),
 	}, nil
 }

@@ -16,25 +16,70 @@ import (
 
 const stripCaption = "A dot is a run that found the bug, and a triangle one that stopped without it. A bar is the Kaplan-Meier median, where enough runs found the bug to give one. Under each name: how many runs found it."
 
-func (b *benchmark) roundsSection(hunts []contest) report.Section {
+// roundsSections has Figure 10 and its statistics. If the results repeat the paper's own experiment, the figure shows
+// only that, and the other bugs get a second one.
+func (b *benchmark) roundsSections(hunts []contest) []report.Section {
 	// Table IV has the bugs that only one strategy hunted.
 	if compared := slices.DeleteFunc(slices.Clone(hunts), func(c contest) bool { return len(c.entries) == 1 }); len(compared) > 0 {
 		hunts = compared
 	}
-	fig := &figure.Figure{Name: "figure10", Title: "Figure 10. Rounds to each bug, by strategy.", Caption: stripCaption + "\n" + paperFigure10, Columns: 3}
-	if len(hunts) == 4 {
-		fig.Columns = 2
+	shown, others := b.splitByPaper(hunts)
+	if len(shown) == 0 {
+		shown, others = others, nil
 	}
+	fig := b.roundsFigure("figure10", "Figure 10. Rounds to each bug, by strategy.", shown)
+	fig.Caption += "\n" + paperFigure10
 	tab := roundsTable("figure10-statistics", "Rounds to each bug", "Strategy")
-	for _, c := range hunts {
-		fig.Panels = append(fig.Panels, b.strips(c))
+	for _, c := range slices.Concat(shown, others) {
 		b.compareRounds(&tab, c)
 	}
 	if len(hunts) == 0 {
 		fig.Caption = "Not measured: these results have no campaign on a benchmark bug. " + paperFigure10
 		tab.Add(notMeasured)
 	}
-	return report.Section{Title: "Rounds to each bug", Figure: fig, Tables: append([]table.Table{tab, b.speedups(hunts)}, b.processorTables(hunts)...)}
+	sections := []report.Section{{Title: "Rounds to each bug", Figure: fig, Tables: append([]table.Table{tab, b.speedups(hunts)}, b.processorTables(hunts)...)}}
+	if len(others) > 0 {
+		fig := b.roundsFigure("figure10-others", "Rounds to each bug, by strategy, in experiments that the paper does not have.", others)
+		sections = append(sections, report.Section{Title: "Rounds to each bug, in other experiments", Figure: fig})
+	}
+	return sections
+}
+
+// splitByPaper sets apart the hunts for the paper's bugs under its profile, and puts them in the paper's order.
+func (b *benchmark) splitByPaper(hunts []contest) (papers, others []contest) {
+	for _, c := range hunts {
+		if b.paperNumber(c) > 0 {
+			papers = append(papers, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	slices.SortStableFunc(papers, func(x, y contest) int { return cmp.Compare(b.paperNumber(x), b.paperNumber(y)) })
+	return papers, others
+}
+
+// paperNumber is 0 unless the contest is for one of the paper's bugs, under its profile.
+func (b *benchmark) paperNumber(c contest) int {
+	if c.sample().Profile != paperProfile {
+		return 0
+	}
+	bug, _ := b.bug(c.sample().Bug)
+	return int(bug.PaperNumber)
+}
+
+func (b *benchmark) roundsFigure(name, title string, hunts []contest) *figure.Figure {
+	fig := &figure.Figure{Name: name, Title: title, Caption: stripCaption, Columns: 3}
+	if len(hunts) == 4 {
+		fig.Columns = 2
+	}
+	for _, c := range hunts {
+		panel := b.strips(c)
+		if number := b.paperNumber(c); number > 0 {
+			panel.Title = fmt.Sprintf("#%d: %s", number, panel.Title)
+		}
+		fig.Panels = append(fig.Panels, panel)
+	}
+	return fig
 }
 
 // withUnfinished returns the entry's label, with its count of unfinished runs if it has any.

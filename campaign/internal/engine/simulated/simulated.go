@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"time"
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/engine"
@@ -74,7 +75,7 @@ func (e Engine) world(input engine.Input) (sim.World, error) {
 	world := sim.World{
 		Driver: e.player, Programs: map[string]string{engine.NodeProgram: e.target.Binary},
 		Seed: rand.NewPCG(input.Seed, input.Schedule).Uint64(), Input: order, Retransmit: engine.Retransmit(input.Timing.Election),
-		Debugger: e.Debugger,
+		TimeLimit: timeLimit(input), Debugger: e.Debugger,
 	}
 	for name, binary := range e.target.Helpers {
 		world.Programs[engine.HelperProgram(name)] = binary
@@ -83,6 +84,16 @@ func (e Engine) world(input engine.Input) (sim.World, error) {
 		world.Amendments = append(world.Amendments, sim.Amendment{After: stage[0].Time, Input: []byte(stage.String())})
 	}
 	return world, err
+}
+
+// timeLimit is far beyond the length of any round that makes progress. A round that meets it is inconclusive, where
+// it would otherwise hold up its campaign for ever.
+func timeLimit(input engine.Input) time.Duration {
+	planned := input.Workload.Duration + 100*input.Timing.Election
+	for _, step := range input.Sequence {
+		planned += step.Time + step.Duration + step.Down + step.Trigger.Within
+	}
+	return time.Hour + 10*planned
 }
 
 // read makes a record of what a world has returned, and has left in its folder.

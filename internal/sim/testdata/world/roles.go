@@ -55,6 +55,11 @@ func init() {
 	roles["child"] = func() { exec.Command("/bin/true").Run() }
 	roles["udp"] = func() { net.ListenPacket("udp", "127.0.0.1:0") }
 	roles["dns"] = func() { net.LookupHost("peer.invalid") }
+	roles["idle"] = func() {
+		for {
+			time.Sleep(time.Second)
+		}
+	}
 	roles["deadlock"] = func() { select {} }
 
 	roles["poll"] = poll
