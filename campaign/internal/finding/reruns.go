@@ -3,6 +3,7 @@ package finding
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -55,6 +56,7 @@ func (f *FollowUp) confirmByzantine(ctx context.Context) {
 			}
 		}
 		if len(files) > 0 && ctx.Err() == nil {
+			f.Display.Done()
 			f.Display.Logf("Rerunning without the byzantine fault, in case it is a real bug: %s", e.Title)
 			f.rerunWithoutByzantine(ctx, e, files)
 		}
@@ -85,6 +87,7 @@ func (f *FollowUp) rerunWithoutByzantine(ctx context.Context, e *entry, files []
 		default:
 			passedWith++
 		}
+		f.Display.Update(endedWithout, mostHonestRuns, fmt.Sprintf("rerunning without the byzantine fault: run %d of up to %d", endedWithout, mostHonestRuns))
 		shownHonestly := !result.Byzantine() && result.Shows(e.Signature)
 		if shownHonestly || failedWith >= conclusiveFailures && endedWithout >= failedWith+passedWith {
 			return
