@@ -21,6 +21,10 @@ type Edit struct {
 
 // Apply keeps every line at its number, so that points and crashes name the same lines with the edit and without.
 func (e Edit) Apply(text []byte) ([]byte, error) {
+	// YAML's "to: |" ends the text with a line break that its author did not mean.
+	if !strings.HasSuffix(e.From, "\n") && strings.Count(e.To, "\n") > strings.Count(e.From, "\n") {
+		e.To = strings.TrimSuffix(e.To, "\n")
+	}
 	spare := strings.Count(e.From, "\n") - strings.Count(e.To, "\n")
 	if spare < 0 {
 		return nil, e.Refuse("the new text has more lines than the old, which would move the rest of %s; join some", e.File)

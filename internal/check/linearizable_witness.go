@@ -230,6 +230,17 @@ func (r *register) markLostWrites() {
 	}
 }
 
+// outdatedSentence takes an empty value for a key that is absent.
+func outdatedSentence(seen, newer string) string {
+	switch {
+	case seen == "":
+		return fmt.Sprintf("a client found no value after %s had been written", history.Quote(newer))
+	case newer == "":
+		return fmt.Sprintf("a client saw %s after it had been deleted", history.Quote(seen))
+	}
+	return fmt.Sprintf("a client saw %s after %s had replaced it", history.Quote(seen), history.Quote(newer))
+}
+
 func (r *register) explain(c culprit) Breach {
 	seen, _ := valueBefore(c.op)
 	proof := []*history.Operation{c.source, c.dated}
@@ -242,7 +253,7 @@ func (r *register) explain(c culprit) Breach {
 	case c.newer != nil:
 		newer, _ := valueAfter(c.newer)
 		proof = append(proof, r.writes.only(newer), c.newer)
-		sentence = fmt.Sprintf("a client saw %s after %s had replaced it", history.Quote(seen), history.Quote(newer))
+		sentence = outdatedSentence(seen, newer)
 		if c.anomaly == LostWrite {
 			sentence += ", and that write is not seen again"
 		}

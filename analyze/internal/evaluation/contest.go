@@ -135,6 +135,16 @@ func besidePaper(runs []study.Brief) []study.Brief {
 
 func contests(runs []study.Brief, panels, entries grouping) []contest {
 	var all []contest
+	var own []string // strategies that are not built in
+	for _, run := range runs {
+		if study.StrategyRank(run.Strategy) == study.StrategyRank("") && !slices.Contains(own, run.Strategy) {
+			own = append(own, run.Strategy)
+		}
+	}
+	slices.Sort(own)
+	color := func(e entry) int {
+		return study.StrategyRank(e.runs[0].Strategy) + max(0, slices.Index(own, e.runs[0].Strategy))
+	}
 	byTitle := panels.split(runs)
 	for _, title := range slices.Sorted(maps.Keys(byTitle)) {
 		c := contest{title: title}
@@ -157,10 +167,10 @@ func contests(runs []study.Brief, panels, entries grouping) []contest {
 			return cmp.Or(rank(a)-rank(b), company[b.runs[0].Plan]-company[a.runs[0].Plan], cmp.Compare(a.label, b.label))
 		})
 		// A strategy keeps its colour from panel to panel, and a second entry of it takes a spare one.
-		spare := study.StrategyRank("")
+		spare := study.StrategyRank("") + len(own)
 		for i := range c.entries {
 			e := &c.entries[i]
-			if e.color = rank(*e) / 2; e.color == study.StrategyRank("") || i > 0 && e.color == rank(c.entries[i-1])/2 {
+			if e.color = color(*e); i > 0 && e.color == color(c.entries[i-1]) {
 				e.color = spare
 				spare++
 			}

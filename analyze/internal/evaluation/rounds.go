@@ -14,7 +14,7 @@ import (
 	"conan.example/conan/analyze/internal/table"
 )
 
-const stripCaption = "A dot is a run that found the bug, and a triangle one that stopped without it. A bar is the Kaplan-Meier median, where enough runs found the bug to give one. Under each name: how many runs found it."
+const stripCaption = "A dot is a run that found the bug, and a triangle one that stopped without it. A bar is the Kaplan-Meier median, where enough runs found the bug to give one. Under each name: how many runs found it. The default search was tuned on the bugs marked \"tuning\", and not on those marked \"held-out\"."
 
 // roundsSections has Figure 10 and its statistics. If the results repeat the paper's own experiment, the figure shows
 // only that, and the other bugs get a second one.

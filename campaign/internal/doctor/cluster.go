@@ -14,6 +14,7 @@ import (
 	"conan.example/conan/campaign/internal/engine/live"
 	"conan.example/conan/campaign/internal/lab"
 	"conan.example/conan/campaign/internal/trace"
+	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/results"
 )
@@ -28,9 +29,12 @@ type examination struct {
 	history history.History
 	// leaderUnknown says that neither hooks nor requests tell who leads.
 	leaderUnknown bool
+	// violated says that an oracle objected to a cluster that did not serve.
+	violated bool
 }
 
-func examine(ctx context.Context, d *Diagnosis, l *lab.Lab, input engine.Input) {
+// examine reports whether the cluster failed to boot in a way that a busy machine could explain.
+func examine(ctx context.Context, d *Diagnosis, l *lab.Lab, input engine.Input) (slowBoot bool) {
 	e := &examination{ctx: ctx, lab: l, input: input, began: time.Now()}
 	defer func() {
 		if e.Cluster != nil {
@@ -38,7 +42,7 @@ func examine(ctx context.Context, d *Diagnosis, l *lab.Lab, input engine.Input) 
 		}
 	}()
 	if !d.note("boot", e.boot) {
-		return
+		return !e.violated
 	}
 	if d.note("workload", e.workload) {
 		d.note("replica", e.replica)
@@ -48,21 +52,22 @@ func examine(ctx context.Context, d *Diagnosis, l *lab.Lab, input engine.Input) 
 	}
 	d.note("hooks", e.hooks)
 	if input.Nodes >= 3 && !e.leaderUnknown && !d.note("partition", e.partition) {
-		return
+		return false
 	}
 	if d.note("restart", e.restart) {
 		d.note("oracles", func() (string, error) { return e.oracles(d) })
 	}
+	return false
 }
 
 // oracles ends the cluster, judges all that it did, and lists the checks that a campaign on it can make.
 func (e *examination) oracles(d *Diagnosis) (string, error) {
 	verdict := e.lab.Judge(e.input, e.Stop()).Verdict
-	for _, check := range verdict.Checks {
-		if check.Unavailable {
-			d.ChecksOff = append(d.ChecksOff, results.Check{Name: check.Name, Why: check.Why})
+	for _, made := range verdict.Checks {
+		if made.Unavailable {
+			d.ChecksOff = append(d.ChecksOff, results.Check{Name: made.Name, Why: made.Why})
 		} else {
-			d.Judged = append(d.Judged, check.Name)
+			d.Judged = append(d.Judged, made.Name)
 		}
 	}
 	if len(verdict.Violations) > 0 {
@@ -92,12 +97,17 @@ func (e *examination) recovers(booted bool) error {
 	if booted && e.AwaitHealth(e.ctx) || !booted && e.Boot(e.ctx) {
 		return nil
 	}
-	err := cmp.Or(e.ctx.Err(), e.lab.WhyUnwell(e.Stop()))
+	played := e.Stop()
+	err := cmp.Or(e.ctx.Err(), e.lab.WhyUnwell(played))
+	violation, violated := e.lab.Judge(e.input, played).Violation("")
+	e.violated = violated
 	if e.Record.BrokenClient != "" || len(e.Record.Exits) > 0 {
 		return err
 	}
 	hint := "Nodes must listen at {{client}} and {{peer}}, and dial each other at {{advertise}}."
 	switch problem := err.Error(); {
+	case !booted && violation.Kind == check.TwoLeaders:
+		hint = "Each node may have started a cluster of its own. Give all of them the same members, or let only n1 bootstrap and the others join it."
 	case strings.Contains(problem, "a write failed: setup: "):
 		hint = "No write was tried, because the setup failed. Check the setup command, or the paths of an sql workload."
 	case strings.Contains(problem, "a write failed"):

@@ -110,10 +110,12 @@ func Run(ctx context.Context, options Options) (*Diagnosis, error) {
 		display.Logf("Booting %d nodes of %s", input.Nodes, target.Name)
 		wish.Quiet = true
 		forCampaign := lab.Options{Source: options.Source, System: target, Wish: wish, Display: display}
-		if examine(ctx, d, l, input); d.Ready {
+		if slowBoot := examine(ctx, d, l, input); d.Ready {
+			display.Logf("Trying the engine that a campaign will use")
 			d.note("engine", func() (string, error) { return checkEngine(ctx, forCampaign, input.Nodes) })
-		} else if last := &d.Checks[len(d.Checks)-1]; last.Name == "boot" && servesInSimulation(ctx, forCampaign, input.Nodes) {
+		} else if slowBoot && servesInSimulation(ctx, forCampaign, input.Nodes) {
 			// Real timers can be too short for a busy machine, where virtual ones are not.
+			last := &d.Checks[len(d.Checks)-1]
 			last.Status, d.Ready = "warning", true
 			last.Detail = "a simulated cluster serves, so a campaign can run. A live one did not, so the other checks were not made:\n" + last.Detail
 		}

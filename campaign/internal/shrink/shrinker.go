@@ -160,10 +160,10 @@ func (r *poolRunner) note(result *lab.Result) Run {
 	r.trouble = cmp.Or(result.Inconclusive, r.trouble)
 	elapsed := time.Since(r.began)
 	if r.Lab.Exact() {
-		r.Display.Update(min(r.runs, exactCutRuns+exactPlainerRuns-1), exactCutRuns+exactPlainerRuns, fmt.Sprintf("shrinking  runs %d  failed %d", r.runs, r.failures))
+		r.Display.Update(min(r.runs, exactCutRuns+exactPlainerRuns-1), exactCutRuns+exactPlainerRuns, fmt.Sprintf("shrinking  runs %d  reproduced %d", r.runs, r.failures))
 		return run
 	}
 	r.Display.Update(int(elapsed.Milliseconds()), int(r.limit.Milliseconds())+1,
-		fmt.Sprintf("shrinking %s/%s  runs %d  failed %d", elapsed.Round(time.Second), r.limit.Round(time.Second), r.runs, r.failures))
+		fmt.Sprintf("shrinking %s/%s  runs %d  reproduced %d", elapsed.Round(time.Second), r.limit.Round(time.Second), r.runs, r.failures))
 	return run
 }

@@ -38,6 +38,12 @@ func (t *Trace) Focus(v check.Violation, differences []Difference) []*Event {
 		last(where(troubled, func(e *Event) bool { return e.Kind == Truncation || e.Kind == Restore }), 4),
 		afterStalls(troubled), steppingDown(before, inGroup),
 		rarePoints(calm, troubled, differences), rareMessages(calm, troubled), rareRemovals(calm, troubled))
+	for _, cut := range where(evidence, func(e *Event) bool { return e.Kind == Truncation }) {
+		// A node cuts its log for the entries that it was last sent.
+		chosen = append(chosen, last(where(t.Events[:cut.Seq], func(e *Event) bool {
+			return e.Kind == Received && e.Node == cut.Node && e.Group == cut.Group && e.Entries > 0
+		}), 1)...)
+	}
 	if v.Kind == check.ReplicasUnsettled {
 		chosen = append(chosen, lastCommits(before)...)
 	}
@@ -84,7 +90,7 @@ func (t *Trace) evidenceOf(v check.Violation) []*Event {
 	duringElection := func(e *Event) bool {
 		return len(election) > 0 && election[0].Seq < e.Seq && e.Seq < election[len(election)-1].Seq
 	}
-	return where(t.Events, func(e *Event) bool {
+	evidence := where(t.Events, func(e *Event) bool {
 		isVote := e.Kind == Received && strings.Contains(e.Name, "Vote") && !strings.Contains(e.Name, "PreVote")
 		switch {
 		case e.Kind == Reply:
@@ -107,6 +113,22 @@ func (t *Trace) evidenceOf(v check.Violation) []*Event {
 		carries := e.Kind == Received && e.Index < v.Index && v.Index <= e.Index+uint64(e.Entries)
 		return carries || e.Kind == Truncation && e.Index < v.Index
 	})
+	if v.Kind == check.CommitsRemoved {
+		return untilRemoval(evidence)
+	}
+	return evidence
+}
+
+// untilRemoval ends the evidence about one entry where a node that had committed it cuts it from its log.
+func untilRemoval(evidence []*Event) []*Event {
+	hasCommitted := map[int64]bool{}
+	for i, e := range evidence {
+		if e.Kind == Truncation && hasCommitted[e.Node] {
+			return evidence[:i+1]
+		}
+		hasCommitted[e.Node] = hasCommitted[e.Node] || e.Kind == Commit
+	}
+	return evidence
 }
 
 // reportedLine returns the line of a log with which a crash, a fatal error or a failed assertion was reported.

@@ -54,3 +54,27 @@ func TestVotesWithoutATermAreEvidenceOnlyDuringTheElection(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestARemovedCommitShowsAtTheNodeThatCutItsLog(t *testing.T) {
+	var trace Trace
+	add := func(node int, kind, text string, index uint64, entries int64) {
+		e := newEvent(kind, node, time.Duration(len(trace.Events))*time.Second, "Append", text)
+		e.Seq, e.Index, e.Entries = int64(len(trace.Events)+1), index, entries
+		trace.Events = append(trace.Events, e)
+	}
+	add(3, Received, "the entry", 19, 1)
+	add(3, Commit, "its commit", 20, 0)
+	add(1, Truncation, "a harmless cut", 13, 0)
+	add(3, Received, "the conflicting append", 13, 1)
+	add(3, Received, "an empty append", 20, 0)
+	add(3, Truncation, "the removal", 14, 0)
+	add(1, Commit, "a later commit", 20, 0)
+
+	removed := check.Violation{Cause: check.Cause{Kind: check.CommitsRemoved}, Index: 20}
+	if node, at, _ := trace.FailedAt(removed); node != 3 || at != 5*time.Second {
+		t.Errorf("failed on n%d at %v", node, at)
+	}
+	if key := trace.Focus(removed, nil); !slices.Contains(key, trace.Events[3]) || slices.Contains(key, trace.Events[6]) {
+		t.Errorf("got %v", key)
+	}
+}
