@@ -40,7 +40,7 @@ experiments:
     rounds: 150
     repetitions: 5
   - kind: overhead
-    targets: [etcd, rqlite]
+    targets: [etcd, rqlite, dcf]
     nodes: 5
     time: 20s
     repetitions: 10
