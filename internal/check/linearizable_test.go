@@ -323,3 +323,15 @@ func BenchmarkLinearizable(b *testing.B) {
 		}
 	}
 }
+
+func TestAnAbsentKeyIsNotDescribedAsAValue(t *testing.T) {
+	for _, c := range []struct{ seen, newer, want string }{
+		{"a", "b", `a client saw "a" after "b" had replaced it`},
+		{"", "b", `a client found no value after "b" had been written`},
+		{"a", "", `a client saw "a" after it had been deleted`},
+	} {
+		if got := outdatedSentence(c.seen, c.newer); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}

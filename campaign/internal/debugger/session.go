@@ -60,7 +60,7 @@ func (s *session) attach(pid int, release func()) (again bool) {
 		}
 	}
 	if s.stopAtOnce {
-		s.display.Logf("A node that is stopped at a time is inside the simulator. To get to its own code, type \"break FILE:LINE\" and \"continue\", or list its \"goroutines\"")
+		s.display.Logf("The node has stopped inside the simulator. To get to its own code, type \"break FILE:LINE\" and \"continue\", or list its \"goroutines\"")
 	}
 	s.stopAtOnce = false
 	s.stops++

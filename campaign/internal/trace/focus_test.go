@@ -64,6 +64,7 @@ func TestARemovedCommitShowsAtTheNodeThatCutItsLog(t *testing.T) {
 	}
 	add(3, Received, "the entry", 19, 1)
 	add(3, Commit, "its commit", 20, 0)
+	add(3, Received, "a usual append", 20, 1)
 	add(1, Truncation, "a harmless cut", 13, 0)
 	add(3, Received, "the conflicting append", 13, 1)
 	add(3, Received, "an empty append", 20, 0)
@@ -71,10 +72,10 @@ func TestARemovedCommitShowsAtTheNodeThatCutItsLog(t *testing.T) {
 	add(1, Commit, "a later commit", 20, 0)
 
 	removed := check.Violation{Cause: check.Cause{Kind: check.CommitsRemoved}, Index: 20}
-	if node, at, _ := trace.FailedAt(removed); node != 3 || at != 5*time.Second {
+	if node, at, _ := trace.FailedAt(removed); node != 3 || at != 6*time.Second {
 		t.Errorf("failed on n%d at %v", node, at)
 	}
-	if key := trace.Focus(removed, nil); !slices.Contains(key, trace.Events[3]) || slices.Contains(key, trace.Events[6]) {
+	if key := trace.Focus(removed, nil); !slices.Contains(key, trace.Events[4]) || slices.Contains(key, trace.Events[7]) {
 		t.Errorf("got %v", key)
 	}
 }
