@@ -97,16 +97,15 @@ func (e *examination) recovers(booted bool) error {
 	if booted && e.AwaitHealth(e.ctx) || !booted && e.Boot(e.ctx) {
 		return nil
 	}
-	played := e.Stop()
-	err := cmp.Or(e.ctx.Err(), e.lab.WhyUnwell(played))
-	violation, violated := e.lab.Judge(e.input, played).Violation("")
+	err := cmp.Or(e.ctx.Err(), e.lab.WhyUnwell(e.Stop()))
+	objection, violated := errors.AsType[lab.Objection](err)
 	e.violated = violated
 	if e.Record.BrokenClient != "" || len(e.Record.Exits) > 0 {
 		return err
 	}
 	hint := "Nodes must listen at {{client}} and {{peer}}, and dial each other at {{advertise}}."
 	switch problem := err.Error(); {
-	case !booted && violation.Kind == check.TwoLeaders:
+	case !booted && objection.Violation.Kind == check.TwoLeaders:
 		hint = "Each node may have started a cluster of its own. Give all of them the same members, or let only n1 bootstrap and the others join it."
 	case strings.Contains(problem, "a write failed: setup: "):
 		hint = "No write was tried, because the setup failed. Check the setup command, or the paths of an sql workload."

@@ -123,11 +123,16 @@ func (l *Lab) Boot(ctx context.Context, input engine.Input) (*live.Cluster, erro
 	return nil, cmp.Or(ctx.Err(), l.WhyUnwell(c.Stop()))
 }
 
-// WhyUnwell says why a cluster did not serve.
+// An Objection is an oracle's violation, as the reason that a cluster did not serve.
+type Objection struct{ Violation check.Violation }
+
+func (o Objection) Error() string { return o.Violation.Title + "\n" + o.Violation.Evidence }
+
+// WhyUnwell says why a cluster did not serve. The error may be an Objection.
 func (l *Lab) WhyUnwell(played *record.Round) error {
 	result := l.Judge(engine.Input{}, played)
 	if violation, found := result.Violation(""); found {
-		return errors.New(violation.Title + "\n" + violation.Evidence)
+		return Objection{violation}
 	}
 	return errors.New(result.Inconclusive)
 }
