@@ -61,6 +61,9 @@ var usualOdds = map[fault.Kind]float64{
 
 func (m *moment) odds(kind fault.Kind) float64 {
 	switch {
+	case m.trigger.Point != "" && !m.place.inFunction && kind == fault.PowerLoss:
+		// Most parents cannot branch into a power cut, so those that can must make up for them.
+		return 12
 	case m.isOnDisk() && kind.ActsOnDisk():
 		return 4 * usualOdds[kind]
 	case m.trigger.Point != "" && kind == fault.Stall:

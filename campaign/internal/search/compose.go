@@ -15,8 +15,9 @@ const (
 	// One kill in so many is followed by another, while the node recovers.
 	secondKillOneIn = 4
 	// One fresh sequence in so many, of those with kills, has one in the first boot. Each known failure that follows one makes that rarer.
-	bootKillOneIn = 6
-	fewKindsOneIn = 4
+	bootKillOneIn    = 6
+	fewKindsOneIn    = 4
+	lastRestartOneIn = 4
 )
 
 // setting draws the size of a simulated cluster so that each size gets its share of the time, and not of the rounds.
@@ -69,6 +70,9 @@ func (e *explorer) earlyOnDisk(space fault.Space, during fault.Phase) (fault.Tri
 
 // compose draws a fresh sequence. An episode is a trigger or a wait, and the faults that follow it.
 func (e *explorer) compose(space fault.Space) fault.Sequence {
+	if sequence := e.rolling(space); space.Contains(sequence) {
+		return sequence
+	}
 	kinds, episodes := e.swarm(space), minEpisodes+e.random.IntN(maxEpisodes-minEpisodes+1)
 	if len(kinds) == 0 {
 		return nil
@@ -94,7 +98,10 @@ func (e *explorer) compose(space fault.Space) fault.Sequence {
 	if len(sequence) == 0 {
 		return space.Generate(e.random)
 	}
-	return slices.Concat(sequence, e.lastRestart(space, sequence))
+	if e.without != tactics && e.random.IntN(lastRestartOneIn) == 0 {
+		return slices.Concat(sequence, restartOfAll(space, sequence))
+	}
+	return sequence
 }
 
 // fewKinds may return one or two kinds, each as likely as any other, for a sequence that does little else.

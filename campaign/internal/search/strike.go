@@ -7,7 +7,7 @@ import (
 	"conan.example/conan/campaign/fault"
 )
 
-const againOneIn, lastRestartOneIn = 6, 4
+const againOneIn = 6
 
 // strike returns a trigger at the moment and a fault of the kind, with what gives that fault its best chance.
 func (e *explorer) strike(space fault.Space, at *moment, kind fault.Kind, others []fault.Kind) fault.Sequence {
@@ -72,16 +72,22 @@ func (e *explorer) meanwhile(space fault.Space, episode fault.Sequence, onLeader
 	}
 	held.Time = lasts + span(0.5, 2.5) // the peers need a while to connect again
 	first, second := changes[e.random.IntN(len(changes))], changes[e.random.IntN(len(changes))]
-	if first.Node != second.Node && !onLeader {
-		return append(episode, first, second)
+	if first.Node == second.Node || onLeader {
+		return append(episode, first)
 	}
-	return append(episode, first)
+	// With two nodes out there may be no majority to elect anyone. So the leader is cut off, which makes it step down,
+	// and is back first. The others then start a term and extend their log without the node.
+	longer := span(least, most)
+	held.Time += longer
+	return append(episode,
+		fault.Step{Kind: fault.Partition, Node: fault.SelfNode, Duration: lasts + longer},
+		fault.Step{Kind: fault.Partition, Node: fault.LeaderNode, Duration: lasts})
 }
 
-// lastRestart may return an episode that restarts every node once the faults are over. Damage to what a node
-// has stored stays hidden for as long as the node has the right state in memory.
-func (e *explorer) lastRestart(space fault.Space, sequence fault.Sequence) fault.Sequence {
-	if e.without == tactics || !slices.Contains(space.Kinds, fault.Restart) || e.random.IntN(lastRestartOneIn) > 0 {
+// restartOfAll returns an episode that restarts every node once the faults are over, if the space allows it. Damage to
+// what a node has stored stays hidden for as long as the node has the right state in memory.
+func restartOfAll(space fault.Space, sequence fault.Sequence) fault.Sequence {
+	if !slices.Contains(space.Kinds, fault.Restart) {
 		return nil
 	}
 	var lasts time.Duration

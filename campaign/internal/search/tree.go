@@ -23,6 +23,10 @@ const (
 	branchTimeouts = 8
 	// An event is rare if one round in so many has it, or fewer. It sets apart what follows it for so many election timeouts.
 	rareOneIn, aftermathTimeouts = 30, 3
+	// A message or a marker that fewer than one round in so many has is worth more in proportion, up to so many times.
+	seldomOneIn, maxRarity = 4, 3
+	// Only a parent with a power cut can branch into another, since the others have not noted what is unsynced. It promises this much more.
+	powerLossPremium = 1.5
 	// How fast a lineage loses its standing.
 	lineagePower = 0.6
 )
@@ -120,9 +124,14 @@ func (t *tree) forkAt(m fuzz.Moment) fork {
 	}
 	// A cluster that faults have brought to a halt has many situations, and one more fault there seldom changes anything.
 	worth := classWeights[class] / math.Sqrt(float64(max(1, m.Crowd)*(1+m.Troubled)))
+	event := ledgerIn(t.events, m.Event)
+	if class == message || class == marker {
+		// Fresh sequences aim at the common ones too, but only a branch meets a rare one.
+		worth *= min(maxRarity, max(1, t.rounds/(seldomOneIn*(1+event.seen))))
+	}
 	return fork{
 		time: m.Time, node: m.Node, earlier: m.Earlier, role: m.Role, trigger: m.Trigger, worth: worth,
-		class: &t.classes[class], event: ledgerIn(t.events, m.Event),
+		class: &t.classes[class], event: event,
 		situation: ledgerIn(t.situations, m.Situation),
 	}
 }
@@ -149,6 +158,9 @@ func (t *tree) rate(p *parent) {
 	for _, promise := range promises[max(0, len(promises)-familySize):] {
 		// The root keeps one rare moment from outweighing all else.
 		p.promise += math.Sqrt(promise) / p.work
+	}
+	if p.Sequence.Has(fault.PowerLoss.Is) {
+		p.promise *= powerLossPremium
 	}
 }
 
