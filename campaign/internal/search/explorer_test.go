@@ -108,3 +108,23 @@ func TestExplorerSteersAwayFromAKnownFailure(t *testing.T) {
 		t.Errorf("%d sequences pause a sound system, and %d one that always fails of it", before, after)
 	}
 }
+
+func TestSomeSequencesReplaceEveryNodeInTurnWithRestsBetween(t *testing.T) {
+	space := shapedSpace(fault.Kinds()...)
+	space.Sizes = []int{3}
+	rolling := 0
+	for _, p := range explore(t, space, 300, func(fault.Sequence, *fuzz.Outcome) {}) {
+		replaced := map[fault.Node]bool{}
+		for i, step := range p.Sequence {
+			if step.Kind == fault.Replace && (len(replaced) == 0 || p.Sequence[i-1].Kind == fault.Wait && p.Sequence[i-1].Time >= 3*space.Election) {
+				replaced[step.Node] = true
+			}
+		}
+		if replaced["n1"] && replaced["n2"] && replaced["n3"] && p.Sequence[len(p.Sequence)-1].Kind == fault.Restart {
+			rolling++
+		}
+	}
+	if rolling < 10 || rolling > 30 {
+		t.Errorf("%d of 300 sequences do", rolling)
+	}
+}

@@ -153,3 +153,15 @@ func TestEachPartChangesTheSearch(t *testing.T) {
 		t.Error("one seed gave two searches")
 	}
 }
+
+func TestARareMarkerIsWorthMoreThanACommonOne(t *testing.T) {
+	tree := newTree("")
+	common := fuzz.Moment{Event: 1, Trigger: &fault.Trigger{Point: "common"}}
+	rare := fuzz.Moment{Event: 2, Trigger: &fault.Trigger{Point: "rare"}}
+	for range 100 {
+		tree.forksAt([]fuzz.Moment{common})
+	}
+	if ratio := tree.forkAt(rare).worth / tree.forkAt(common).worth; ratio != maxRarity {
+		t.Errorf("it is worth %v times as much", ratio)
+	}
+}
