@@ -123,6 +123,20 @@ func TestStopAtEndsTheCampaign(t *testing.T) {
 	}
 }
 
+func TestTheRoundThatEndsAHuntIsSavedHoweverOftenItsSignatureHasShown(t *testing.T) {
+	s, err := playback(forgetful).campaign(t, Options{Rounds: 500, Jobs: 1, NoShrink: true, StopAt: func(f results.Finding) bool { return f.Round > 150 }})
+	if err != nil || len(s.Findings) != 1 || s.Findings[0].Count < 6 {
+		t.Fatalf("%+v, %v", s, err)
+	}
+	rows, err := results.Findings.Read(s.Out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := seqfile.Read(filepath.Join(filepath.Dir(s.Findings[0].File), "rounds", fmt.Sprint(rows[len(rows)-1].Round), "sequence.yaml")); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestRoundsThatHaveStartedCountWhenTimeIsUp(t *testing.T) {
 	var started atomic.Int64
 	s, err := playback(func(input engine.Input) *record.Round {

@@ -72,8 +72,8 @@ func (t *Tally) Save(saved *results.Rows, result *lab.Result) (err error) {
 			if failure := writeFolder(dir, seqfile.Of(result, shown.Signature), result); failure != nil {
 				err = errors.Join(err, fmt.Errorf("saving the finding %q: %w\n%s\n%s", shown.Title, failure, evidence, seqfile.Of(result, shown.Signature)))
 			}
-		case e.isRoot() && !e.known && e.Count <= maxFurtherRounds && e.Byzantine == shown.Byzantine:
-			// Two bugs can share a signature, and another round may tell more than the first.
+		case e.isRoot() && !e.known && e.Count <= maxFurtherRounds && e.Byzantine == shown.Byzantine, t.stopsAt(shown):
+			// Two bugs can share a signature, so another round may tell more than the first, and the one that ends a hunt may be the only one of its bug.
 			err = errors.Join(err, writeFolder(filepath.Join(dir, roundsDir, fmt.Sprint(saved.Round.Round)), seqfile.Of(result, shown.Signature), result))
 		}
 		if len(e.runs) < maxShrinkStarts && (e.Byzantine || !shown.Byzantine) {

@@ -121,7 +121,7 @@ func (t *Tally) addFindings(findings []results.Finding) (fails bool) {
 		}
 		for _, shown := range t.attribute(findings[:inRun]) {
 			t.count(shown)
-			t.Stopped = t.Stopped || (t.StopAt != nil && !shown.known && t.StopAt(shown.Finding))
+			t.Stopped = t.Stopped || t.stopsAt(shown)
 			fails = fails || !shown.known && !shown.Byzantine
 		}
 		t.reruns, findings = max(t.reruns, findings[0].Rerun), findings[inRun:]
@@ -145,4 +145,8 @@ func noneFired() map[fault.Kind]int {
 		fired[kind] = 0
 	}
 	return fired
+}
+
+func (t *Tally) stopsAt(shown attributed) bool {
+	return t.StopAt != nil && !shown.known && t.StopAt(shown.Finding)
 }
