@@ -116,6 +116,11 @@ func (e *explorer) fewKinds(space fault.Space) (few []fault.Kind) {
 	return few
 }
 
+// allowedOf returns those of the kinds that the space has. One that is listed twice stays twice, and so is drawn twice as often.
+func allowedOf(space fault.Space, kinds ...fault.Kind) []fault.Kind {
+	return slices.DeleteFunc(kinds, func(kind fault.Kind) bool { return !slices.Contains(space.Kinds, kind) })
+}
+
 // swarm picks the kinds of fault for one sequence. With some left out, the others can pile up.
 func (e *explorer) swarm(space fault.Space) []fault.Kind {
 	for len(space.Kinds) > 0 {

@@ -17,9 +17,7 @@ const (
 // maintenance does. The cluster serves all the while, so each node comes back to changes that it has missed.
 func (e *explorer) rolling(space fault.Space) (sequence fault.Sequence) {
 	// Other sequences also restart several nodes, but hardly ever replace several.
-	kinds := slices.DeleteFunc([]fault.Kind{fault.Restart, fault.Stop, fault.Replace, fault.Replace}, func(kind fault.Kind) bool {
-		return !slices.Contains(space.Kinds, kind)
-	})
+	kinds := allowedOf(space, fault.Restart, fault.Stop, fault.Replace, fault.Replace)
 	if e.without == tactics || space.Nodes == 1 || len(kinds) == 0 || e.random.IntN(rollingOneIn) > 0 {
 		return nil
 	}

@@ -43,9 +43,7 @@ func (e *explorer) strikeSuccessor(space fault.Space, predecessorIsSilent bool) 
 	moments := slices.DeleteFunc(e.attempts.moments(space), func(m *moment) bool {
 		return m.trigger.When != fault.Before || m.trigger.Role == fault.Follower
 	})
-	kinds := slices.DeleteFunc([]fault.Kind{fault.Delay, fault.Delay, fault.Drop, fault.Restart, fault.Restart, fault.Partition}, func(kind fault.Kind) bool {
-		return !slices.Contains(space.Kinds, kind)
-	})
+	kinds := allowedOf(space, fault.Delay, fault.Delay, fault.Drop, fault.Restart, fault.Restart, fault.Partition)
 	if len(moments) == 0 || len(kinds) == 0 {
 		return nil
 	}
