@@ -7,5 +7,5 @@ experiments:
     bugs: [etcd-18055, etcd-20340, etcd-20418, hashicorp-697]
     strategies: [conan, random, paper-algorithm, jepsen, bruteforce]
     nodes: 3
-    total_time: 20m
+    total_time: 10m # twenty processor minutes on two cores
     repetitions: 8
