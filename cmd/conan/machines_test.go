@@ -77,3 +77,18 @@ func TestOnlyAMinorityIsCorrupted(test *testing.T) {
 	t.plant("")
 	t.conan(0, t.campaign("out", `[{"corrupt": {"node": "n2"}}, {"corrupt": {"node": "n3"}}]`, "--json"), `"corrupt": 1,`)
 }
+
+// A cluster's time to recover starts only once no fault holds anything back.
+func TestAFaultThatOutlastsTheHealingIsNoFinding(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ sequence, says string }{
+		"a stalled successor":        {`[replace: {node: n2}, trigger: {point: commitAfterPreCommitHook, node: n2, nth: 2, count: 2}, stall: {time: 3m}]`, `"stall": 1`},
+		"packets still on their way": {`[netdelay: {node: n2, time: 40s, duration: 2s}, netdelay: {node: n2, time: 40s, duration: 2s}]`, `"netdelay": 2`},
+	} {
+		t.Run(name, func(test *testing.T) {
+			t := trial{T: test, dir: test.TempDir()}
+			file := write(test, t.path("sequence.yaml"), "version: 1\nnodes: 3\nworkload: {interval: 2s}\nsequence: "+c.sequence)
+			t.conan(0, []string{"replay", file, "--target", "etcd", "--engine", "sim", "--times", "1", "--out", t.path("out"), "--json"}, c.says)
+		})
+	}
+}

@@ -73,7 +73,7 @@ func (in *Injector) runMachineFaults(from, to, self int) {
 		case fault.NetLoss:
 			undo = in.machines.Disturb(engine.Disturbance{Node: node, Loss: float64(step.Percent) / 100})
 		case fault.NetDelay:
-			undo = in.machines.Disturb(engine.Disturbance{Node: node, Delay: step.Time})
+			undo = in.holds.addNetDelay(step.Time, in.machines.Disturb(engine.Disturbance{Node: node, Delay: step.Time}))
 		case fault.Partition:
 			undo = in.partition(step, node, self)
 		case fault.Stop:

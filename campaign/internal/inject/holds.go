@@ -16,6 +16,9 @@ type holds struct {
 	// pauses are in the order of their starts, and delays are the other times for which a node was held up.
 	pauses, delays []hold
 	orders         []order
+	// netDelay is the sum of the network delays that are in effect, and lastArrival is when all the packets of ended ones are in.
+	netDelay    time.Duration
+	lastArrival time.Time
 }
 
 type hold struct {
@@ -50,6 +53,22 @@ func (h *holds) addOrder(given order) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.orders = append(h.orders, given)
+}
+
+// addNetDelay returns the delay's heal, which now also notes how long packets stay on their way. Delays on one link add up.
+func (h *holds) addNetDelay(by time.Duration, heal func()) func() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.netDelay += by
+	return func() {
+		heal()
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if arrival := time.Now().Add(h.netDelay); arrival.After(h.lastArrival) {
+			h.lastArrival = arrival
+		}
+		h.netDelay -= by
+	}
 }
 
 // heard returns the orders, each starting when its node heard it. A node that is paused while the answer is on its way
@@ -93,8 +112,11 @@ func (in *Injector) FreeSince(node int, then time.Time) time.Duration {
 	return now.Sub(then) - in.holds.between(node, then, now)
 }
 
-// HeldUntil returns when the last stall or held message is over.
-func (in *Injector) HeldUntil() (until time.Time) {
+// HeldUntil returns when the last stall or held message is over, and the last delayed packet has arrived.
+func (in *Injector) HeldUntil() time.Time {
+	in.holds.mu.Lock()
+	until := in.holds.lastArrival
+	in.holds.mu.Unlock()
 	for _, given := range in.holds.heard() {
 		if given.end().After(until) {
 			until = given.end()

@@ -63,7 +63,7 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts, later engine.S
 	c.Inject(c.input.Sequence)
 	load := workload.Start(ctx, c.Clients, c.target.System.Operations, c.input.Workload, c.input.Seed, r.Began)
 	c.awaitFaults(ctx, later)
-	defer time.AfterFunc(2*c.recoveryTime(), c.endPatience).Stop()
+	defer c.limitPatience().Stop()
 	starved := c.WatchStarvation(c.patience)
 	r.Fired, r.StepsReached = c.Injector.Heal()
 	c.sleepUntil(ctx, c.Injector.HeldUntil())
@@ -94,6 +94,15 @@ func (c *Cluster) test(ctx context.Context, atBoot record.Counts, later engine.S
 		complaint, err := c.AskOracle(ctx, r.History)
 		r.Complaint, r.OracleError = complaint, errorText(err)
 	}
+}
+
+// limitPatience gives a replacement twice the time of a recovery. A stall can outlast the healing, and then that time starts at its end.
+func (c *Cluster) limitPatience() *time.Timer {
+	limit := 2 * c.recoveryTime()
+	return time.AfterFunc(limit, func() {
+		c.sleepUntil(c.patience, c.Injector.HeldUntil().Add(limit))
+		c.endPatience()
+	})
 }
 
 // awaitFaults returns a while after the last fault. The load also runs for at least its duration, unless the sequence
