@@ -43,9 +43,9 @@ type Bug struct {
 
 	patch    patch
 	sequence []byte
-	// nodes and calls are the sequence's cluster size and kinds of call, if it names them.
+	// nodes is the sequence's cluster size, and words are its kinds of call and its knobs, if it names them.
 	nodes int
-	calls []string
+	words []string
 }
 
 type bugFile struct {
@@ -177,7 +177,7 @@ func (b *Bug) readSequence(folders fs.FS) (err error) {
 		}
 	}
 	b.SequenceLength, b.Faults = int64(file.steps.Faults()), strings.Join(kinds, ",")
-	b.Oracles, b.nodes, b.calls = strings.Join(file.oracles, ","), file.nodes, file.calls
+	b.Oracles, b.nodes, b.words = strings.Join(file.oracles, ","), file.nodes, file.words
 	b.IgnoreByzantine = !slices.ContainsFunc(kinds, func(kind string) bool { return fault.Kind(kind).IsByzantine() })
 	return nil
 }
@@ -187,13 +187,19 @@ type sequenceDigest struct {
 	steps   fault.Sequence
 	oracles []string
 	nodes   int
-	calls   []string
+	words   []string
 }
 
 func (s *sequenceDigest) DecodeYAML(value yamlfile.Value) error {
 	entries, err := value.Entries()
 	for _, entry := range entries {
 		switch strings.ToLower(entry.Key) {
+		case "knobs":
+			var knobs map[string]string
+			err = cmp.Or(err, entry.Value.Decode(&knobs))
+			for name, value := range knobs {
+				s.words = append(s.words, name+"="+value)
+			}
 		case "sequence":
 			err = cmp.Or(err, entry.Value.Decode(&s.steps))
 		case "oracles":
@@ -217,7 +223,7 @@ func (s *sequenceDigest) decodeCalls(workload yamlfile.Value) error {
 	}
 	for kind, weight := range mix {
 		if weight > 0 {
-			s.calls = append(s.calls, kind)
+			s.words = append(s.words, kind)
 		}
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -111,6 +112,18 @@ func TestARealBugIsTwoReleases(t *testing.T) {
 		t.Error("its signature does not show it")
 	} else if found.Byzantine = true; bug.Shows(found) {
 		t.Error("a forged term shows it")
+	}
+}
+
+func TestAKnobCanRuleARoundOut(t *testing.T) {
+	bug, err := load(files, "hashicorp-697")
+	if err != nil || !slices.Contains(bug.words, "max-pending=1024") {
+		t.Fatalf("got %+v, %v; want its sequence's knob among its words", bug, err)
+	}
+	for circumstances, want := range map[string]bool{"nodes=3 trailing-logs=10240": true, "nodes=3 trailing-logs=1": false} {
+		if bug.Shows(results.Finding{Signature: "inconsistency: replicas differ", Circumstances: circumstances}) != want {
+			t.Errorf("with %q, want %t", circumstances, want)
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ type evidence struct {
 // shownBy returns the signature of this bug that most runs showed, as a finding or a symptom, or else no signature. A replay saves no
 // table of findings, so their circumstances come from its sequence file and the faults that fired.
 func (b *Bug) shownBy(replay *campaign.ReplaySummary, nodes int) evidence {
-	words := append(slices.Clone(b.calls), fmt.Sprint("nodes=", nodes))
+	words := append(slices.Clone(b.words), fmt.Sprint("nodes=", nodes))
 	for kind, count := range replay.FaultsFired {
 		if count > 0 {
 			words = append(words, string(kind))

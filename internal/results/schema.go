@@ -134,7 +134,8 @@ type Finding struct {
 	Rerun     int64  `json:"rerun"`
 	Title     string `json:"title"`
 	Byzantine bool   `json:"byzantine"` // a term or corrupt fault fired in this round
-	// Circumstances has a word for the cluster's size ("nodes=3"), and for each kind of fault and of call in the round.
+	// Circumstances has a word for the cluster's size ("nodes=3"), for each kind of fault and of call in the round,
+	// and for each knob that is not at its default ("pre-vote=false").
 	Circumstances string `json:"circumstances"`
 	// Evidence is the operations or log lines that show it. Only a round with a timeline has it.
 	Evidence string `json:"evidence"`

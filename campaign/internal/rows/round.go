@@ -154,6 +154,9 @@ func circumstancesOf(result *lab.Result, cause check.Cause) string {
 	for _, operation := range result.History {
 		words[string(operation.Kind)] = true
 	}
+	for name, value := range result.Knobs {
+		words[name+"="+value] = true
+	}
 	if cause.RootAmong(result.Causes()) != cause {
 		words["symptom"] = true
 	}

@@ -7,4 +7,6 @@ half: held-out
 target: hashicorp-raft@v1.7.2
 signatures:
   - "^inconsistency: replicas differ"
-without: [symptom] # of hashicorp-695, which this release has too
+# This release has other ways to leave a replica behind: hashicorp-695, a follower's own snapshot if few entries
+# outlive it, and a disk error.
+without: [symptom, trailing-logs=1, diskerror]
