@@ -55,7 +55,7 @@ func (h *holds) addOrder(given order) {
 	h.orders = append(h.orders, given)
 }
 
-// addNetDelay returns the delay's heal, which now also notes how long packets stay on their way. Delays on one link add up.
+// addNetDelay wraps a delay's heal, to note when its last packets arrive. Delays on one link add up, so the sum of all is a safe bound.
 func (h *holds) addNetDelay(by time.Duration, heal func()) func() {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -162,7 +162,7 @@ func (in *Injector) LastStruck() (at time.Time, isStaged bool) {
 	return in.struck, in.stage > 0
 }
 
-// Heal ends every fault but stalls and held messages, and starts every killed node.
+// Heal ends every fault but what HeldUntil covers, and starts every killed node.
 // It returns what fired, and how many steps ran.
 func (in *Injector) Heal() (fired []record.Fired, stepsReached int) {
 	in.mu.Lock()
