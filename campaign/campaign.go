@@ -192,7 +192,9 @@ func (r *runner) calibrate(ctx context.Context) (failures []*lab.Result, healthy
 // conclude follows up the findings of the rounds, which ended with failure, and closes the results. The folder
 // stays locked until then, since shrinking rewrites the findings' files.
 func (r *runner) conclude(ctx context.Context, failure error) error {
-	followUp := finding.FollowUp{Tally: r.tally, Lab: r.lab, Writer: r.writer, Sizes: r.sizes, Kinds: r.Faults, Strict: r.Strict}
+	followUp := finding.FollowUp{
+		Tally: r.tally, Lab: r.lab, Writer: r.writer, Sizes: r.sizes, Kinds: r.Faults, Strict: r.Strict, Hunting: r.Labels.Bug != "",
+	}
 	if !r.NoShrink {
 		followUp.ShrinkTime = cmp.Or(r.ShrinkTime, finding.ShrinkTime(r.Time, r.lab))
 	}

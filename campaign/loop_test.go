@@ -123,6 +123,25 @@ func TestStopAtEndsTheCampaign(t *testing.T) {
 	}
 }
 
+func TestByzantineFindingsAreRerunExceptInAHunt(t *testing.T) {
+	credulous := playback(func(input engine.Input) *record.Round {
+		played := healthy(input)
+		if input.Sequence.Has(fault.Kind.IsByzantine) {
+			played.History[1].Read = ""
+		}
+		return played
+	})
+	for bug, want := range map[string]bool{"": true, "some-bug": false} {
+		var log strings.Builder
+		s, err := credulous.campaign(t, Options{
+			Rounds: 20, Faults: []fault.Kind{fault.Corrupt}, NoShrink: true, Labels: results.Labels{Bug: bug}, Progress: &log,
+		})
+		if err != nil || len(s.Findings) != 1 || !s.Findings[0].Byzantine || strings.Contains(log.String(), "Rerunning") != want {
+			t.Errorf("hunting %q: %+v, %v\n%s", bug, s, err, &log)
+		}
+	}
+}
+
 func TestTheRoundThatEndsAHuntIsSavedHoweverOftenItsSignatureHasShown(t *testing.T) {
 	s, err := playback(forgetful).campaign(t, Options{Rounds: 500, Jobs: 1, NoShrink: true, StopAt: func(f results.Finding) bool { return f.Round > 150 }})
 	if err != nil || len(s.Findings) != 1 || s.Findings[0].Count < 6 {

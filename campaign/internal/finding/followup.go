@@ -40,6 +40,8 @@ type FollowUp struct {
 	Kinds []fault.Kind
 	// Strict treats byzantine findings like the others.
 	Strict bool
+	// Hunting says that the campaign measures the way to one known bug, for which only its rounds count.
+	Hunting bool
 	// ShrinkTime bounds the shrinking of all findings. Zero means none.
 	ShrinkTime time.Duration
 
@@ -61,7 +63,7 @@ func ShrinkTime(campaign time.Duration, l *lab.Lab) time.Duration {
 // Run reruns the byzantine findings, if all rounds have finished, and shrinks the new ones.
 func (f *FollowUp) Run(ctx context.Context, finished bool) error {
 	began := time.Now()
-	if finished && !f.Strict && !f.Stopped {
+	if finished && !f.Strict && !f.Stopped && !f.Hunting {
 		f.confirmByzantine(ctx)
 	}
 	if finished && f.Lab.Exact() {
