@@ -8,5 +8,5 @@ target: hashicorp-raft@v1.7.2
 signatures:
   - "^inconsistency: replicas differ"
 # This release has other ways to leave a replica behind: hashicorp-695, a follower's own snapshot if few entries
-# outlive it, and a disk error.
-without: [symptom, trailing-logs=1, diskerror]
+# outlive it, and a pipeline that hangs after a disk fault.
+without: [symptom, trailing-logs=1, diskfull, diskerror]
