@@ -8,4 +8,4 @@ fixed: etcd@v3.5.3
 signatures:
   - "^inconsistency: (replicas differ|one write has two revisions|two writes have one revision|a read does not match its revision)"
 with: [restart]
-without: [defragment] # this release has etcd-14685 too
+without: [defragment, nodes=1] # this release has etcd-14685 and etcd-14370 too

@@ -7,3 +7,4 @@ target: etcd@v3.5.12
 fixed: etcd@v3.5.13
 signatures:
   - "^inconsistency: a lease ends early"
+without: [pause, stall] # with which the newest release also ends leases early, in two other ways
