@@ -134,5 +134,9 @@ func describe(target string, recipe artifact.Recipe) *system.System {
 		Connect:      connect,
 		Membership:   membership{},
 		FatalLogs:    []*regexp.Regexp{regexp.MustCompile(`"level":"fatal".*?"msg":"([^"]*)"`)},
+		ExpectedLogs: []*regexp.Regexp{stoppedWhileStarting},
 	}
 }
+
+// A member that is removed before it has begun to serve stops as it should, but says so in a fatal line.
+var stoppedWhileStarting = regexp.MustCompile(`"msg":"listener failed","error":"server is stopping"`)
