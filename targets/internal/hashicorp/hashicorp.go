@@ -47,10 +47,15 @@ func Release(version string) (*system.System, error) {
 	return described, err
 }
 
-// logStore picks a release of the log store that does not need a newer library than the one asked for.
+// logStore picks a release of the log store that does not need a newer library than the one asked for, and
+// that builds with it: from v1.8.0 on, the library needs a go-metrics without a package that older stores import.
 func logStore(version string) string {
-	if semver.Compare(version, "v1.6.0") < 0 {
-		return "github.com/hashicorp/raft-boltdb/v2@v2.2.2"
+	const store = "github.com/hashicorp/raft-boltdb/v2@"
+	switch {
+	case semver.Compare(version, "v1.6.0") < 0:
+		return store + "v2.2.2"
+	case semver.Compare(version, "v1.8.0") < 0:
+		return store + "v2.3.1"
 	}
-	return "github.com/hashicorp/raft-boltdb/v2@v2.3.1"
+	return store + "v2.4.2"
 }

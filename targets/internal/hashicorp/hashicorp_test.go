@@ -15,7 +15,7 @@ func TestTheVersionAskedForIsTheOneBuilt(t *testing.T) {
 	if testing.Short() {
 		t.Skip("downloads the library")
 	}
-	for asked, want := range map[string]string{"": "v1.7.2", "1.3.8": "v1.3.8", "V1.6.0": "v1.6.0"} {
+	for asked, want := range map[string]string{"": "v1.7.2", "1.3.8": "v1.3.8", "V1.6.0": "v1.6.0", "v1.8.0": "v1.8.0"} {
 		system, err := hashicorp.Release(asked)
 		if err != nil {
 			t.Fatal(err)
