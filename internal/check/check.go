@@ -60,8 +60,8 @@ type Contract struct {
 	Consistency history.Consistency
 	// TimedOutWrites also holds it to what it does not promise: that a write which ends in an error has no effect.
 	TimedOutWrites bool
-	// FatalLogs and ExpectedLogs are the system's rules for its log lines.
-	FatalLogs, ExpectedLogs []*regexp.Regexp
+	// FatalLogs, ExpectedLogs and LeavingLogs are the system's rules for its log lines.
+	FatalLogs, ExpectedLogs, LeavingLogs []*regexp.Regexp
 	// LossErrors match the errors by which it says that its data is gone.
 	LossErrors []*regexp.Regexp
 	// AnyErrorExpected says that the system does not list the errors that faults may cause.

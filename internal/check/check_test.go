@@ -237,6 +237,24 @@ func TestJudge(t *testing.T) {
 		"a segmentation fault in that shutdown": {func(r *Round) {
 			r.Exits = []record.Exit{{Node: 1, How: "signal: segmentation fault", Requested: true, Restarted: true}}
 		}, "unexpected-output: exit (signal: segmentation fault): with no last words"},
+		"a fatal line in that shutdown": {func(r *Round) {
+			r.Logs[0], r.Exits = []byte("FATAL stopping\n"), []record.Exit{{Node: 1, Output: "FATAL stopping\n", Requested: true, Restarted: true}}
+		}, "unexpected-output: fatal log line: stopping"},
+		"a line that only a removed member may log, from another": {func(r *Round) {
+			r.LeavingLogs = []*regexp.Regexp{regexp.MustCompile("stopping")}
+			r.Logs[0], r.Exits = []byte("FATAL stopping\n"), []record.Exit{{Node: 1, Output: "FATAL stopping\n"}}
+		}, "unexpected-output: fatal log line: stopping"},
+		"another fatal line from a member that is being removed": {func(r *Round) {
+			r.LeavingLogs = []*regexp.Regexp{regexp.MustCompile("removed")}
+			r.Logs[0], r.Exits = []byte("FATAL stopping\n"), []record.Exit{{Node: 1, Output: "FATAL stopping\n", Requested: true, Leaving: true, Restarted: true}}
+		}, "unexpected-output: fatal log line: stopping"},
+		"a line that such a member may log": {func(r *Round) {
+			r.LeavingLogs = []*regexp.Regexp{regexp.MustCompile("stopping")}
+			r.Logs[0], r.Exits = []byte("FATAL stopping\n"), []record.Exit{{Node: 1, Output: "FATAL stopping\n", Requested: true, Leaving: true, Restarted: true}}
+		}, pass},
+		"a panic in that member": {func(r *Round) {
+			r.Logs[0], r.Exits = []byte("panic: stopping\n"), []record.Exit{{Node: 1, Output: "panic: stopping\n", Requested: true, Leaving: true, Restarted: true}}
+		}, "unexpected-output: panic in an unknown place: stopping"},
 		"a new member that gives up": {func(r *Round) {
 			r.Logs[0], r.Exits = []byte("FATAL no peer\n"), []record.Exit{{Node: 1, How: "exit status 1", Output: "FATAL no peer\n", Joining: true, Restarted: true}}
 		}, pass},

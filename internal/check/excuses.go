@@ -10,6 +10,7 @@ import (
 
 // A node whose disk has failed or is corrupt may stop with an error: by an exit, a fatal line, or a panic that its
 // authors wrote. It may not crash by accident. A new member that finds no cluster may stop with a fatal line.
+// A member that is being removed may stop with one of those that its system lists.
 var accident = regexp.MustCompile(`runtime error: |^fatal error: |^SIG[A-Z]+: |` +
 	`panic.*: (assignment to entry in nil map|close of (closed|nil) channel|send on closed channel|interface conversion: |sync: )`)
 
@@ -30,12 +31,13 @@ func excusesOf(round Round, node int) excuses {
 		left: map[Cause]int{}, unexcused: map[Cause]bool{},
 	}
 	for _, exit := range round.Exits {
-		if exit.Node != node || exit.Requested && !exit.BadDisk {
+		if exit.Node != node || exit.Requested && !exit.BadDisk && !exit.Leaving {
 			continue
 		}
 		lines := strings.Split(exit.Output, "\n")
 		for at := range lines {
-			if cause, _, _ := crashAt(round, lines, at); exit.BadDisk || exit.Joining && cause.Kind == FatalLine {
+			mayBeFatal := exit.Joining || exit.Leaving && matchesAny(round.LeavingLogs, lines[at])
+			if cause, _, _ := crashAt(round, lines, at); exit.BadDisk || mayBeFatal && cause.Kind == FatalLine {
 				found.left[cause]++
 			} else {
 				found.unexcused[cause] = true

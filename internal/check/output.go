@@ -130,8 +130,10 @@ func exitDetail(exit record.Exit) string {
 	return "with no last words"
 }
 
-func expectedLine(round Round, line string) bool {
-	return slices.ContainsFunc(round.ExpectedLogs, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line) })
+func expectedLine(round Round, line string) bool { return matchesAny(round.ExpectedLogs, line) }
+
+func matchesAny(patterns []*regexp.Regexp, line string) bool {
+	return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line) })
 }
 
 func excerpt(lines []string, most int) string {

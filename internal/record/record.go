@@ -93,6 +93,8 @@ type Exit struct {
 	BadDisk bool
 	// Joining says that it was a new member and had not been admitted, so that it may give up with an error.
 	Joining bool
+	// Leaving says that its removal from the cluster had been asked for, so that it may stop with an error.
+	Leaving bool
 	// Restarted says that the node was started again before the cluster had to recover, or that the cluster must recover without it.
 	Restarted bool
 }

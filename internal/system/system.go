@@ -60,6 +60,8 @@ type System struct {
 	FatalLogs []*regexp.Regexp
 	// ExpectedLogs match lines that are no finding, whatever else they match.
 	ExpectedLogs []*regexp.Regexp
+	// LeavingLogs match the fatal lines with which a member may stop once its removal has been asked for.
+	LeavingLogs []*regexp.Regexp
 	// LossErrors match the errors by which a node says that data is gone.
 	LossErrors []*regexp.Regexp
 	// AnyErrorExpected says that no error at a client is a finding, since the system does not list those that faults may cause.

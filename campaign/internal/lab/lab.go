@@ -82,7 +82,8 @@ func build(ctx context.Context, o Options, choice Choice) (*Lab, error) {
 	}
 	l.Engine, l.Contract = l.live(), check.Contract{
 		Operations: o.System.Operations, Consistency: o.System.Consistency, TimedOutWrites: slices.Contains(o.Oracles, check.TimedOutWrites),
-		FatalLogs: o.System.FatalLogs, ExpectedLogs: o.System.ExpectedLogs, LossErrors: o.System.LossErrors, AnyErrorExpected: o.System.AnyErrorExpected,
+		FatalLogs: o.System.FatalLogs, ExpectedLogs: o.System.ExpectedLogs, LeavingLogs: o.System.LeavingLogs,
+		LossErrors: o.System.LossErrors, AnyErrorExpected: o.System.AnyErrorExpected,
 		HasOracle: o.System.Oracle != nil, HasRaceDetector: build.HasRaceDetector(),
 		HasHooks: build.Library != "", HasGoHooks: build.Library != "" && o.System.Recipe.Rule == nil,
 	}

@@ -121,7 +121,7 @@ func (c *Cluster) recordExit(n *node, process engine.Process, started time.Time,
 	}
 	exit.Node, exit.At = n.Number, time.Now()
 	if process != nil && (process == n.terminated || n.stage == leaving) {
-		exit.Requested, exit.External = true, false
+		exit.Requested, exit.Leaving, exit.External = true, n.stage == leaving, false
 	}
 	if !exit.External {
 		exit.BadDisk, restart = c.blameDisk(n, started, exit)

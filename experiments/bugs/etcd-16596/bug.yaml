@@ -8,4 +8,5 @@ unfixed: open
 signatures:
   - "failed to open database"
   - "panic in common\\.\\(\\*Page\\)\\.FastCheck: fault" # the file ends before a page that its header names
+  - "panic in common\\.\\(\\*Page\\)\\.IsFreelistPage: fault" # the same, when that page is the list of free pages
 with: [powerloss]

@@ -134,7 +134,7 @@ func describe(target string, recipe artifact.Recipe) *system.System {
 		Connect:      connect,
 		Membership:   membership{},
 		FatalLogs:    []*regexp.Regexp{regexp.MustCompile(`"level":"fatal".*?"msg":"([^"]*)"`)},
-		ExpectedLogs: []*regexp.Regexp{stoppedWhileStarting},
+		LeavingLogs:  []*regexp.Regexp{stoppedWhileStarting},
 	}
 }
 
