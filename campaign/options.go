@@ -74,8 +74,8 @@ type Options struct {
 	Out    string
 	Resume bool
 	Labels results.Labels
-	// TargetLabel and ReplaceLabel stand in the results for folders that only this machine has.
-	TargetLabel, ReplaceLabel string
+	// TargetLabel, ReplaceLabel and PointsLabel stand in the results for paths that only this machine has.
+	TargetLabel, ReplaceLabel, PointsLabel string
 	// Progress gets a bar if it is a terminal, and else plain lines.
 	Progress io.Writer
 }

@@ -38,7 +38,7 @@ type settings struct {
 	// Inputs has a digest of each file that the build's key does not cover. Format version 1 has none.
 	Inputs map[string]string `json:"inputs"`
 	Race   bool              `json:"race,omitempty"`
-	// Points is the absolute path of the points file, if there was one.
+	// Points is the absolute path of the points file, or its label, if there was one.
 	Points string `json:"points,omitempty"`
 }
 
@@ -103,7 +103,7 @@ func digestInputs(l *lab.Lab) (map[string]string, error) {
 }
 
 func (r *runner) describe() results.Campaign {
-	stored, _ := json.Marshal(settings{r.lab.Timing, r.lab.Input(0).Workload, r.Search, r.Rounds, r.Time, r.lab.Choice, r.buildKey(), r.sizes, r.Oracles, r.corpusDirs(), r.inputs, r.Race, r.PointsPath()})
+	stored, _ := json.Marshal(settings{r.lab.Timing, r.lab.Input(0).Workload, r.Search, r.Rounds, r.Time, r.lab.Choice, r.buildKey(), r.sizes, r.Oracles, r.corpusDirs(), r.inputs, r.Race, cmp.Or(r.PointsLabel, r.PointsPath())})
 	row := rows.Campaign(r.lab.System.Name, r.lab.Build)
 	row.Target, row.Replace = cmp.Or(r.TargetLabel, r.lab.System.Target), cmp.Or(r.ReplaceLabel, strings.Join(r.ReplaceFlags(), ","))
 	row.Strategy, row.Profile, row.Faults, row.Settings = r.StrategyName, r.Profile, join(r.Faults), string(stored)

@@ -158,6 +158,7 @@ func (s *Schedule) runCampaign(ctx context.Context, c piece, outcome *Outcome) e
 	if options.Points, err = s.plan.PointsFile(c.PointSet, scratch); err != nil {
 		return err
 	}
+	_, options.PointsLabel = filepath.Split(options.Points)
 	summary, err := campaign.Run(ctx, options)
 	if summary == nil {
 		return err

@@ -284,6 +284,17 @@ func TestAChangedStrategyOrPointsFileIsRefused(t *testing.T) {
 	}
 }
 
+func TestAPieceNamesItsPointsFileWithoutTheFolder(t *testing.T) {
+	file := writePlan(t, "experiments: [{kind: points, targets: [etcd], points: [etcd-llm], nodes: 1, rounds: 1}]")
+	s := schedule(t, file, Options{Out: t.TempDir()})
+	_, err := s.Run(t.Context())
+	must(t, err)
+	stored, err := results.ReadCampaign(filepath.Join(s.Out, s.Todo[0]))
+	if must(t, err); !strings.Contains(stored.Settings, `"points":"etcd-llm.yaml"`) {
+		t.Errorf("the settings are %s", stored.Settings)
+	}
+}
+
 func TestRepetitionsShareTheTotalTime(t *testing.T) {
 	file, options := writePlan(t, "experiments: [{kind: bugs, bugs: [conflict-kept], total_time: 100s, repetitions: 4}]"), Options{Out: t.TempDir()}
 	s := schedule(t, file, options)
