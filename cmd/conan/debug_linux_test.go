@@ -72,6 +72,26 @@ func TestANodeWaitsAtABreakpointAndTheFindingStays(test *testing.T) {
 	}
 }
 
+func TestANodeThatGivesUpStopsAtItsExit(test *testing.T) {
+	test.Parallel()
+	t := trial{test, test.TempDir(), plantedSource(test)}
+	debug := func(bug, sequence, want string) {
+		t.plant(bug)
+		file := write(test, t.path("sequence.yaml"), "version: 1\nsequence: "+sequence)
+		t.conan(1, []string{"replay", file, "--target", t.path("conan.yaml"), "--out", t.path(bug)})
+		cmd := exec.CommandContext(t.Context(), "conan", "debug", t.path(bug+"/sequence.yaml"), "--target", t.path("conan.yaml"))
+		cmd.Stdin = strings.NewReader("stack\nclearall\nexit -c\n")
+		said, _ := cmd.CombinedOutput() // the exit code is checked below
+		if !regexp.MustCompile(want).Match(said) || cmd.ProcessState.ExitCode() != 1 {
+			t.Errorf("%s: exit code %d, want 1 and %q\n%s", bug, cmd.ProcessState.ExitCode(), want, said)
+		}
+	}
+	debug("late-exit", `[wait: {time: 500ms}, diskerror: {node: n2, duration: 100ms}, wait: {time: 3s}, pause: {node: n3, duration: 5ms}]`,
+		`(?s)Running n2 to its crash.*stopped in os\.Exit.*in log\.Fatal.*same as without the debugger`)
+	// This node logs a fatal line and runs on, so there is no exit to wait for.
+	debug("fatal", "[]", `where the clients begin`)
+}
+
 func TestAnEditorCanAttachToALaterProcessOfANode(test *testing.T) {
 	test.Parallel()
 	t := trial{T: test, dir: test.TempDir()}

@@ -168,16 +168,29 @@ func (s *session) aim(plain *lab.Result, violation check.Violation, node int) (f
 		return plain.Began.Add(*s.At)
 	case len(s.Breaks) > 0:
 		return time.Unix(0, 0)
-	case located && s.node == failedNode && violation.IsReportedCrash():
-		// Delve stops at a panic by itself.
+	case located && s.node == failedNode && (violation.IsReportedCrash() || endsInExitCall(plain, violation, failedNode, failedAt)):
+		s.stopAtExit = !violation.IsReportedCrash() // Delve stops at a panic by itself
 		s.display.Logf("Running n%d to its crash at %.3fs; --at and --break stop it earlier", s.node, failedAt.Seconds())
 		return plain.Began.Add(failedAt - plain.Timing.Election)
 	}
-	var at time.Duration
+	at, beginning := time.Duration(0), "the clients"
 	if len(plain.Fired) > 0 {
+		beginning = "the faults"
 		at = slices.MinFunc(plain.Fired, func(a, b record.Fired) int { return cmp.Compare(a.Start, b.Start) }).Start
 	}
 	s.stopAtOnce = true
-	s.display.Logf("Stopping n%d at %.3fs, where the faults begin; --node, --at and --break choose another place", s.node, at.Seconds())
+	s.display.Logf("Stopping n%d at %.3fs, where %s begin; --node, --at and --break choose another place", s.node, at.Seconds(), beginning)
 	return plain.Began.Add(at - time.Millisecond)
+}
+
+// endsInExitCall reports whether the finding is a node that gives up through os.Exit, as log.Fatal does.
+func endsInExitCall(plain *lab.Result, violation check.Violation, node int, failedAt time.Duration) bool {
+	if violation.Kind != check.Crash && violation.Kind != check.FatalLine {
+		return false
+	}
+	return slices.ContainsFunc(plain.Exits, func(e record.Exit) bool {
+		// A status of 0 may be a return from main, which does not call os.Exit.
+		failed := strings.HasPrefix(e.How, "exit status ") && e.How != "exit status 0"
+		return failed && e.Node == node && e.At.Sub(plain.Began.Add(failedAt)).Abs() < record.LastWordsTime
+	})
 }

@@ -29,6 +29,8 @@ type session struct {
 	node           int
 	// stopAtOnce says that the next process is to stop as soon as it is attached to.
 	stopAtOnce bool
+	// stopAtExit says that it is to stop where it calls os.Exit.
+	stopAtExit bool
 	stops      int
 }
 
@@ -50,6 +52,12 @@ func (s *session) attach(pid int, release func()) (again bool) {
 			return false
 		}
 	}
+	if s.stopAtExit {
+		if err := d.setBreakpoint("os.Exit"); err != nil {
+			s.abort(fmt.Errorf("setting a breakpoint at os.Exit: %w", err))
+			return false
+		}
+	}
 	release()
 	if !s.stopAtOnce {
 		if stopped, err := d.runToStop(); err != nil {
@@ -61,6 +69,9 @@ func (s *session) attach(pid int, release func()) (again bool) {
 	}
 	if s.stopAtOnce {
 		s.display.Logf("The node has stopped inside the simulator. To get to its own code, type \"break FILE:LINE\" and \"continue\", or list its \"goroutines\"")
+	}
+	if s.stopAtExit {
+		s.display.Logf("The node has stopped in os.Exit. Type \"stack\" to see what called it")
 	}
 	s.stopAtOnce = false
 	s.stops++
