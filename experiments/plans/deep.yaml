@@ -1,5 +1,5 @@
-# The processor time that each strategy needs for four real bugs of depth 3. They were named before any run, and are of the
-# held-out half, but not blind: see docs/bugs/benchmark.md. All strategies get three nodes, on which each of the bugs shows.
+# The processor time that each strategy needs for four real bugs of depth 3. They were named before any run, but the search was
+# tuned on two of them: see docs/bugs/benchmark.md. All strategies get three nodes, on which each of the bugs shows.
 version: 1
 experiments:
   - kind: bugs

@@ -34,7 +34,7 @@ func (b *benchmark) tableIV(hunts []contest) table.Table {
 		TooWideToPrint: []string{"Source", "Description"},
 		Notes: []string{
 			`A cell gives the runs that found the bug, and the median minutes and rounds to it, building aside. A run that missed it counts as a bound, so ">" marks a median that too few runs reached.`,
-			"A seeded bug was planted for the benchmark. One that is put back is real, and built by editing a later release. The search was not tuned on the held-out half.",
+			"A seeded bug was planted for the benchmark. One that is put back is real, and built by editing a later release. " + halvesNote,
 			"An opt-in oracle asks for more than the system promises. A forged term is outside Raft's fault model, and a round with one counts only for a bug so marked.",
 			"Sequence length counts the faults that replay the bug. Jepsen-style is our imitation of Jepsen's nemesis; the paper ran Jepsen itself.",
 			"The last column gives the bug's number in the paper, the length of its sequence there, and whether Jepsen found it.",

@@ -45,7 +45,7 @@ func (b *benchmark) claimsSection(coverage, hunts []contest, runs []study.Brief,
 		Name: "claims", Title: "Each claim of the paper, and whether it held here",
 		Header: []string{"In the paper", "Claim", "Verdict", "Measured here"},
 		Notes: []string{
-			"Claims about the search are judged only on runs under the paper's profile, where Conan is the paper's algorithm. A difference is clear if p is below 0.05, with no correction for the number of tests.",
+			"Claims about the search are judged only on runs under the paper's profile, where Conan is the paper's algorithm. A ratio is unknown if both sides had runs that missed a bug. A difference is clear if p is below 0.05, with no correction for the number of tests.",
 			"Jepsen-style is our imitation of Jepsen's nemesis; the paper ran Jepsen itself. Our nodes keep their data on a RAM disk, so the same added time is a larger share of a write than in the paper.",
 		},
 	}}

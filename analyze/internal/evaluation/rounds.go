@@ -14,7 +14,10 @@ import (
 	"conan.example/conan/analyze/internal/table"
 )
 
-const stripCaption = "A dot is a run that found the bug, and a triangle one that stopped without it. A bar is the Kaplan-Meier median, where enough runs found the bug to give one. Under each name: how many runs found it. The default search was tuned on the bugs marked \"tuning\", and not on those marked \"held-out\"."
+const stripCaption = "A dot is a run that found the bug, and a triangle one that stopped without it. A bar is the Kaplan-Meier median, where enough runs found the bug to give one. Under each name: how many runs found it. " +
+	`"Conan" is the default search under the default profile, and the paper's algorithm under the paper's. "without-X" is the default search less one part, and "plan X" names the plan that a run is from. ` + halvesNote
+
+const halvesNote = `The default search was tuned on the bugs marked "tuning". Those marked "held-out" were not used for tuning, but its authors knew them.`
 
 // roundsSections has Figure 10 and its statistics. If the results repeat the paper's own experiment, the figure shows
 // only that, and the other bugs get a second one.
