@@ -158,8 +158,12 @@ func (r *runner) prepare(ctx context.Context, earlier *results.Campaign, open op
 // calibrate runs rounds with no fault, to scale the weights and learn the traffic. They do not count
 // as rounds unless they find something. The target is healthy if it served in one of them.
 func (r *runner) calibrate(ctx context.Context) (failures []*lab.Result, healthy bool, err error) {
-	r.display.Logf("Testing %s on %d nodes with %d points (strategy %s, seed %d, jobs %d)",
-		r.lab.System.Target, r.Nodes, len(r.lab.Build.Points), r.StrategyName, *r.Seed, r.lab.Jobs)
+	size := progress.Count(r.Nodes, "node")
+	if len(r.sizes) > 1 {
+		size = "up to " + size
+	}
+	r.display.Logf("Testing %s on %s with %d points (strategy %s, seed %d, jobs %d)",
+		r.lab.System.Target, size, len(r.lab.Build.Points), r.StrategyName, *r.Seed, r.lab.Jobs)
 	var calm []*lab.Result
 	var trouble string
 	for _, result := range r.lab.NewPool(ctx).Each(func(i int) (engine.Input, bool) { return r.plainInput(-1 - i), i < calibrationRounds }) {

@@ -29,8 +29,11 @@ func newReplay(out *console) *cobra.Command {
 				return err
 			}
 			out.found = len(s.Findings) > 0
-			text := fmt.Sprintf("Reproduced in %d of %d runs, %d inconclusive; %d got to the faults, and the furthest reached step %d of %d\nFaults fired in all: %s\n%s",
-				s.Reproduced, s.Runs, s.Inconclusive, s.Reached, s.StepsReached, s.Steps, describeFired(s.FaultsFired), describeChecks(s.Checks, s.ChecksOff)+describeKept(s)+describeFindings(s.Findings))
+			text := fmt.Sprintf("Reproduced in %d of %d runs, %d inconclusive", s.Reproduced, s.Runs, s.Inconclusive)
+			if s.Steps > 0 {
+				text += fmt.Sprintf("; %d got to the faults, and the furthest reached step %d of %d\nFaults fired in all: %s", s.Reached, s.StepsReached, s.Steps, describeFired(s.FaultsFired))
+			}
+			text += "\n" + describeChecks(s.Checks, s.ChecksOff) + describeKept(s) + describeFindings(s.Findings)
 			return errors.Join(out.outrank(err), out.print(s, text))
 		},
 	}

@@ -17,6 +17,7 @@ import (
 	"conan.example/conan/campaign/internal/seqfile"
 	"conan.example/conan/campaign/internal/trace"
 	"conan.example/conan/internal/check"
+	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/record"
 	"conan.example/conan/internal/version"
 	"conan.example/conan/targets"
@@ -257,10 +258,17 @@ func timeline(result *lab.Result, groupName string) []string {
 		lines = append(lines, "This happened while the cluster booted, before any fault.")
 	case len(result.Fired) == 0:
 		lines = append(lines, "No fault fired.")
+		if slices.ContainsFunc(result.History, mayMoveLeader) {
+			lines = append(lines, "But the clients asked for chores or transfers of leadership, which can cause elections.")
+		}
 	case result.StepsReached < len(result.Sequence):
 		lines = append(lines, fmt.Sprintf("The sequence got no further than step %d of %d.", result.StepsReached, len(result.Sequence)))
 	}
 	return lines
+}
+
+func mayMoveLeader(op history.Operation) bool {
+	return op.Kind == history.Chore || op.Kind == history.Transfer
 }
 
 // A longer list of losses would bury the faults and elections. It is never cut short, because any one loss may be the cause.
