@@ -87,7 +87,9 @@ func TestANodeThatGivesUpStopsAtItsExit(test *testing.T) {
 		}
 	}
 	debug("late-exit", `[wait: {time: 500ms}, diskerror: {node: n2, duration: 100ms}, wait: {time: 3s}, pause: {node: n3, duration: 5ms}]`,
-		`(?s)Running n2 to its crash.*stopped in os\.Exit.*in log\.Fatal.*same as without the debugger`)
+		`(?s)Running n2 to its exit.*about to end.*in log\.Fatal.*same as without the debugger`)
+	// The first process exits too, when it is asked to stop. The second exits without a word.
+	debug("restart-exit", `[wait: {time: 500ms}, stop: {node: n2, down: 10ms}]`, `(?s)Running n2 to its exit.*in main\.atStart`)
 	// This node logs a fatal line and runs on, so there is no exit to wait for.
 	debug("fatal", "[]", `where the clients begin`)
 }

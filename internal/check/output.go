@@ -45,14 +45,20 @@ func crashes(round Round) (found []Violation) {
 		}
 	}
 	for _, exit := range round.Exits {
-		// Whether a core is dumped depends on the machine.
-		how := strings.TrimSuffix(exit.How, " (core dumped)")
-		if !exit.External && !isExplained(round, exit) && (crashSignal.MatchString(how) || round.Booted && !mayEnd(exit) && !isExpectedExit(round, exit)) {
-			add(exit.Node, Cause{Crash, exitPrefix + how + ")", exitDetail(exit)}, lastLines(exit.Output, maxEvidenceLines/2))
+		if !exit.External && !isExplained(round, exit) && (crashSignal.MatchString(howOf(exit)) || round.Booted && !mayEnd(exit) && !isExpectedExit(round, exit)) {
+			add(exit.Node, CauseOf(exit), lastLines(exit.Output, maxEvidenceLines/2))
 		}
 	}
 	return found
 }
+
+// CauseOf returns the cause that an exit is reported with, if nothing explains or excuses it.
+func CauseOf(exit record.Exit) Cause {
+	return Cause{Crash, exitPrefix + howOf(exit) + ")", exitDetail(exit)}
+}
+
+// howOf leaves out whether a core was dumped, which depends on the machine.
+func howOf(exit record.Exit) string { return strings.TrimSuffix(exit.How, " (core dumped)") }
 
 // untilExit cuts some lines of a node's log where the process that printed the first of them ended, if it ended by itself.
 func untilExit(exits []record.Exit, node int, lines []string) []string {
@@ -96,7 +102,7 @@ func crashAt(round Round, lines []string, at int) (cause Cause, evidence []strin
 // report that it survived explains nothing.
 func isExplained(round Round, exit record.Exit) bool {
 	lines := strings.Split(strings.TrimSpace(exit.Output), "\n")
-	isLast := exit.Silence < record.LastWordsTime && !crashSignal.MatchString(strings.TrimSuffix(exit.How, " (core dumped)"))
+	isLast := exit.Silence < record.LastWordsTime && !crashSignal.MatchString(howOf(exit))
 	for at := len(lines) - 1; at >= 0; at-- {
 		cause, _, endsProcess := crashAt(round, lines, at)
 		if endsProcess || isLast && cause.Kind != "" {

@@ -14,10 +14,11 @@ import (
 	"conan.example/conan/analyze/internal/table"
 )
 
-const stripCaption = "A dot is a run that found the bug, and a triangle one that stopped without it. A bar is the Kaplan-Meier median, where enough runs found the bug to give one. Under each name: how many runs found it. " +
-	`"Conan" is the default search under the default profile, and the paper's algorithm under the paper's. "without-X" is the default search less one part, and "plan X" names the plan that a run is from. ` + halvesNote
+const stripCaption = "A dot is a run that found the bug, and a triangle one that stopped without it. A bar is the Kaplan-Meier median, where enough runs found the bug to give one. Under each name: how many runs found it. " + halvesNote
 
-const halvesNote = `The default search was tuned on the bugs marked "tuning". Those marked "held-out" were not used for tuning, but its authors knew them.`
+const halvesNote = `The default search was tuned on the bugs marked "tuning". Those marked "held-out" were not used for tuning, but we knew them when we wrote the search.`
+
+const namesNote = `"Conan" is the default search under the default profile, and the paper's algorithm under the paper's profile. "without-X" is the default search less one part, and "plan X" names the plan that a run is from.`
 
 // roundsSections has Figure 10 and its statistics. If the results repeat the paper's own experiment, the figure shows
 // only that, and the other bugs get a second one.
@@ -71,7 +72,7 @@ func (b *benchmark) paperNumber(c contest) int {
 }
 
 func (b *benchmark) roundsFigure(name, title string, hunts []contest) *figure.Figure {
-	fig := &figure.Figure{Name: name, Title: title, Caption: stripCaption, Columns: 3}
+	fig := &figure.Figure{Name: name, Title: title, Caption: stripCaption + " " + namesNote, Columns: 3}
 	if len(hunts) == 4 {
 		fig.Columns = 2
 	}

@@ -158,6 +158,10 @@ func findRun(ctx context.Context, l *lab.Lab, file *seqfile.File, display *progr
 // aim chooses the node if the user has not, and returns the time from which it is to be watched.
 func (s *session) aim(plain *lab.Result, violation check.Violation, node int) (from time.Time) {
 	failedNode, failedAt, located := trace.Of(plain).FailedAt(violation)
+	ending, givesUp := exitOf(plain, violation, failedNode, failedAt)
+	if givesUp {
+		failedNode = ending.Node
+	}
 	if s.node = cmp.Or(node, failedNode); s.node == 0 && len(plain.Fired) > 0 {
 		s.node = plain.Fired[0].Node
 	}
@@ -168,10 +172,14 @@ func (s *session) aim(plain *lab.Result, violation check.Violation, node int) (f
 		return plain.Began.Add(*s.At)
 	case len(s.Breaks) > 0:
 		return time.Unix(0, 0)
-	case located && s.node == failedNode && (violation.IsReportedCrash() || endsInExitCall(plain, violation, failedNode, failedAt)):
-		s.stopAtExit = !violation.IsReportedCrash() // Delve stops at a panic by itself
+	case located && s.node == failedNode && violation.IsReportedCrash():
+		// Delve stops at a panic by itself.
 		s.display.Logf("Running n%d to its crash at %.3fs; --at and --break stop it earlier", s.node, failedAt.Seconds())
 		return plain.Began.Add(failedAt - plain.Timing.Election)
+	case givesUp && s.node == failedNode:
+		s.stopAtExit = true
+		s.display.Logf("Running n%d to its exit at %.3fs; --at and --break stop it earlier", s.node, ending.At.Sub(plain.Began).Seconds())
+		return shortlyBefore(plain, ending)
 	}
 	at, beginning := time.Duration(0), "the clients"
 	if len(plain.Fired) > 0 {
@@ -181,16 +189,4 @@ func (s *session) aim(plain *lab.Result, violation check.Violation, node int) (f
 	s.stopAtOnce = true
 	s.display.Logf("Stopping n%d at %.3fs, where %s begin; --node, --at and --break choose another place", s.node, at.Seconds(), beginning)
 	return plain.Began.Add(at - time.Millisecond)
-}
-
-// endsInExitCall reports whether the finding is a node that gives up through os.Exit, as log.Fatal does.
-func endsInExitCall(plain *lab.Result, violation check.Violation, node int, failedAt time.Duration) bool {
-	if violation.Kind != check.Crash && violation.Kind != check.FatalLine {
-		return false
-	}
-	return slices.ContainsFunc(plain.Exits, func(e record.Exit) bool {
-		// A status of 0 may be a return from main, which does not call os.Exit.
-		failed := strings.HasPrefix(e.How, "exit status ") && e.How != "exit status 0"
-		return failed && e.Node == node && e.At.Sub(plain.Began.Add(failedAt)).Abs() < record.LastWordsTime
-	})
 }

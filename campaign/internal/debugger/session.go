@@ -29,7 +29,7 @@ type session struct {
 	node           int
 	// stopAtOnce says that the next process is to stop as soon as it is attached to.
 	stopAtOnce bool
-	// stopAtExit says that it is to stop where it calls os.Exit.
+	// stopAtExit says that it is to stop as it exits.
 	stopAtExit bool
 	stops      int
 }
@@ -53,8 +53,8 @@ func (s *session) attach(pid int, release func()) (again bool) {
 		}
 	}
 	if s.stopAtExit {
-		if err := d.setBreakpoint("os.Exit"); err != nil {
-			s.abort(fmt.Errorf("setting a breakpoint at os.Exit: %w", err))
+		if err := d.setBreakpoint(exitFunction); err != nil {
+			s.abort(fmt.Errorf("setting a breakpoint at %s: %w", exitFunction, err))
 			return false
 		}
 	}
@@ -71,7 +71,7 @@ func (s *session) attach(pid int, release func()) (again bool) {
 		s.display.Logf("The node has stopped inside the simulator. To get to its own code, type \"break FILE:LINE\" and \"continue\", or list its \"goroutines\"")
 	}
 	if s.stopAtExit {
-		s.display.Logf("The node has stopped in os.Exit. Type \"stack\" to see what called it")
+		s.display.Logf("The node is about to end. Type \"stack\" to see why")
 	}
 	s.stopAtOnce = false
 	s.stops++

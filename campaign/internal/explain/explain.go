@@ -258,7 +258,7 @@ func timeline(result *lab.Result, groupName string) []string {
 		lines = append(lines, "This happened while the cluster booted, before any fault.")
 	case len(result.Fired) == 0:
 		lines = append(lines, "No fault fired.")
-		if slices.ContainsFunc(result.History, mayMoveLeader) {
+		if elected := len(events) > 0 && events[len(events)-1].at > 0; elected && slices.ContainsFunc(result.History, mayMoveLeader) {
 			lines = append(lines, "But the clients asked for chores or transfers of leadership, which can cause elections.")
 		}
 	case result.StepsReached < len(result.Sequence):

@@ -27,11 +27,13 @@ func plantInMachine(inner http.Handler, data *store, s settings) http.Handler {
 	if planted("deaf") {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM)
 	}
-	if planted("shutdown") {
+	if planted("shutdown") || planted("restart-exit") {
 		terminated := make(chan os.Signal, 1)
 		signal.Notify(terminated, syscall.SIGTERM)
 		go func() {
-			<-terminated
+			if <-terminated; planted("restart-exit") {
+				os.Exit(0)
+			}
 			panic("cannot shut down")
 		}()
 	}

@@ -99,6 +99,8 @@ func atStart(s settings, first bool, home string) {
 		panic("a second bug")
 	case planted("restart-crash") && restarted:
 		panic("cannot restart")
+	case planted("restart-exit") && restarted:
+		os.Exit(7)
 	case planted("rare-restart-crash") && restarted:
 		if n := count(filepath.Join(home, "restarts")); n == 1 || n > 24 {
 			panic("cannot restart")
