@@ -201,6 +201,25 @@ func TestAFindingSaysWhatEachFaultDid(test *testing.T) {
 	}
 }
 
+// The workload starts at another moment in the run without the fault.
+func TestBothRunsHaveOneClockAfterAFaultInTheBoot(test *testing.T) {
+	test.Parallel()
+	t := trial{test, test.TempDir(), plantedSource(test)}
+	t.plant("restart-crash")
+	file := write(test, t.path("sequence.yaml"), "version: 1\nsequence: [trigger: {point: disk-write, during: boot, node: n3, nth: 12}, restart: {node: self}]")
+	t.conan(1, []string{"replay", file, "--target", t.path("conan.yaml"), "--engine", "sim", "--out", t.path("out")})
+	explanation := read(test, t.path("out/explanation.md"))
+	parting := regexp.MustCompile(`With it:\s+(\S+) .*\s+Without it:\s+(\S+) `).FindStringSubmatch(explanation)
+	if parting == nil {
+		t.Fatalf("the runs do not part in\n%s", explanation)
+	}
+	with, _ := time.ParseDuration(parting[1])
+	without, _ := time.ParseDuration(parting[2])
+	if with == 0 || (with-without).Abs() > 5*time.Millisecond {
+		t.Errorf("the runs part at %v and at %v", with, without)
+	}
+}
+
 func TestRegress(test *testing.T) {
 	test.Parallel()
 	t := trial{test, test.TempDir(), plantedSource(test)}

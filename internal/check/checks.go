@@ -53,7 +53,7 @@ func checksOf(round Round, noRecovery, undecided string) []Check {
 	return checks
 }
 
-const oneNode = "the cluster has one node"
+const oneNode = "no cluster had more than one node"
 
 func clientChecks(round Round, undecided string) []Check {
 	succeeded := map[history.Kind]bool{}

@@ -62,10 +62,3 @@ func anomaly(kind Kind, cause, expected, sentence string, ops ...history.Operati
 	}
 	return []Violation{violation(kind, cause, strings.ToUpper(cause[:1])+cause[1:], expected, sentence).seenIn(ops)}
 }
-
-func describe(version history.Version) string {
-	if version.Value == "" {
-		return fmt.Sprintf("the deletion of %s at revision %d", version.Key, version.Revision)
-	}
-	return fmt.Sprintf("%s = %q at revision %d", version.Key, version.Value, version.Revision)
-}

@@ -140,7 +140,7 @@ func (l *ledger) appliedTwice(dispute disputeFunc) {
 			first[writer] = &l.all[i]
 		} else if earlier.Revision != c.Revision {
 			dispute(anomaly(RevisionReused, "one write has two revisions", oneRevisionEach,
-				fmt.Sprintf("The value was written once. Replies tell of %s, and of %s:", describe(earlier.Version), describe(c.Version)), *earlier.source, *c.source), *earlier, c)
+				fmt.Sprintf("The value was written once. Replies tell of %s, and of %s:", earlier.Version, c.Version), *earlier.source, *c.source), *earlier, c)
 		}
 	}
 }
@@ -165,7 +165,7 @@ func (l *ledger) sharedRevision(dispute disputeFunc) {
 		}
 		if other != nil {
 			dispute(anomaly(RevisionReused, "two writes have one revision", oneRevisionEach,
-				fmt.Sprintf("Replies tell of %s, and of %s:", describe(other.Version), describe(c.Version)), *other.source, *c.source), *other, c)
+				fmt.Sprintf("Replies tell of %s, and of %s:", other.Version, c.Version), *other.source, *c.source), *other, c)
 		}
 		if lastOfKey[c.Key] = &l.all[i]; c.Value != "" {
 			put = c
@@ -192,7 +192,7 @@ func (l *ledger) unasked(dispute disputeFunc) {
 		}
 		if !possible {
 			dispute(anomaly(WrongAnswer, "a change that nobody made", "A key changes only by a write that succeeded, or whose outcome is unknown.",
-				fmt.Sprintf("No call can have made %s, of which this tells:", describe(c.Version)), *c.source), c, c)
+				fmt.Sprintf("No call can have made %s, of which this tells:", c.Version), *c.source), c, c)
 		}
 	}
 }

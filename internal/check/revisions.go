@@ -132,7 +132,7 @@ func (l *ledger) read(op *history.Operation, key string, found history.Version) 
 func (l *ledger) readAt(op *history.Operation, at int64, key string, found history.Version) []Violation {
 	const cause, expected = "a read does not match its revision", "A read returns each key's last change up to the revision that it reads."
 	if found.Revision > at {
-		return anomaly(RevisionGoesBack, cause, expected, fmt.Sprintf("A read of revision %d returned %s:", at, describe(found)), *op)
+		return anomaly(RevisionGoesBack, cause, expected, fmt.Sprintf("A read of revision %d returned %s:", at, found), *op)
 	}
 	later := l.between(key, found.Revision+1, at)
 	if len(later) == 0 {
@@ -143,7 +143,7 @@ func (l *ledger) readAt(op *history.Operation, at int64, key string, found histo
 		return nil
 	}
 	return anomaly(RevisionGoesBack, cause, expected,
-		fmt.Sprintf("A read of revision %d found %s in %s, in spite of %s:", at, history.Quote(found.Value), key, describe(last.Version)), *last.source, *op)
+		fmt.Sprintf("A read of revision %d found %s in %s, in spite of %s:", at, history.Quote(found.Value), key, last.Version), *last.source, *op)
 }
 
 func transaction(op *history.Operation, found map[string]history.Version) []Violation {

@@ -76,7 +76,7 @@ func (w watch) disorder() []Violation {
 				cause = "a watch splits a revision"
 			}
 			if cause != "" {
-				found.add(w.anomaly(cause, expected, fmt.Sprintf("After revision %d, the watch got %s.", last, describe(event)), i))
+				found.add(w.anomaly(cause, expected, fmt.Sprintf("After revision %d, the watch got %s.", last, event), i))
 			}
 			last = max(last, event.Revision)
 		}
@@ -127,7 +127,7 @@ func (w watch) missed(missing []change, notice int) []Violation {
 	}
 	return w.anomaly(cause, "A watch gets every event from its first revision on, or is told that they were compacted.",
 		fmt.Sprintf("The watch went on to revision %d without at least %d of its events, the first being %s.",
-			w.notices[notice].Reached(), len(missing), describe(missing[0].Version)), notice, *missing[0].source)
+			w.notices[notice].Reached(), len(missing), missing[0].Version), notice, *missing[0].source)
 }
 
 // previousValues checks what each event says that its key held before. A watch that is whole has had the event before it.
@@ -141,11 +141,11 @@ func (w watch) previousValues(l *ledger, whole bool) []Violation {
 			since := l.between(event.Key, told.Revision, event.Revision-1)
 			if told.Revision != 0 && (told.Revision >= event.Revision || len(since) > 0 && since[len(since)-1].Version != told) {
 				found.add(w.anomaly("an event has the wrong previous value", "An event's previous value is the key's last change before it.",
-					fmt.Sprintf("The watch got %s, and was told that it followed %s.", describe(event), describe(told)), i))
+					fmt.Sprintf("The watch got %s, and was told that it followed %s.", event, told), i))
 			}
 			if earlier, ok := last[event.Key]; ok && whole && before.Existed != (earlier.Value != "") {
 				found.add(w.anomaly("an event mistakes whether it creates its key", "An event creates its key if and only if the key held nothing.",
-					fmt.Sprintf("After %s the watch got %s, with \"creates\" %v.", describe(earlier), describe(event), !before.Existed), i))
+					fmt.Sprintf("After %s the watch got %s, with \"creates\" %v.", earlier, event, !before.Existed), i))
 			}
 			last[event.Key] = event
 		}
@@ -158,7 +158,7 @@ func (w watch) earlyProgress(l *ledger, compacted bool) []Violation {
 	var found distinct
 	overtakes := func(index int, c change) {
 		found.add(w.anomaly("a progress notice overtakes events", "A progress notice comes after every event up to its revision.",
-			fmt.Sprintf("The watch was told of progress to revision %d before it had %s.", w.notices[index].Progress, describe(c.Version)), index, *c.source))
+			fmt.Sprintf("The watch was told of progress to revision %d before it had %s.", w.notices[index].Progress, c.Version), index, *c.source))
 	}
 	next := w.from
 	for i, notice := range w.notices {
@@ -212,24 +212,10 @@ func (w watch) anomaly(cause, expected, sentence string, index int, others ...hi
 	found := anomaly(WrongAnswer, cause, expected, sentence, slices.Insert(others, 0, w.Operation)...)
 	lines := []string{found[0].Evidence, "The watch's notices at that point:"}
 	for _, notice := range w.notices[max(0, index-before):min(len(w.notices), index+after+1)] {
-		lines = append(lines, fmt.Sprintf("  %.6fs  %s", notice.Time.Seconds(), describeNotice(notice)))
+		lines = append(lines, "  "+notice.String())
 	}
 	found[0].Evidence = strings.Join(lines, "\n")
 	// The watch itself lasts to the end of the round.
 	found[0].Seen = Violation{Seen: w.notices[index].Time}.seenIn(others).Seen
 	return found
-}
-
-func describeNotice(notice history.Notice) string {
-	switch {
-	case len(notice.Events) == 1:
-		return describe(notice.Events[0])
-	case len(notice.Events) > 1:
-		return fmt.Sprintf("%d events, of revisions %d to %d", len(notice.Events), notice.Events[0].Revision, notice.Reached())
-	case notice.Compacted != 0:
-		return fmt.Sprintf("compacted at revision %d", notice.Compacted)
-	case notice.Created != 0:
-		return fmt.Sprintf("created, with the node at revision %d", notice.Created)
-	}
-	return fmt.Sprintf("progress to revision %d", notice.Progress)
 }

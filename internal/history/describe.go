@@ -88,3 +88,29 @@ func Quote(value string) string {
 	}
 	return strconv.Quote(value)
 }
+
+// String describes the change that made the version.
+func (v Version) String() string {
+	if v.Value == "" {
+		return fmt.Sprintf("the deletion of %s at revision %d", v.Key, v.Revision)
+	}
+	return fmt.Sprintf("%s = %q at revision %d", v.Key, v.Value, v.Revision)
+}
+
+// String describes the notice in one line: when it came, and what it says.
+func (n Notice) String() string { return fmt.Sprintf("%.6fs  %s", n.Time.Seconds(), n.Summary()) }
+
+// Summary describes what the notice says.
+func (n Notice) Summary() string {
+	switch {
+	case len(n.Events) == 1:
+		return n.Events[0].String()
+	case len(n.Events) > 1:
+		return fmt.Sprintf("%d events, of revisions %d to %d", len(n.Events), n.Events[0].Revision, n.Reached())
+	case n.Compacted != 0:
+		return fmt.Sprintf("compacted at revision %d", n.Compacted)
+	case n.Created != 0:
+		return fmt.Sprintf("created, with the node at revision %d", n.Created)
+	}
+	return fmt.Sprintf("progress to revision %d", n.Progress)
+}

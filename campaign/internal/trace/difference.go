@@ -51,7 +51,10 @@ func Differences(ctx context.Context, result *lab.Result, with *Trace, signature
 	}
 	for i, other := range result.Lab.NewPool(ctx).Each(without) {
 		if other.Failure == "" {
-			d := compare(with, Of(other))
+			// A fault in the boot moves the start of the workload, from which a trace counts.
+			otherTrace := Of(other)
+			otherTrace.shift(other.Began.Sub(result.Began))
+			d := compare(with, otherTrace)
 			d.Step, d.StillShows = result.Fired[i].Step, other.Shows(signature)
 			differences = append(differences, d)
 		}

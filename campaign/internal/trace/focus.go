@@ -82,6 +82,10 @@ func (t *Trace) evidenceOf(v check.Violation) []*Event {
 			quoted[e.operation] = true
 		}
 	}
+	isQuotedNotice := func(e *Event) bool {
+		return e.notice != nil && quoted[e.operation] && strings.Contains(v.Evidence, e.notice.String())
+	}
+	byNotices := slices.ContainsFunc(t.Events, isQuotedNotice)
 	// A hook rule need not trace the terms of messages. Then the votes are those that flowed during the election.
 	election := where(t.Events, func(e *Event) bool {
 		return e.Kind == Role && e.Name != string(record.Follower) && e.Group == v.Group && v.Term != 0 && e.Term == v.Term
@@ -93,6 +97,9 @@ func (t *Trace) evidenceOf(v check.Violation) []*Event {
 	evidence := where(t.Events, func(e *Event) bool {
 		isVote := e.Kind == Received && strings.Contains(e.Name, "Vote") && !strings.Contains(e.Name, "PreVote")
 		switch {
+		case e.notice != nil, byNotices && e.operation != nil && e.operation.Kind == history.Watch:
+			// A watch lasts to the end of the round, long after the notice that was wrong.
+			return isQuotedNotice(e)
 		case e.Kind == Reply:
 			// A call that timed out says little by its end, which may be much later.
 			return quoted[e.operation] && e.operation.Outcome != history.Unknown

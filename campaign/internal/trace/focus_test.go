@@ -1,11 +1,13 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 	"time"
 
 	"conan.example/conan/internal/check"
+	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/record"
 )
 
@@ -77,5 +79,36 @@ func TestARemovedCommitShowsAtTheNodeThatCutItsLog(t *testing.T) {
 	}
 	if key := trace.Focus(removed, nil); !slices.Contains(key, trace.Events[4]) || slices.Contains(key, trace.Events[7]) {
 		t.Errorf("got %v", key)
+	}
+}
+
+func TestAWatchFailsAtItsNoticeAndNotAtItsEnd(t *testing.T) {
+	written := []history.Version{{Key: "k", Value: "a", Revision: 2}}
+	put := history.Operation{
+		Call:  history.Call{Kind: history.Put, Key: "k", Value: "a"},
+		Reply: history.Reply{Outcome: history.OK, Detail: &history.Detail{Revision: 2, Wrote: written}},
+	}
+	twice := []history.Notice{{Time: time.Second, Events: written}, {Time: 7 * time.Second, Events: written}}
+	watch := history.Operation{
+		Node: 1, End: time.Minute, Call: history.Call{Kind: history.Watch, At: 2},
+		Reply: history.Reply{Outcome: history.OK, Detail: &history.Detail{Notices: twice}},
+	}
+	h := history.History{put, watch, watch}
+	found := check.Features(h)
+	if len(found) != 1 {
+		t.Fatalf("got %+v", found)
+	}
+	trace := Trace{Events: callEvents(h, found)}
+	slices.SortStableFunc(trace.Events, func(a, b *Event) int { return cmp.Compare(a.at, b.at) })
+
+	if _, at, _ := trace.FailedAt(found[0]); at != 7*time.Second {
+		t.Errorf("failed at %v", at)
+	}
+	var got []time.Duration
+	for _, e := range trace.Focus(found[0], nil) {
+		got = append(got, e.at)
+	}
+	if want := []time.Duration{0, time.Second, 7 * time.Second}; !slices.Equal(got, want) {
+		t.Errorf("the key events are at %v, want %v", got, want)
 	}
 }

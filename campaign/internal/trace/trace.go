@@ -11,6 +11,7 @@ import (
 
 	"conan.example/conan/campaign/fault"
 	"conan.example/conan/campaign/internal/lab"
+	"conan.example/conan/internal/check"
 	"conan.example/conan/internal/history"
 	"conan.example/conan/internal/monitor"
 	"conan.example/conan/internal/record"
@@ -41,6 +42,8 @@ type Event struct {
 	// inbound says that the node is the message's receiver, and released that the message had been held there.
 	inbound, released bool
 	operation         *history.Operation
+	// notice is set in a reply that a watch got while it was open.
+	notice *history.Notice
 	// function is the one that a point is in, or that removes a file.
 	function string
 }
@@ -69,7 +72,7 @@ func (e *Event) String() string {
 // Of returns the trace of a round.
 func Of(result *lab.Result) *Trace {
 	traced, leftOut := monitor.DecodeTrace(result.RawTrace, result.Began)
-	events := slices.Concat(faultEvents(result), callEvents(result.History), nodeEvents(result, traced), processEvents(result))
+	events := slices.Concat(faultEvents(result), callEvents(result.History, result.Violations), nodeEvents(result, traced), processEvents(result))
 	// The nodes' own events are in their true order already. Those of one instant keep it.
 	slices.SortStableFunc(events, func(a, b *Event) int { return cmp.Compare(a.at, b.at) })
 	linkMessages(events)
@@ -82,6 +85,14 @@ func Of(result *lab.Result) *Trace {
 		}
 	}
 	return &Trace{events, leftOut}
+}
+
+// shift moves the time from which the events count.
+func (t *Trace) shift(by time.Duration) {
+	for _, e := range t.Events {
+		e.at += by
+		e.Time = float64(e.at) / float64(time.Second) // Seconds would round twice
+	}
 }
 
 // Rows returns the events as the table has them.
@@ -114,15 +125,35 @@ func faultEvents(result *lab.Result) (events []*Event) {
 	return events
 }
 
-func callEvents(h history.History) (events []*Event) {
+func callEvents(h history.History, violations []check.Violation) (events []*Event) {
+	told := map[string]bool{}
 	for i := range h {
 		op := &h[i]
 		asked, answer, _ := strings.Cut(op.Summary(), " -> ")
-		asked = fmt.Sprintf("client %d: %s", op.Client, strings.TrimSpace(strings.Replace(asked, string(op.Kind), string(op.Kind)+" "+op.Key, 1)))
+		asked = fmt.Sprintf("client %d: %s", op.Client, strings.Replace(asked, string(op.Kind), strings.TrimSpace(string(op.Kind)+" "+op.Key), 1))
 		call := newEvent(Call, op.Node, op.Start, string(op.Kind), asked)
 		reply := newEvent(Reply, op.Node, op.End, string(op.Kind), strings.TrimSuffix(asked+" -> "+answer+"\n"+op.Error, "\n"))
 		call.operation, reply.operation, reply.cause, reply.Reject = op, op, call, op.Outcome != history.OK
-		events = append(events, call, reply)
+		events = append(append(events, call, reply), noticeEvents(call, violations, told)...)
+	}
+	return events
+}
+
+// noticeEvents returns a reply for each notice of a watch that a violation quotes. The others are too many to trace.
+// A client's watches are often all alike, so told keeps a notice from being traced for each of them.
+func noticeEvents(call *Event, violations []check.Violation, told map[string]bool) (events []*Event) {
+	op := call.operation
+	for _, v := range violations {
+		if op.Kind != history.Watch || op.Detail == nil || !strings.Contains(v.Evidence, op.String()) {
+			continue
+		}
+		for _, notice := range op.Detail.Notices {
+			if key := op.String() + notice.String(); !told[key] && strings.Contains(v.Evidence, notice.String()) {
+				e := newEvent(Reply, op.Node, notice.Time, call.Name, call.Text+" -> "+notice.Summary())
+				told[key], e.operation, e.notice, e.cause = true, op, &notice, call
+				events = append(events, e)
+			}
+		}
 	}
 	return events
 }
