@@ -60,6 +60,10 @@ func (e *Event) IsMessage() bool {
 // At returns the event's time from the start of the workload.
 func (e *Event) At() time.Duration { return e.at }
 
+func (e *Event) setTime(at time.Duration) {
+	e.at, e.Time = at, float64(at)/float64(time.Second) // Seconds would round twice
+}
+
 // String returns the event as one line.
 func (e *Event) String() string {
 	line := fmt.Sprintf("%11.6fs  n%d  %s", e.at.Seconds(), e.Node, e.Text)
@@ -77,7 +81,8 @@ func Of(result *lab.Result) *Trace {
 	slices.SortStableFunc(events, func(a, b *Event) int { return cmp.Compare(a.at, b.at) })
 	linkMessages(events)
 	for i, e := range events {
-		e.Seq, e.Time = int64(i+1), float64(e.at)/float64(time.Second) // Seconds would round twice
+		e.Seq = int64(i + 1)
+		e.setTime(e.at)
 	}
 	for _, e := range events {
 		if e.cause != nil {
@@ -90,8 +95,7 @@ func Of(result *lab.Result) *Trace {
 // shift moves the time from which the events count.
 func (t *Trace) shift(by time.Duration) {
 	for _, e := range t.Events {
-		e.at += by
-		e.Time = float64(e.at) / float64(time.Second) // Seconds would round twice
+		e.setTime(e.at + by)
 	}
 }
 
@@ -143,14 +147,18 @@ func callEvents(h history.History, violations []check.Violation) (events []*Even
 // A client's watches are often all alike, so told keeps a notice from being traced for each of them.
 func noticeEvents(call *Event, violations []check.Violation, told map[string]bool) (events []*Event) {
 	op := call.operation
+	if op.Kind != history.Watch || op.Detail == nil {
+		return nil
+	}
+	watch := op.String()
 	for _, v := range violations {
-		if op.Kind != history.Watch || op.Detail == nil || !strings.Contains(v.Evidence, op.String()) {
+		if !strings.Contains(v.Evidence, watch) {
 			continue
 		}
 		for _, notice := range op.Detail.Notices {
-			if key := op.String() + notice.String(); !told[key] && strings.Contains(v.Evidence, notice.String()) {
+			if line := notice.String(); !told[watch+line] && strings.Contains(v.Evidence, line) {
 				e := newEvent(Reply, op.Node, notice.Time, call.Name, call.Text+" -> "+notice.Summary())
-				told[key], e.operation, e.notice, e.cause = true, op, &notice, call
+				told[watch+line], e.operation, e.notice, e.cause = true, op, &notice, call
 				events = append(events, e)
 			}
 		}
